@@ -50,6 +50,10 @@ def records(
     return replace(result, warnings=[*result.warnings, note])
 
 
+def read_exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Export]]:
+    return _read(_find(paths)[0], encoding)
+
+
 def paths_in(*files: PathLike | Iterable[PathLike]) -> list[Path]:
     given = [p for f in files for p in ([f] if isinstance(f, str | os.PathLike) else f)]
     return [Path(path).expanduser() for path in given]

@@ -111,14 +111,14 @@ def new_id() -> str:
     return secrets.token_hex(5)
 
 
-def create(study: Study, id: str | None = None) -> str:
-    """Store a new run, and return its id. Nothing is called yet."""
+def create(study: Study, id: str | None = None, then: Sequence[Event] = ()) -> str:
+    """Store a new run with its first events, and return its id. Nothing is called yet."""
     check_keys(study)
     seed = secrets.randbelow(2**31) if study.seed is None else study.seed
     id = id or new_id()
     with open_database() as database:
         created = Created(release=version("tholos"), study=study, seed=seed)
-        log.create(database, id, log.stamp([created]))
+        log.create(database, id, log.stamp([created, *then]))
     return id
 
 

@@ -33,7 +33,7 @@ def pause(run: str) -> Result:
 
 def cancel(run: str) -> Result:
     """End a run for good. What it has logged stays."""
-    unfinished = ["running", "paused", "failed"]
+    unfinished = ["running", "waiting", "paused", "failed"]
     with open_database() as database:
         id = log.find(database, run)
         log.change_status(database, id, StatusChanged(status="cancelled"), only_from=unfinished)

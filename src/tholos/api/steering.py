@@ -162,6 +162,8 @@ def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool 
     def checked(run: Run) -> list[Event]:
         if run.study.protocol == "analyze":
             raise InputError(f"Run {run.id} was collected elsewhere, so it has no panel to ask.")
+        if run.study.protocol == "screen":
+            raise InputError(f"Run {run.id} is a screening. Go on with it in `tholos serve`.")
         if run.status == "cancelled" and not even_if_cancelled:
             raise InputError(f"Run {run.id} was cancelled. Start a new one.")
         return plan(run)

@@ -10,6 +10,7 @@ from pydantic import Field, TypeAdapter
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Profile
+from tholos.record.decisions import ScreeningEvent
 from tholos.record.entries import (
     Answer,
     Convergence,
@@ -230,10 +231,13 @@ class Warned(Entry):
 
 
 class StatusChanged(Entry):
-    """`running` resumes the run: failed steps open again, and a finished run is reopened."""
+    """`running` resumes the run: failed steps open again, and a finished run is reopened.
+
+    `waiting` means that all that remains for now is for people to do.
+    """
 
     type: Literal["status_changed"] = "status_changed"
-    status: Literal["running", "paused", "finished", "failed", "cancelled"]
+    status: Literal["running", "waiting", "paused", "finished", "failed", "cancelled"]
     error: str | None = None
 
 
@@ -261,6 +265,7 @@ Event = (
     | Concluded
     | Warned
     | StatusChanged
+    | ScreeningEvent
 )
 TaggedEvent = Annotated[Event, Field(discriminator="type")]
 EVENT: TypeAdapter[Event] = TypeAdapter(TaggedEvent)

@@ -4,12 +4,13 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, assert_never
+from typing import Any
 
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 from tholos.record import events
+from tholos.record.collection import Collection
 from tholos.record.entries import (
     Answer,
     Convergence,
@@ -105,6 +106,8 @@ class Run:
     retrieved: dict[Key, list[Passage]] = field(default_factory=dict)
     passages: dict[str, Passage] = field(default_factory=dict)
     """By id."""
+    collection: Collection = field(default_factory=Collection)
+    """A screening's."""
     final: FinalReport | None = None
     warnings: list[str] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -157,7 +160,8 @@ class Run:
         answers = [answer for round in self.rounds for answer in round.answers.values()]
         reports = [report for report in (self.final, *(r.report for r in self.rounds)) if report]
         cited = {id for report in reports for point in report.points() for id in point.answers}
-        asked_here = self.study.protocol != "analyze"
+        self.collection.check_references()
+        asked_here = self.study.protocol not in ("analyze", "screen")
         if asked_here and (not self.study.model or len(self.panel) not in (0, self.study.size)):
             raise ValueError("the panel is not the study's")
         taken_up = [answer.takes_up for answer in answers if answer.takes_up]
@@ -235,12 +239,12 @@ class Run:
             case events.Created():
                 raise ValueError("a run is created only once")
             case _:
-                assert_never(event)
+                self.collection.apply(event)
 
     def _change_status(self, event: events.StatusChanged) -> None:
         if event.status == "running":
             self.failures.clear()
-            if self.status == "finished":
+            if self.status == "finished" or self.stop_reason == "budget":
                 self.stop_reason = None
         self.status, self.error = event.status, event.error
 

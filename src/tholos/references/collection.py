@@ -33,6 +33,8 @@ class Merge(NamedTuple):
 @dataclass(frozen=True)
 class Records:
     records: list[Record] = field(repr=False)
+    imported: list[Record] = field(repr=False)
+    """Before merging."""
     columns: list[str] = field(repr=False)
     files: list[Source]
     merges: list[Merge] = field(repr=False)
@@ -45,29 +47,38 @@ class Records:
 
 
 def collect(
-    exports: Sequence[tuple[str, Export]], keep_duplicates: bool, apart: Collection[str]
+    exports: Sequence[tuple[str, Export]],
+    keep_duplicates: bool,
+    apart: Collection[str] = (),
+    earlier: Sequence[Record] = (),
+    taken: Iterable[str] = (),
 ) -> Records:
-    """Ids are given before merging, so they are the same whatever is merged."""
+    """Ids are given before merging, so they are the same whatever is merged.
+
+    A later search merges into the `earlier` records, which stay apart from each other, and
+    avoids the ids that are `taken`.
+    """
     entries = [entry for _, export in exports for entry in export.entries]
-    read = identified(entries)
+    read, first_new = [*earlier, *identified(entries, taken)], len(earlier)
     if unknown := set(apart).difference(record.id for record in read):
         raise InputError(f"--keep-apart: no record has the id {some(sorted(unknown))}.")
     found = [] if keep_duplicates else duplicates.find(read, set(apart))
+    found = [duplicate for duplicate in found if duplicate.position >= first_new]
     groups = {position: [record] for position, record in enumerate(read)}
     for duplicate in found:
         groups[duplicate.first] += groups.pop(duplicate.position)
-    changed = {
-        read[n].id: id for n in groups if (id := entries[n].get("id", "")) and id != read[n].id
-    }
+    changed = {}
+    for position, entry in enumerate(entries, first_new):
+        if position in groups and entry.get("id", read[position].id) != read[position].id:
+            changed[read[position].id] = entry["id"]
+            read[position].fields.setdefault("original_id", entry["id"])
     records = [merged(group) if group[1:] else group[0] for group in groups.values()]
-    for record in records:
-        if record.id in changed:
-            record.fields.setdefault("original_id", changed[record.id])
     warnings = [warning for _, export in exports for warning in export.warnings]
     if not keep_duplicates:
         warnings += _doubts(groups.values(), [r for r in records if r.id not in apart])
     return Records(
         records,
+        read[first_new:],
         _columns(records, [export for _, export in exports]),
         [Source(path, export.format, len(export.entries)) for path, export in exports],
         [Merge(read[n].id, read[first].id, reason, read[n].title) for n, first, reason in found],

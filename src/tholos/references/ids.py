@@ -1,15 +1,15 @@
 """Give every record an id that is unique, and the same each time the files are read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 from tholos.references.record import Fields, Record, record_of
 
 
-def identified(entries: Sequence[Fields]) -> list[Record]:
+def identified(entries: Sequence[Fields], taken: Iterable[str] = ()) -> list[Record]:
     """The first to claim an id keeps it, and an input's own id goes before one made here."""
-    owners: dict[str, int] = {}
+    owners = dict.fromkeys(taken, -1)
     for index, entry in enumerate(entries):
         if "id" in entry:
             owners.setdefault(entry["id"], index)

@@ -13,17 +13,20 @@ from scipy.stats import hypergeom
 
 from tholos.screening.matrices import Flags
 
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
 
 
-def chance_of_missing(labels: Flags, records: int, recall: float) -> float:
+def chance_of_missing(
+    labels: Flags, records: int, recall: float, found: int | None = None
+) -> float:
     """The p-value of "less than `recall` of the relevant records are found", given the labels in
-    the order read and the size of the collection."""
+    the order read and the size of the collection. `found` may count finds from before it."""
     hits = np.flatnonzero(labels)
-    if not len(hits):
+    found = len(hits) if found is None else found
+    if not found:
         return float(len(labels) < records)
     # The fewest unfound relevant records with which the target would be missed.
-    missed = int(len(hits) / recall + 1e-9) + 1 - len(hits)
+    missed = int(found / recall + 1e-9) + 1 - found
     if missed > records - len(labels):
         return 0.0
     # Of the runs with the same number of hits, the longest is the most telling.
@@ -34,7 +37,7 @@ def chance_of_missing(labels: Flags, records: int, recall: float) -> float:
 
 
 def may_stop(labels: Flags, records: int, recall: float) -> bool:
-    return chance_of_missing(labels, records, recall) < _SIGNIFICANCE
+    return chance_of_missing(labels, records, recall) < SIGNIFICANCE
 
 
 def stopping_point(labels: Flags, recall: float) -> int:

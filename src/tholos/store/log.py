@@ -6,6 +6,7 @@ the next sequence numbers.
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -20,6 +21,7 @@ from tholos.store.liveness import is_owned
 from tholos.store.tables import events, runs
 from tholos.text.plain import clip
 
+_ROWS_AT_ONCE = 50
 # Built once: these run for every call to a model.
 _RUN = select(runs).where(runs.c.id == bindparam("run"))
 _UPDATE_RUN = runs.update().where(runs.c.id == bindparam("run"))
@@ -57,11 +59,12 @@ def create(database: Database, id: str, log: Sequence[Logged]) -> None:
 
 
 def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None:
-    rows = [
+    rows = (
         {"run_id": run.id, "seq": seq, "at": at, "data": event.model_dump_json()}
         for seq, (at, event) in enumerate(log, run.last_seq + 1)
-    ]
-    connection.execute(_INSERT_EVENTS, rows)
+    )
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        connection.execute(_INSERT_EVENTS, some)
     statuses = [event.status for _, event in log if isinstance(event, StatusChanged)]
     status = statuses[-1] if statuses else run.status
     update_run(connection, run.id, last_seq=run.last_seq + len(log), status=status)

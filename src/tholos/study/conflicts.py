@@ -10,6 +10,9 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     items = study.questionnaire()
     if study.protocol == "analyze":
         yield ["protocol"], "must be delphi or debate. For survey exports, use tholos analyze."
+    if study.protocol == "screen" or study.screening:
+        where = "screening" if study.screening else "protocol"
+        yield [where], "a screening starts from its records. Use tholos screen."
     if study.protocol == "debate":
         yield from _of_a_debate(study)
     elif study.turns != "parallel":

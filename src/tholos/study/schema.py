@@ -28,6 +28,7 @@ from tholos.study.fields import (
 )
 from tholos.study.items import MAX_ITEMS, QUESTION, Item, Kind, Scale
 from tholos.study.rules import Consensus
+from tholos.study.screening import Screening
 from tholos.text.plain import one_line
 
 MAX_PANEL = 1000
@@ -122,7 +123,7 @@ Panel = Annotated[
 
 class Study(Declared):
     question: Annotated[Passage, Field(max_length=10_000), AfterValidator(not_blank)]
-    protocol: Literal["delphi", "debate", "analyze"] = "delphi"
+    protocol: Literal["delphi", "debate", "analyze", "screen"] = "delphi"
     """An `analyze` run holds rounds that were collected elsewhere. It has no models."""
     context: Passage = ""
     """Background that the whole panel reads."""
@@ -152,6 +153,9 @@ class Study(Declared):
     """Let panelists propose items for the next round."""
     reword: bool = False
     """Let the facilitator reword a statement that panelists found unclear."""
+
+    screening: Screening | None = None
+    """Set by `tholos screen` and the web app, never by a study file."""
 
     model: Annotated[list[Line], BeforeValidator(as_list), Field(max_length=MAX_PANEL)] = []
     """Dealt over the seats that name none. The first also casts and facilitates."""
@@ -208,7 +212,7 @@ class Study(Declared):
 
     def models(self) -> list[ModelRef]:
         """Every model that the study calls, once each."""
-        if self.protocol == "analyze":
+        if not self.model:
             return []
         seats = map(self.seat_model, range(self.size))
         return list(dict.fromkeys([self.facilitator_model, *seats]))

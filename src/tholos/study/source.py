@@ -16,6 +16,7 @@ from tholos.files.disk import read_text
 from tholos.study import schema
 from tholos.study.items import Item, Scale
 from tholos.study.rules import Consensus
+from tholos.study.screening import Screening
 from tholos.text.plain import clip
 
 MAX_MEGABYTES = 1
@@ -28,6 +29,7 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "consensus": Consensus,
     "items": Item,
     "scale": Scale,
+    "screening": Screening,
 }
 _PANEL_RULE = (
     f"must be a number from 2 to {schema.MAX_PANEL}, or a list of that many panelists "

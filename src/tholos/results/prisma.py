@@ -1,0 +1,56 @@
+"""The counts for the identification and screening boxes of a PRISMA 2020 diagram."""
+
+from collections import Counter
+
+from pydantic import BaseModel
+
+from tholos.record.decisions import Source
+from tholos.record.run import Run
+from tholos.results.standings import standing
+
+NO_REASON = "No reason given"
+
+
+class Prisma(BaseModel):
+    """Every record that was identified is in exactly one of the counts that follow `sources`."""
+
+    identified: int
+    sources: list[Source]
+    duplicates: int
+    excluded_automatically: int
+    included_automatically: int
+    excluded: int
+    included: int
+    unsure: int
+    unread: int
+    reasons: dict[str, int]
+    """Of the exclusions by a person, commonest first."""
+
+    @property
+    def screened(self) -> int:
+        return self.excluded + self.included + self.unsure
+
+    @property
+    def sought(self) -> int:
+        """For their full text."""
+        return self.included + self.included_automatically + self.unsure
+
+
+def prisma(run: Run) -> Prisma:
+    collection = run.collection
+    standings = [standing(run, id) for id in collection.records]
+    by_hand = Counter(each.verdict for each in standings if each.by == "person")
+    others = Counter(each.verdict for each in standings if each.by != "person")
+    excluded = (each for each in standings if each[:2] == ("irrelevant", "person"))
+    return Prisma(
+        identified=len(collection.imported),
+        sources=[source for search in collection.searches for source in search.sources],
+        duplicates=len(collection.merges),
+        excluded_automatically=others["irrelevant"],
+        included_automatically=others["relevant"],
+        excluded=by_hand["irrelevant"],
+        included=by_hand["relevant"],
+        unsure=by_hand["contested"],
+        unread=others["contested"],
+        reasons=dict(Counter(each.reason or NO_REASON for each in excluded).most_common()),
+    )

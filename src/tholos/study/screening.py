@@ -1,0 +1,18 @@
+"""What a screening declares beside its records."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tholos.study.fields import Declared, Line, Number, Passage
+
+REASONS = ("Off topic", "Wrong population", "Wrong intervention", "Wrong outcome", "Wrong design")
+MAX_REASONS = 9
+"""Each has a digit as its key."""
+
+
+class Screening(Declared):
+    criteria: Annotated[Passage, Field(max_length=10_000)] = ""
+    recall: Annotated[Number, Field(ge=50, le=100)] = 95
+    reasons: Annotated[list[Line], Field(max_length=MAX_REASONS)] = Field(list(REASONS))
+    """Why a record may be excluded."""
