@@ -47,6 +47,7 @@ def titled(title, **fields):
             titled(f"Pediatric behavior, {TITLE}"),
             "same title",
         ),
+        ({"document": "pdf"}, {"document": "pdf"}, "same title"),
         ({"authors": "Olaf Berg"}, {"authors": "BERG O, Peña A"}, "same title"),
         (
             titled("农村图书馆周日开放与到访量研究"),
@@ -154,8 +155,8 @@ def test_merges_can_be_undone():
 
 def test_comparisons_grow_linearly_among_equal_titles(monkeypatch):
     compared = []
-    differ = likeness._conflict
-    monkeypatch.setattr(likeness, "_conflict", lambda *two: compared.append(1) or differ(*two))
+    differ = likeness.conflict
+    monkeypatch.setattr(likeness, "conflict", lambda *two: compared.append(1) or differ(*two))
     rows = [f"{TITLE},10.5555/{number}" for number in range(1000)]
     assert read("\n".join(["title,doi", *rows])).merges == []
     assert len(compared) < 50 * len(rows)

@@ -49,6 +49,7 @@ def test_joined_files(format):
     "text",
     [
         RIS.replace("  - ", " - "),
+        RIS.replace("  -", "-"),
         RIS.replace("  - ", "  -  "),
         RIS.replace("  - ", "\xa0\xa0–\xa0"),
         RIS.replace("\n", "\n\n"),
@@ -66,6 +67,38 @@ def test_dialects_of_ris(text):
     assert titles(result) == TITLES
     assert result.records[0].fields["authors"] == "Peña, A.; Berg, O."
     assert result.warnings == []
+
+
+@pytest.mark.parametrize("line", ["ER- tumours", "ER - or not", "IL- 6", " CI - 2"])
+def test_a_wrapped_line_that_resembles_a_tag(line):
+    result = read(RIS.replace("in the first", f"\n{line}\nin the first"))
+    assert titles(result) == TITLES
+    assert result.records[0].abstract == ABSTRACT.replace("in the", f"{line.strip()} in the")
+
+
+def test_a_table_joined_to_an_export_is_named():
+    assert "lines 17 to 25 belong to no record" in read(RIS + CSV * 3).warnings[0]
+
+
+def test_a_table_above_a_fuller_one_is_named():
+    assert "above the header in row 3" in read("PMID,Title\n900001,Roofs\n" + CSV).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["Abstract not available.", "No abstract provided", "Sin resumen", "-", "N.A."]
+)
+def test_a_placeholder_is_no_abstract(text):
+    result = read(f"id,title,abstract\na,Roofs,{text}\nb,Rotas,{text} Staff were paid")
+    assert result.no_abstract == ["a"]
+    assert result.records[0].fields == {"original_abstract": text}
+
+
+def test_spanish_news():
+    assert read("Id;Titular;Texto\n1;Sube el pan;Cuesta más.").records[0][:3] == (
+        "1",
+        "Sube el pan",
+        "Cuesta más.",
+    )
 
 
 def test_records_that_are_not_closed_are_kept_with_a_warning():
@@ -183,6 +216,9 @@ def test_a_named_encoding():
         (BIBTEX + "@string{sun = sun # sun}\n" * 40, ", line 23: its @strings are over the limit"),
         (JSONL + '{"title": "Cut', ", line 3: not a JSON object"),
         ("PT\tAU\tTI\nJ\tBerg\tCut\nin two\n", ", line 3: the cells do not fit"),
+        ('[\n{"title": "A"}\n]', ", line 1: this is one JSON list"),
+        ("id,title,year\n1,A,2020\n" + CSV, ", row 3: another table begins"),
+        (CSV + "PMID,Title,Authors\n900001,A,Berg O\n", ", row 4: another table begins"),
         ('{"name": "x"}', ", line 1: no key is named title"),
         (CSV + "a,b,c,d,e,f,g,h,i\n", ", row 4: 9 cells under a header of 8"),
         ('title,abstract\nA,"open\nB,b\n', ", row 2: a quotation mark"),

@@ -8,12 +8,13 @@ import numpy as np
 
 from tholos.api import collecting
 from tholos.errors import InputError
+from tholos.references import duplicates
 from tholos.references.collection import some
 from tholos.references.labels import read_labels
 from tholos.references.matching import finder
 from tholos.references.record import Record
 from tholos.screening.ratings import Labels
-from tholos.text.plain import count
+from tholos.text.plain import clip, count
 from tholos.text.stems import keywords, language_of, split_words
 
 
@@ -58,24 +59,27 @@ def gather(
 
 def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
     """Each source's relevant examples are a profile, less those that an earlier one has."""
-    known, find = list(records), finder(records)
-    outside: dict[tuple[str, str], int] = {}
+    known, rows = _rows([record for _, labelled in sources for record, _ in labelled], records)
+    row_of = iter(rows)
     relevant: set[int] = set()
     irrelevant: set[int] = set()
     profiles, warnings = [], []
     for path, labelled in sources:
-        profile, lost = set[int](), []
+        profile, lost, strangers = set[int](), [], []
         for record, label in labelled:
-            row, text = find(record), (record.title, record.abstract)
-            if row is None and not any(text):
+            if (row := next(row_of)) is None:
                 lost.append(record)
                 continue
-            if row is None:
-                row = outside.setdefault(text, len(known))
-            if row == len(known):
-                known.append(record)
+            if row >= len(records):
+                strangers.append(record.id or clip(record.title or record.abstract, 40))
             (profile if label else irrelevant).add(row)
         warnings += _unmatched(path, lost, len(labelled), records[0])
+        # Where some do match, the others were likely meant to.
+        if 0 < len(strangers) < len(labelled) - len(lost):
+            warnings.append(
+                f"Only learned from {count(len(strangers), 'example')} in {path} matching no "
+                f"record: {some(strangers)}."
+            )
         if own := sorted(profile - relevant):
             profiles.append(np.array(own))
         relevant |= profile
@@ -84,6 +88,28 @@ def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
     return Lesson(
         known, Labels(profiles, np.array(sorted(irrelevant - relevant), np.intp)), warnings
     )
+
+
+def _rows(
+    examples: Sequence[Record], records: Sequence[Record]
+) -> tuple[list[Record], list[int | None]]:
+    """The records and the examples that are not among them, and each example's row there.
+
+    A study gets one row, or its copy would give it away while its label is hidden.
+    """
+    known, rows = list(records), list(map(finder(records), examples))
+    outside = [n for n, e in enumerate(examples) if rows[n] is None and (e.title or e.abstract)]
+    copies = duplicates.find([examples[n] for n in outside])
+    first = {outside[copy.position]: outside[copy.first] for copy in copies}
+    row_by_text: dict[tuple[str, str], int] = {}
+    for n in outside:
+        example = examples[first.get(n, n)]
+        rows[n] = row = row_by_text.setdefault((example.title, example.abstract), len(known))
+        if row == len(known):
+            known.append(example)
+        elif examples[n].abstract and not known[row].abstract:
+            known[row] = examples[n]
+    return known, rows
 
 
 def _unmatched(path: Path, lost: Sequence[Record], total: int, example: Record) -> list[str]:
@@ -100,8 +126,14 @@ def _unmatched(path: Path, lost: Sequence[Record], total: int, example: Record) 
 
 def _check_criteria(criteria: str, records: Sequence[Record]) -> None:
     wanted = set(keywords(criteria, language_of(criteria)))
-    if all(wanted.isdisjoint(split_words(f"{r.title} {r.abstract}")) for r in records):
-        raise InputError(
-            "--criteria: no record has any of its words. Describe the topic in the records' own "
-            "language and terms."
-        )
+    seen: set[str] = set()
+    for record in records:
+        # Finding words is slow, and most chunks have been met before.
+        chunks = set(f"{record.title} {record.abstract}".split()) - seen
+        if not wanted.isdisjoint(split_words(" ".join(chunks))):
+            return
+        seen |= chunks
+    raise InputError(
+        "--criteria: no record has any of its words. Describe the topic in the records' own "
+        "language and terms."
+    )

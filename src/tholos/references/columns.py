@@ -9,10 +9,10 @@ from tholos.references.fields import Names
 _ALIASES = {
     "id": "record id, key, ref id, EID, UT, UT (Unique WOS ID)",
     "title": "article title, document title, primary title, item title, TI, T1, headline, título,"
-    "titulo, titre, titel",
+    "titulo, titular, titre, titel",
     "abstract": "abstract note, abstract text, AB, N2, notes abstract, resumen, résumé, resumo,"
-    "summary, text",
-    "authors": "author, author names, author full names, first authors, AU, autores",
+    "summary, text, body, content, texto, cuerpo, contenido",
+    "authors": "author, author names, author full names, first authors, AU, autores, autor",
     "year": "publication year, pub year, published year, year published, PY, año",
     "journal": "source title, publication title, journal/book, journal name, journal title,"
     "secondary title, SO",

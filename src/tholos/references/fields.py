@@ -19,7 +19,15 @@ _DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
 _DOI_PREFIX = r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:? *)"
 _ONLY_DOI = re.compile(rf"{_DOI_PREFIX}?{_DOI.pattern}", re.I)
 _PMID = re.compile(r"(?:PMID:? *|PUBMED )?([1-9]\d{0,8})(?:\.0| \[http.*)?", re.I)
-_NO_ABSTRACT = re.compile(r"\W*(?:no abstract(?: is)?(?: available)?|n/?a|nan|null|none)\W*", re.I)
+_ABSENT = "(?:available|provided|found|given)"
+_NO_ABSTRACT = re.compile(
+    rf"\W*+(?:no (?:abstract|summary)(?: is| was)?(?: {_ABSENT})?(?: for this \w+)?"
+    rf"|(?:(?:an |the )?abstract(?: is)?:? )?(?:not {_ABSENT}|unavailable|missing)"
+    r"|this \w+ (?:has no|does not have an) abstract|abstract"
+    r"|sin resumen|(?:resumen )?no disponible|n[/.]?a|nan|null|none)?\W*+",
+    re.I,
+)
+"""Taken for an abstract, it would let a record be excluded on its title alone."""
 _INITIALLED = re.compile(r".+ (?:[^\W\d_a-z][.-]{0,2}){1,4}(?: Jr| \d\w\w)?\.?")
 _DOI_PLACES = ("ris_L3", "ris_M3", "ris_L2", "url")
 _PMID_PLACES = [
@@ -52,7 +60,7 @@ def tidy(entry: Fields) -> Fields:
             entry[name] = " ".join(entry[name].split())
     if "authors" in entry:
         entry["authors"] = _authors(entry["authors"])
-    if _NO_ABSTRACT.fullmatch(entry.get("abstract", "")):
+    if "abstract" in entry and _NO_ABSTRACT.fullmatch(entry["abstract"]):
         entry["original_abstract"] = entry.pop("abstract")
     if year := year_in(entry.get("year", "")):
         _cut(entry, "year", str(year))

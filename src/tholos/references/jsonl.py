@@ -11,6 +11,11 @@ from tholos.text.plain import one_line
 
 
 def read(path: Path, text: str) -> Export:
+    if text.lstrip().startswith("["):
+        raise InputError(
+            f"{path}, line 1: this is one JSON list, not JSON Lines. Put an object on each line, "
+            "or export RIS or CSV."
+        )
     objects = []
     for number, line in enumerate(text.split("\n"), 1):
         try:

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tholos.errors import InputError
-from tholos.files.formulas import as_written
-from tholos.files.tables import read_table
+from tholos.files.tables import Rows, read_grids
 from tholos.references.columns import describes_records, names_in
-from tholos.references.fields import entry_of, tidy
 from tholos.references.record import Record, record_of
+from tholos.references.tabular import HEADER_WITHIN, entries_under, place_of
 from tholos.text.plain import clip
 
 _MEANINGS = {
     **dict.fromkeys(["1", "1.0", "yes", "true", "include", "included", "relevant"], True),
+    **dict.fromkeys(["y", "sí", "si"], True),
     **dict.fromkeys(["0", "0.0", "no", "false", "exclude", "excluded", "irrelevant"], False),
+    "n": False,
 }
 
 
@@ -29,17 +30,30 @@ def label_of(record: Record, place: str) -> bool | None:
 
 
 def read_labels(path: Path, encoding: str | None) -> Iterator[tuple[Record, bool]]:
-    """The rows that have a label. A row's id is empty where the table gives none."""
-    table = read_table(path, encoding=encoding)
-    rows = [(number, row) for number, row in enumerate(table, 1) if any(row)]
-    header = tuple(rows[0][1]) if rows else ()
-    if "label" not in map(str.lower, header):
+    """Every sheet's labelled rows. A row's id is empty where the table gives none."""
+    headed = [
+        (grid, start)
+        for grid in read_grids(path, encoding=encoding)
+        if (start := _header_row(grid.rows)) is not None
+    ]
+    if not headed:
         raise InputError(f"{path} has no column named label. Add one, with 1 or 0 in each row.")
-    names = names_in(header)
-    if "id" not in names and not describes_records(names):
+    tables = [(grid, start) for grid, start in headed if _names_records(grid.rows[start])]
+    if not tables:
         raise InputError(f"{path} does not say which records it labels. Add a column id or title.")
-    for number, row in rows[1:]:
-        entry = tidy(entry_of(dict(zip(header, map(as_written, row), strict=False)), names))
-        record = record_of(entry.get("id", ""), entry)
-        if (label := label_of(record, f"{path}, row {number}")) is not None:
-            yield record, label
+    for grid, start in tables:
+        place = place_of(path, grid)
+        for number, entry in entries_under(place, grid.rows, start):
+            record = record_of(entry.get("id", ""), entry)
+            if (label := label_of(record, f"{place}, row {number}")) is not None:
+                yield record, label
+
+
+def _header_row(rows: Rows) -> int | None:
+    found = [n for n, row in enumerate(rows[:HEADER_WITHIN]) if "label" in map(str.lower, row)]
+    return max(found, key=lambda index: _names_records(rows[index]), default=None)
+
+
+def _names_records(header: list[str]) -> bool:
+    names = names_in(tuple(header))
+    return "id" in names or describes_records(names)

@@ -48,7 +48,8 @@ def traits_of(record: Record) -> Traits:
         _number(field("volume", "")),
         _number(field("pages", "")),
         is_translated=record.title.startswith("["),
-        is_document="document" in record.fields,
+        # A table may have a column of that name, but only a document's id is its path.
+        is_document="document" in record.fields and record.id.startswith(record.fields["document"]),
     )
 
 
@@ -84,7 +85,7 @@ def match_by_doi(one: Traits, other: Traits) -> str | None:
 
 def match_by_title(one: Traits, other: Traits) -> str | None:
     a, b = one.title, other.title
-    if _conflict(one, other):
+    if conflict(one, other):
         return None
     if a.key == b.key:
         reason = "same title"
@@ -115,7 +116,7 @@ def match_by_title(one: Traits, other: Traits) -> str | None:
     return f"{reason}, author and page" if a.key and _has_same_place(one, other) else None
 
 
-def _conflict(one: Traits, other: Traits) -> bool:
+def conflict(one: Traits, other: Traits) -> bool:
     years = one.years | other.years
     return (
         _differ(one.doi, other.doi)

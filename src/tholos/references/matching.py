@@ -1,23 +1,30 @@
-"""Find, among the records, the one that a row of another file means."""
+"""Find, among the records, the one that a row of another file means.
 
+The row may come from another database, so it is compared as a duplicate would be.
+"""
+
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from tholos.references import likeness
 from tholos.references.fields import doi_in
 from tholos.references.record import SEPARATOR, Record
+from tholos.references.titles import title_of
 from tholos.text.plain import fingerprint
 
 _KEYS: dict[str, Callable[[Record], str]] = {
-    "id": lambda record: record.id,
+    # pandas writes whole numbers so in a column with gaps.
+    "id": lambda record: re.sub(r"^(\d+)\.0$", r"\1", record.id),
     "doi": lambda record: doi_in(record.fields.get("doi", "")).casefold(),
     "pmid": lambda record: record.fields.get("pmid", ""),
-    "text": lambda record: fingerprint(record.title or record.abstract),
+    "text": lambda record: title_of(record.title).key or fingerprint(record.abstract),
 }
 
 
 def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
-    """A function that gives a record's position, or None unless exactly one fits."""
+    """A function that gives a record's position, or None unless exactly one fits best."""
 
     @cache
     def positions(kind: str) -> dict[str, list[int]]:
@@ -31,18 +38,29 @@ def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
     def find(wanted: Record) -> int | None:
         for kind, key_of in _KEYS.items():
             named = positions(kind).get(key, []) if (key := key_of(wanted)) else []
-            if len(fitting := [n for n in named if _fits(kind, wanted, records[n])]) == 1:
+            fitting = [n for n in named if _is_copy(kind, wanted, records[n])]
+            fitting = fitting or [n for n in named if _is_variant(kind, wanted, records[n])]
+            if len(fitting) == 1:
                 return fitting[0]
         return None
 
     return find
 
 
-def _fits(kind: str, wanted: Record, record: Record) -> bool:
+def _is_copy(kind: str, wanted: Record, record: Record) -> bool:
     """Two files may both count their ids from 1, chapters share a DOI, and studies a title."""
-    if kind == "text" or not (wanted.title and record.title):
-        one, other = wanted.abstract, record.abstract
-    else:
-        one, other = wanted.title, record.title
-    given_way = record.fields.get("merged_values", "")
-    return not (one and other) or fingerprint(one) == fingerprint(other) or one in given_way
+    for key_of in _KEYS["doi"], _KEYS["pmid"]:
+        if key_of(wanted) and key_of(record) not in ("", key_of(wanted)):
+            return False
+    if kind == "text" and likeness.conflict(*map(likeness.traits_of, (wanted, record))):
+        return False
+    name = "title" if kind != "text" and wanted.title and record.title else "abstract"
+    one, other = getattr(wanted, name), getattr(record, name)
+    is_merged = f" {name}: {one}\n" in record.fields.get("merged_values", "") + "\n"
+    return not (one and other) or is_merged or fingerprint(one) == fingerprint(other)
+
+
+def _is_variant(kind: str, wanted: Record, record: Record) -> bool:
+    rules = {"doi": likeness.match_by_doi, "pmid": likeness.match_by_pmid}
+    rule = rules.get(kind, likeness.match_by_title)
+    return bool(rule(likeness.traits_of(wanted), likeness.traits_of(record)))

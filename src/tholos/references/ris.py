@@ -38,13 +38,17 @@ _NAMES = {
 """The first tag of each is the one written."""
 _FIELDS = {tag: field for field, tags in _NAMES.items() for tag in tags}
 _LISTS = ("AU", "A1", "A2", "A3", "A4", "KW", "UR")
-_DIALECT = tagged.Dialect(
-    # Only the exact form may be indented: a wrapped line can begin " CI - ".
-    re.compile(r" *([A-Z][A-Z0-9])\s\s[-–]|([A-Z][A-Z0-9]|DOI|PMID)\s*[-–](?!\S)|(ER)\s*$"),
-    opening=["TY"],
-    closing="ER",
-    lists=[*_LISTS, "SN", "DB"],
+# A wrapped line can begin " CI - ", "IL- 6" or "ER- tumours". So only the exact form may be
+# indented, a loose ER stands alone, and a dash touches a tag only in a file whose TY has it so.
+_LINE = (
+    r" *([A-Z][A-Z0-9])\s\s[-–]|(ER)\s*[-–]?\s*$"
+    r"|(?!ER)([A-Z][A-Z0-9]%s|DOI|PMID)\s*[-–](?!\S)"
 )
+_DIALECT = tagged.Dialect(
+    re.compile(_LINE % r"(?=\s)"), opening=["TY"], closing="ER", lists=[*_LISTS, "SN", "DB"]
+)
+_UNSPACED_DIALECT = _DIALECT._replace(line=re.compile(_LINE % ""))
+_UNSPACED = re.compile(r"\nTY[-–]")
 # Joining files that lack a last line break gives this.
 _RUN_ON = re.compile(r"\nER  - *(?=TY  - )")
 _NOTED_FIELD = re.compile(r'Field (".+?(?<!\\)(?:\\\\)*"):(.*)', re.DOTALL)
@@ -62,7 +66,8 @@ _TYPES = {
 
 def read(path: Path, text: str) -> Export:
     warnings: list[str] = []
-    records = tagged.split(path, _RUN_ON.sub("\nER  -\n", text), _DIALECT, warnings)
+    dialect = _UNSPACED_DIALECT if _UNSPACED.search(f"\n{text}") else _DIALECT
+    records = tagged.split(path, _RUN_ON.sub("\nER  -\n", text), dialect, warnings)
     return Export("ris", [_entry(tags) for tags in records], warnings)
 
 

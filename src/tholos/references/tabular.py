@@ -1,19 +1,21 @@
 """Read records from the rows of a table."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tholos.errors import InputError
 from tholos.files.formulas import as_written
 from tholos.files.tables import Grid, Rows, column_letters
 from tholos.references.columns import describes_records, names_in
-from tholos.references.fields import entry_of, tidy
+from tholos.references.fields import Names, entry_of, tidy
 from tholos.references.record import Export, Fields
 from tholos.text.plain import clip, one_line
 
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 """Rows. Embase and others put the search above the header."""
+_SURE_NAMES = 3
+"""Known names in one row. Fewer may be a record's own words, or a note above the header."""
 
 
 def read(path: Path, grids: Sequence[Grid]) -> Export:
@@ -23,22 +25,63 @@ def read(path: Path, grids: Sequence[Grid]) -> Export:
     if all(start is None for start in starts):
         raise _no_header(path, grids[0].rows)
     for grid, start in zip(grids, starts, strict=True):
-        place = f"{path}, sheet {grid.sheet}" if grid.sheet else str(path)
+        place = place_of(path, grid)
         if start is None:
             warnings.append(f"{place} was left out: it has no title or abstract column.")
             continue
         header = _header(grid.rows[start])
-        entries += _entries(place, grid.rows, start, header)
+        _check_direction(place, grid.rows, start)
+        if header_row(grid.rows[:start]) is not None:
+            warnings.append(
+                f"{place}: the rows above the header in row {start + 1} were left out. If they "
+                "are another table, give it as its own file."
+            )
+        entries += (entry for _, entry in entries_under(place, grid.rows, start))
         common = {name for names in names_in(header).values() for name in names}
         columns += [n for n, cell in zip(header, grid.rows[start], strict=True) if cell]
         columns = [name for name in columns if name not in common]
     return Export("excel" if grids[0].sheet else "csv", entries, warnings, columns)
 
 
+def place_of(path: Path, grid: Grid) -> str:
+    return f"{path}, sheet {grid.sheet}" if grid.sheet else str(path)
+
+
 def header_row(rows: Rows) -> int | None:
-    named = [names_in(tuple(cell[:80] for cell in row)) for row in rows[:_HEADER_WITHIN]]
+    """The first row that is surely a header, or else the likeliest."""
+    named = list(map(_names, rows[:HEADER_WITHIN]))
     fitting = [index for index, names in enumerate(named) if describes_records(names)]
-    return max(fitting, key=lambda index: len(named[index]), default=None)
+    return max(fitting, key=lambda index: min(len(named[index]), _SURE_NAMES), default=None)
+
+
+def entries_under(place: str, rows: Rows, start: int) -> Iterator[tuple[int, Fields]]:
+    """Each with its row's number. `start` is the header's index."""
+    header = _header(rows[start])
+    names = names_in(header)
+    for number, row in enumerate(rows[start + 1 :], start + 2):
+        # Files that were joined repeat their header.
+        if not any(row) or [row[0].lstrip("\ufeff"), *row[1:]] == rows[start]:
+            continue
+        if _is_header(row):
+            raise InputError(
+                f"{place}, row {number}: another table begins. Give it as its own file."
+            )
+        if any(row[len(header) :]):
+            raise InputError(
+                f"{place}, row {number}: {len(row)} cells under a header of {len(header)}. "
+                "Put quotation marks around a cell that holds the separator."
+            )
+        yield number, tidy(entry_of(dict(zip(header, map(as_written, row), strict=False)), names))
+
+
+def _names(row: Sequence[str]) -> Names:
+    return names_in(tuple(cell[:80] for cell in row))
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    # Naming every row's cells would be slow, and nearly every header has one that ends so.
+    has_title = any(cell[-5:] in ("title", "Title", "TITLE") for cell in row)
+    return has_title and "title" in (names := _names(row)) and len(names) >= _SURE_NAMES
 
 
 def _header(cells: list[str]) -> tuple[str, ...]:
@@ -51,25 +94,12 @@ def _header(cells: list[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _entries(place: str, rows: Rows, start: int, header: tuple[str, ...]) -> list[Fields]:
-    names = names_in(header)
-    downwards = names_in(tuple(row[0][:80] for row in rows[start:][:_HEADER_WITHIN] if row))
-    if len(names) == 1 and len(downwards) > 2:
+def _check_direction(place: str, rows: Rows, start: int) -> None:
+    downwards = _names([row[0] for row in rows[start : start + HEADER_WITHIN] if row])
+    if len(_names(rows[start])) == 1 and len(downwards) > 2:
         raise InputError(
             f"{place}, row {start + 1}: the fields run down the rows. Export a column for each."
         )
-    entries = []
-    for number, row in enumerate(rows[start + 1 :], start + 2):
-        if any(row[len(header) :]):
-            raise InputError(
-                f"{place}, row {number}: {len(row)} cells under a header of {len(header)}. "
-                "Put quotation marks around a cell that holds the separator."
-            )
-        # Files that were joined repeat their header.
-        if any(row) and [row[0].lstrip("\ufeff"), *row[1:]] != rows[start]:
-            cells = dict(zip(header, map(as_written, row), strict=False))
-            entries.append(tidy(entry_of(cells, names)))
-    return entries
 
 
 def _no_header(path: Path, rows: Rows) -> InputError:

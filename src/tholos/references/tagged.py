@@ -12,6 +12,9 @@ from tholos.references.record import SEPARATOR
 
 Tags = dict[str, list[str]]
 
+_MOST_BETWEEN = 8
+"""Lines between two records. Vendors put a number, a few links or the search there."""
+
 
 class Dialect(NamedTuple):
     line: re.Pattern[str]
@@ -26,13 +29,15 @@ class Dialect(NamedTuple):
 def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Iterator[Tags]:
     lines: dict[str, list[list[str]]] = {}
     tag, start, unclosed = "", 0, []
+    strays: dict[int, list[int]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not (found := dialect.line.match(line)):
-            # Between records there are only the vendor's numbering and links.
             if lines and tag in dialect.lists and not line.startswith("\t"):
                 lines[tag].append([line])
             elif lines:
                 lines[tag][-1].append(line)
+            elif line.strip():
+                strays.setdefault(start, []).append(number)
             continue
         tag = found[found.lastindex or 0]
         if lines and (tag == dialect.closing or (tag in dialect.opening and tag in lines)):
@@ -50,6 +55,11 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         warnings.append(
             f"{path}, line {unclosed[0]}: the record has no closing {dialect.closing}{more}. "
             "All were kept, but check that the file is whole."
+        )
+    if len(gap := max(strays.values(), key=len, default=[])) > _MOST_BETWEEN:
+        warnings.append(
+            f"{path}, lines {gap[0]} to {gap[-1]} belong to no record, and were left out. If they "
+            "are another export, give it as its own file."
         )
 
 

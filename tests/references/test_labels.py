@@ -1,0 +1,67 @@
+"""Reading a table of labels, and finding the records that its rows mean."""
+
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+
+from tests.references.samples import saved
+from tholos.api.examples import gather
+from tholos.references.labels import read_labels
+from tholos.references.matching import finder
+from tholos.references.record import record_of
+
+TITLE = "Sunday opening hours and library visits in rural towns"
+ABSTRACT = (
+    "We opened twelve rural branches on Sundays for one year and counted visits at each door. "
+    "Visits rose most among students and parents, and weekday use did not fall."
+)
+STUDY = {"title": TITLE, "abstract": ABSTRACT, "doi": "10.5555/a", "pmid": "900001", "year": "2020"}
+RECORDS = [record_of("1", STUDY), record_of("2", {"title": "Editorial", "doi": "10.5555/b"})]
+
+
+def labels(path):
+    return [(record.id, label) for record, label in read_labels(path, None)]
+
+
+def test_a_header_below_a_note_and_repeated():
+    path = saved("Screened in May\n\nid;Label\n1;Sí\nid;Label\n2;n\n3;\n")
+    assert labels(path) == [("1", True), ("2", False)]
+
+
+def test_every_sheet_of_labels_is_read():
+    with xlsxwriter.Workbook("labels.xlsx") as book:
+        book.add_worksheet().write_row(0, 0, ["label", "1 means include"])
+        for label in (1, 0):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["id", "label"])
+            sheet.write_row(1, 0, [7 + label, label])
+    assert labels(Path("labels.xlsx")) == [("8", True), ("7", False)]
+
+
+@pytest.mark.parametrize(
+    ("row", "position"),
+    [
+        ({"id": "1.0"}, 0),
+        ({"id": "1", "title": TITLE.replace("library", "libary")}, 0),
+        ({"doi": "10.5555/A", "title": f"{TITLE}: a trial"}, 0),
+        ({"pmid": "900001", "title": "Apertura dominical"}, 0),
+        ({"title": f"{TITLE}. [Review]", "abstract": f"{ABSTRACT} © 2020 A Press"}, 0),
+        ({"title": "editorial."}, 1),
+        ({"id": "1", "doi": "10.5555/b"}, 1),
+        ({"id": "1", "title": "Staff rotas in three cities"}, None),
+        ({"doi": "10.5555/a", "title": "Staff rotas in three cities"}, None),
+        ({"title": "Editorial", "doi": "10.5555/c"}, None),
+        ({"title": TITLE, "year": "1999"}, None),
+    ],
+)
+def test_which_record_a_row_means(row, position):
+    assert finder(RECORDS)(record_of(row.get("id", ""), row)) == position
+
+
+def test_copies_of_an_example_from_elsewhere_count_once():
+    rows = ["Staff rotas in three cities,,1", "STAFF ROTAS IN THREE CITIES.,Costs rose.,1"]
+    table = saved("\n".join(["title,abstract,label", *rows, "Editorial,,0"]))
+    lesson = gather(RECORDS, table, [], "", None)
+    assert [lesson.records[row].abstract for row in lesson.labels.relevant] == ["Costs rose."]
+    assert "Only learned from 2 examples" in lesson.warnings[0]
