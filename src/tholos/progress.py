@@ -9,10 +9,12 @@ from rich.progress import Progress as Bars
 from rich.text import Text
 
 from tholos.record import events
+from tholos.record.decisions import Judged
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
 from tholos.report.charts import seat_colour
 from tholos.results.debate import EXHAUSTED, exhausted
+from tholos.results.standings import contested
 from tholos.text.plain import clean, clip, count
 
 _SNIPPET_CHARACTERS = 110
@@ -40,6 +42,7 @@ class Progress:
         self._tenths: dict[str, int] = {}
         self._round = 0
         self._exhausted = False
+        self._contested = 0
         self._complaints: set[tuple[int, str]] = set()
 
     @contextmanager
@@ -72,6 +75,8 @@ class Progress:
         match event:
             case events.Profiled() if not run.panel:
                 self._show_stage("Preparing the panel")
+            case events.Seated() | Judged() if run.study.protocol == "screen":
+                self._judging(run)
             case events.Seated():
                 self._panel(run)
             case events.RoundOpened():
@@ -124,6 +129,11 @@ class Progress:
         self._show_stage(
             f"Round {event.round}", len(round.answers), len(round.speakers or run.panel)
         )
+
+    def _judging(self, run: Run) -> None:
+        self._contested = self._contested or sum(1 for _ in contested(run))
+        if done := len(run.collection.judgements):
+            self.transfer("Language models are judging", done, max(self._contested, done))
 
     def _repetition(self, run: Run) -> None:
         if exhausted(run) and not self._exhausted:

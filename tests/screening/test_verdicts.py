@@ -43,7 +43,16 @@ def test_the_command_writes_a_safe_file(cli):
     write("labels.csv", ROWS[:100], ["id", "label"])
     result = cli.json("screen", "in.csv", "--labels", "labels.csv", "--explain", "x", "-o", "o.csv")
     written = read("o.csv")
-    assert list(written[0]) == ["id", "title", "abstract", "score", "verdict", "label"]
+    assert list(written[0]) == [
+        "id",
+        "title",
+        "abstract",
+        "score",
+        "verdict",
+        "decided_by",
+        "reason",
+        "label",
+    ]
     assert [(r["title"], r["abstract"]) for r in written if r["id"] == "x"] == [
         ("'=SUM(A1)", "'@soil")
     ]

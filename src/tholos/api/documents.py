@@ -11,6 +11,7 @@ from tholos.report.history import history_of
 from tholos.report.table import write_csv, write_excel
 from tholos.results.markdown import document_markdown
 from tholos.results.result import Result, result_of
+from tholos.results.screened import screened_records, screened_table
 from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
@@ -25,20 +26,32 @@ def write_report(run: str, output: PathLike = ".") -> Path:
 
 def export(run: str, output: PathLike) -> Path:
     """Write a run's whole log (.jsonl), which `import_run` reads, its answers (.csv), or its
-    answers and statistics (.xlsx)."""
+    answers and statistics (.xlsx). A screening's table holds its records, and may also be .ris."""
     path = Path(output).expanduser()
-    check_suffix(path, [".jsonl", ".csv", ".xlsx"])
+    check_suffix(path, [".jsonl", ".csv", ".xlsx", ".ris"])
     with open_database() as database:
         id = log.find(database, run)
         if path.suffix.lower() == ".jsonl":
             archive.write_log(database, id, path)
             return path
-        tables = tidy_tables(result_of(log.load(database, id)))
-    if path.suffix.lower() == ".csv":
-        write_csv(path, tables["answers"])
+        state = log.load(database, id)
+    write_tables(state, path)
+    return path
+
+
+def write_tables(run: Run, path: Path) -> None:
+    screened, suffix = run.study.protocol == "screen", path.suffix.lower()
+    if screened and suffix == ".ris":
+        from tholos.references import ris
+
+        ris.write(path, screened_records(run))
+        return
+    check_suffix(path, [".jsonl", ".csv", ".xlsx"])
+    tables = {"records": screened_table(run)} if screened else tidy_tables(result_of(run))
+    if suffix == ".csv":
+        write_csv(path, next(iter(tables.values())))
     else:
         write_excel(path, tables)
-    return path
 
 
 def import_run(file: PathLike) -> Result:

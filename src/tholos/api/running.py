@@ -181,6 +181,13 @@ def _awaits_an_owner(id: str) -> bool:
 def _reopening(run: Run, options: RunOptions) -> list[Event]:
     if run.status == "cancelled":
         raise InputError(f"Run {run.id} was cancelled, so it cannot be resumed. Start a new one.")
+    if run.study.protocol == "screen" and not run.study.model:
+        if options.get("model"):
+            raise InputError(
+                f"Run {run.id} has no language-model experts to replace. Screen again, with "
+                "--model and --criteria."
+            )
+        return []
     budgets = options.get("max_cost") or options.get("max_tokens")
     if run.status == "finished" and not (run.stop_reason == "budget" and budgets):
         return [Amended(study=amend(run.study, options))] if options.get("evidence") else []
@@ -233,9 +240,12 @@ def _write_report(run: Run, output: PathLike | None, progress: Progress) -> Path
 
 
 def _closing_line(run: Run) -> str:
-    line = f"Run {run.id} is {run.status}: {usage_line(run.spending)}."
+    usage = f": {usage_line(run.spending)}" if run.study.models() else ""
+    line = f"Run {run.id} is {run.status}{usage}."
     if run.status == "paused" and run.study.review and not run.rounds:
         return f"{line} Edit it with `tholos panel {run.id}`, then: tholos resume {run.id}"
+    if run.status == "waiting":
+        return f"{line} The rest is for people to do, in the web app: tholos serve"
     if run.status == "paused":
         return f"{line} Continue with: tholos resume {run.id}"
     if run.stop_reason == "budget":

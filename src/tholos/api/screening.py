@@ -1,20 +1,39 @@
 """Decide which records are relevant, or replay a finished review."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict, Unpack
 
+from tholos.api import judging, running
 from tholos.api.collecting import check_output, paths_in, records
+from tholos.api.deciding import check_for_words, search_events, title_of
 from tholos.api.examples import gather
-from tholos.api.sifting import Screening, Setting, judge_records, replay_review
+from tholos.api.sifting import Screening, Setting, Sifted, judge_records, replay_review
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.progress import Progress
+from tholos.record.run import Run
+from tholos.report.screening import model_views
 from tholos.report.table import write_csv
+from tholos.results.screened import screened_table
 from tholos.results.tidy import Tidy
+from tholos.results.usage import usage_of
 from tholos.screening.methods import METHODS
-from tholos.text.stems import split_words
+from tholos.store import log
 
 Paths = PathLike | Iterable[PathLike]
+
+
+class ModelOptions(TypedDict, total=False):
+    model: str | Sequence[str] | None
+    base_url: str | None
+    context_window: int | None
+    concurrency: int | None
+    timeout: float | None
+    max_cost: float | None
+    max_tokens: int | None
 
 
 def screen(
@@ -27,22 +46,28 @@ def screen(
     embeddings: bool = False,
     explain: str | Iterable[str] = (),
     simulate: bool = False,
-    seed: int = 0,
+    dry_run: bool = False,
+    seed: int | None = None,
     keep_duplicates: bool = False,
     encoding: str | None = None,
     output: PathLike | None = None,
     progress: bool = True,
+    **models: Unpack[ModelOptions],
 ) -> Screening:
-    """Rank records and judge each, from examples or criteria. The arguments are the command's."""
+    """Rank records and judge each, from examples or criteria. The arguments are the command's.
+
+    Where the language models fail, `output` is written all the same, and `RunFailed` is raised.
+    """
     paths, profiles, table = paths_in(*files), paths_in(relevant), paths_in(labels or ())
     asked = [explain] if isinstance(explain, str) else list(explain)
     criteria = (criteria or "").strip()
-    _check_options(method, recall, seed, bool(criteria or embeddings or simulate))
-    if simulate and (table or profiles or criteria or asked):
+    _check_options(method, recall, seed or 0, bool(criteria or embeddings or simulate))
+    if simulate and (table or profiles or criteria or asked or dry_run or models.get("model")):
         raise InputError(
             "--simulate reads the file's own label column. Leave out --labels, --relevant, "
-            "--criteria and --explain."
+            "--criteria, --explain, --model and --dry-run."
         )
+    study = judging.declare(criteria, recall, seed, models, dry_run=dry_run)
     target = None if output is None else Path(output).expanduser()
     shown = Progress(progress, "Screening")
     with shown.live():
@@ -50,14 +75,43 @@ def screen(
         if target:
             inputs = [*(Path(file.path) for file in read.files), *profiles, *table]
             check_output(target, inputs, [".csv"])
-        if not any(split_words(f"{r.title} {r.abstract}") for r in read.records):
-            raise InputError("No record has a title or an abstract. Export them with both.")
+        check_for_words(read)
         setting = Setting(read, recall / 100, embeddings, shown)
         if simulate:
-            result = replay_review(setting, seed, encoding)
-        else:
-            lesson = gather(read.records, next(iter(table), None), profiles, criteria, encoding)
-            result = judge_records(setting, lesson, method, asked)
+            return _written(replay_review(setting, seed or 0, encoding), target)
+        lesson = gather(read.records, next(iter(table), None), profiles, criteria, encoding)
+        sifted = judge_records(setting, lesson, method, asked)
+    events = [*search_events(read), *sifted.events]
+    run = judging.unstored(study.model_copy(update={"question": title_of(read)}), events)
+    if dry_run:
+        return replace(_result(run, sifted), usage=judging.estimate_judging(run))
+    judging.store(run, events)
+    if not study.model:
+        return _written(_result(run, sifted), target)
+    try:
+        running.follow(run.id, None, None, Progress(progress))
+    finally:
+        result = _written(_result(log.load_named(run.id), sifted), target)
+    return result
+
+
+def _result(run: Run, sifted: Sifted) -> Screening:
+    columns, cells = screened_table(run)
+    rows = [dict(zip(columns, row, strict=True)) for row in cells]
+    counts = Counter(row["verdict"] for row in rows)
+    figures = {verdict: counts[verdict] for verdict in ("relevant", "contested", "irrelevant")}
+    explanations = {id: text + model_views(run, id) for id, text in sifted.explanations.items()}
+    warnings = [*sifted.warnings, *run.warnings]
+    if run.stop_reason == "budget":
+        warnings.append(
+            "The budget ran out, and the records that the models did not reach stay contested. "
+            f"Resume run {run.id} with a larger one, then: tholos export {run.id} -o FILE.csv"
+        )
+    usage = usage_of(run.spending) if run.study.model else None
+    return Screening(rows, dict(figures), explanations, warnings, run.id or None, usage)
+
+
+def _written(result: Screening, target: Path | None) -> Screening:
     if target:
         write_csv(target, Tidy(list(result.rows[0]), (list(r.values()) for r in result.rows)))
     return result

@@ -1,7 +1,6 @@
 """Hand records to `screening/`, and turn what comes back into rows and figures."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +10,15 @@ import numpy as np
 from tholos.api.examples import Lesson
 from tholos.errors import InputError
 from tholos.progress import Progress
+from tholos.record.decisions import Labelled, Rated
+from tholos.record.events import Event
 from tholos.references.collection import Records, some
 from tholos.references.labels import label_of, read_labels
-from tholos.references.record import Record
+from tholos.references.record import REQUIRED, Record
 from tholos.report.explanation import explanation
+from tholos.results.screened import made_way
 from tholos.results.tidy import Cell
+from tholos.results.usage import Usage
 from tholos.screening.active import replay
 from tholos.screening.corpus import build_corpus
 from tholos.screening.matrices import Floats, blocks, in_parallel
@@ -39,6 +42,16 @@ class Screening:
     explanations: dict[str, str] = field(repr=False)
     """Markdown, by id."""
     warnings: list[str]
+    id: str | None = None
+    """Of the stored run. A simulation and a dry run have none."""
+    usage: Usage | None = None
+    """Of the language models. A dry run's is an estimate."""
+
+
+class Sifted(NamedTuple):
+    events: list[Event]
+    explanations: dict[str, str]
+    warnings: list[str]
 
 
 class Setting(NamedTuple):
@@ -48,7 +61,7 @@ class Setting(NamedTuple):
     progress: Progress
 
 
-def judge_records(setting: Setting, lesson: Lesson, name: str, asked: Sequence[str]) -> Screening:
+def judge_records(setting: Setting, lesson: Lesson, name: str, asked: Sequence[str]) -> Sifted:
     records, labels, progress = setting.read.records, lesson.labels, setting.progress.transfer
     row_of = {record.id: row for row, record in enumerate(records)}
     if unknown := [id for id in asked if id not in row_of]:
@@ -57,16 +70,16 @@ def judge_records(setting: Setting, lesson: Lesson, name: str, asked: Sequence[s
     has_abstract = np.array([bool(record.abstract) for record in records])
     outcome = judge(method, labels, has_abstract, setting.recall, progress)
     scores = outcome.ratings.scores().round(_DIGITS)
-    verdicts = [VERDICTS[reason] for reason in outcome.reasons]
-    rows = [
-        _row(setting.read, row, {"score": float(scores[row]), "verdict": verdicts[row]})
+    reasons = outcome.reasons.tolist()
+    ratings = {
+        records[row].id: (float(scores[row]), VERDICTS[reasons[row]], reasons[row])
         for row in np.argsort(-scores, kind="stable").tolist()
-    ]
+    }
     explanations = {
         id: explanation(lesson.records, row_of[id], outcome, method.grounds(labels, row_of[id]))
         for id in asked
     }
-    warnings = [*_notes(setting.read, "score", "verdict"), *lesson.warnings]
+    warnings = [*_notes(setting.read), *lesson.warnings]
     if "too few examples" in outcome.reasons:
         warnings.append(
             f"The records are ranked, but left contested. Verdicts need {FEWEST_EXAMPLES} relevant "
@@ -74,9 +87,18 @@ def judge_records(setting: Setting, lesson: Lesson, name: str, asked: Sequence[s
             f"records; there are {len(labels.relevant)} and {len(labels.irrelevant)}. Label more, "
             "and give them with --labels."
         )
-    counts = Counter(verdicts)
-    figures = {verdict: counts[verdict] for verdict in ("relevant", "contested", "irrelevant")}
-    return Screening(rows, dict(figures), explanations, warnings)
+    rated = Rated.model_validate({"method": name, "ratings": ratings})
+    return Sifted([_labelled(lesson, len(records)), rated], explanations, warnings)
+
+
+def _labelled(lesson: Lesson, inside: int) -> Labelled:
+    known = lesson.records
+    labels = dict.fromkeys(lesson.labels.irrelevant.tolist(), False)
+    labels |= dict.fromkeys(lesson.labels.relevant.tolist(), True)
+    return Labelled(
+        labels={known[row].id: label for row, label in labels.items() if row < inside},
+        outside=[(known[row], label) for row, label in labels.items() if row >= inside],
+    )
 
 
 def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screening:
@@ -86,8 +108,11 @@ def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screenin
     order, trainings = replay(corpus, labels, seed, progress)
     found = labels[order]
     stop = stopping_point(found, setting.recall)
+    own = [name for name in setting.read.columns[len(REQUIRED) :] if name != "label"]
+    columns = dict(zip(made_way(own, ["stop"]), own, strict=True))
+    records = setting.read.records
     rows = [
-        _row(setting.read, row, {"label": int(labels[row]), "stop": int(number == stop)})
+        _row(records[row], {"label": int(labels[row]), "stop": int(number == stop)}, columns)
         for number, row in enumerate(order.tolist(), 1)
     ]
     figures = {
@@ -97,7 +122,7 @@ def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screenin
         "work_saved": round(work_saved(found, setting.recall), _DIGITS),
         "trainings": trainings,
     }
-    return Screening(rows, figures, {}, _notes(setting.read, "stop"))
+    return Screening(rows, figures, {}, _notes(setting.read))
 
 
 def _own_labels(read: Records, encoding: str | None) -> list[bool]:
@@ -136,15 +161,12 @@ def embed(titles: Sequence[str], abstracts: Sequence[str], progress: Progress) -
     return np.array(vectors)
 
 
-def _row(read: Records, row: int, added: Row) -> Row:
-    record = read.records[row]
-    others = {name: record.fields.get(name, "") for name in read.columns[3:] if name not in added}
+def _row(record: Record, added: Row, columns: Mapping[str, str]) -> Row:
+    others = {column: record.fields.get(name, "") for column, name in columns.items()}
     return {"id": record.id, "title": record.title, "abstract": record.abstract, **added, **others}
 
 
-def _notes(read: Records, *added: str) -> list[str]:
-    notes = [f"The input's column {name} was replaced." for name in added if name in read.columns]
-    if read.merges:
-        merged = count(len(read.merges), "duplicate")
-        notes.append(f"Merged {merged}; see the column merged_ids, or give --keep-duplicates.")
-    return [*read.warnings, *notes]
+def _notes(read: Records) -> list[str]:
+    merged = count(len(read.merges), "duplicate")
+    note = f"Merged {merged}; see the column merged_ids, or give --keep-duplicates."
+    return [*read.warnings, *([note] if read.merges else [])]

@@ -18,10 +18,10 @@ def report(run: flags.RunName, output: flags.Report = Path()) -> None:
 def export(
     run: flags.RunName,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv, .xlsx or .jsonl file.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help=".csv, .xlsx, .ris or .jsonl.")
     ],
 ) -> None:
-    """Write a run's answers (.csv), answers and statistics (.xlsx), or whole log (.jsonl)."""
+    """Write a run's answers or records (.csv, .ris), with statistics (.xlsx), or log (.jsonl)."""
     say(f"Exported: {tholos.export(run, output)}")
 
 

@@ -1,7 +1,8 @@
 """`delphi`, `debate`, `run` and `resume`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -115,20 +116,28 @@ def _estimate(study: str | Path, options: dict[str, Any], as_json: bool) -> None
         )
 
 
-def run_and_print(job: Callable[[], "Result"], as_json: bool, *, last_round: bool = False) -> None:
+@contextmanager
+def telling_of_a_stop(as_json: bool) -> Iterator[None]:
     from tholos.api.running import Interrupted, RunFailed
 
     try:
-        result = job()
+        yield
     except (RunFailed, Interrupted) as stopped:
         if as_json:
             print_result_json(stopped.result)
         if isinstance(stopped, Interrupted):
             say(str(stopped))
         raise
+
+
+def run_and_print(job: Callable[[], "Result"], as_json: bool, *, last_round: bool = False) -> None:
+    with telling_of_a_stop(as_json):
+        result = job()
     if result.protocol == "debate" and result.status == "finished" and not as_json:
         _print_turns(result.id, last_round)
     print_outcome(result, as_json)
+    if result.protocol == "screen":
+        say(f"For the records and their verdicts: tholos export {result.id} -o FILE.csv")
 
 
 def _print_turns(id: str, last_round: bool) -> None:

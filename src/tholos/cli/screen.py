@@ -7,6 +7,7 @@ import typer
 
 from tholos.cli import options as flags
 from tholos.cli.output import print_json, print_markdown, say
+from tholos.cli.running import telling_of_a_stop
 
 if TYPE_CHECKING:
     from tholos.api.sifting import Screening
@@ -44,29 +45,53 @@ def screen(
     simulate: Annotated[
         bool, typer.Option("--simulate", help="Replay a fully labelled file, likeliest first.")
     ] = False,
-    seed: Annotated[int, flags.flag("--seed", "N", "Picks a simulation's first two records.")] = 0,
+    seed: Annotated[
+        int | None, flags.flag("--seed", "N", "For a simulation's first two records, or models.")
+    ] = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    context_window: flags.Context = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    dry_run: flags.DryRun = False,
+    no_embeddings: Annotated[bool, typer.Option("--no-embeddings", hidden=True)] = False,
     keep_duplicates: flags.KeepDuplicates = False,
     encoding: flags.Encoding = None,
     as_json: flags.Json = False,
 ) -> None:
     """Decide which records are relevant, from examples or criteria."""
     given = {name: value for name, value in locals().items() if value is not None}
-    del given["files"], given["as_json"]
+    del given["files"], given["as_json"], given["no_embeddings"]
+    given["embeddings"] = embeddings and not no_embeddings
     from tholos.api import screening
+    from tholos.results.usage import usage_line
     from tholos.text.plain import clean
 
-    result = screening.screen(files, **given)
+    with telling_of_a_stop(as_json):
+        result = screening.screen(files, **given)
     for warning in result.warnings:
         say(f"Warning: {clean(warning)}")
     if as_json:
-        head = {"format": _FORMAT, "output": str(output), "records": len(result.rows)}
+        head = {"format": _FORMAT, "id": result.id, "output": None if dry_run else str(output)}
         tail = {"explanations": result.explanations, "warnings": result.warnings}
-        print_json({**head, **result.figures, **tail})
+        usage = result.usage and result.usage.model_dump()
+        print_json({**head, "records": len(result.rows), **result.figures, "usage": usage, **tail})
         return
     for explanation in result.explanations.values():
         print_markdown(f"{explanation}\n")
     print(_simulation(result, recall) if simulate else _verdicts(result))
+    if dry_run:
+        if result.usage:
+            print(f"Estimate for the contested: {usage_line(result.usage)}.")
+        print("Nothing was called, stored or written.")
+        return
     print(clean(f"Wrote {output}."))
+    if result.id and result.figures["contested"]:
+        print(f"To read the contested by hand, open run {result.id} in: tholos serve")
+    elif result.id:
+        print(f"For the PRISMA counts: tholos report {result.id}")
 
 
 def _verdicts(result: "Screening") -> str:

@@ -46,6 +46,7 @@ VARIABLES: dict[str, dict[str, Any]] = {
         "notes": [""],
     },
     "summary": {"transcript": ""},
+    "judge": {"criteria": "", "record": "", "title": "", "background": ""},
 }
 """Each template's own variables, with a sample of each."""
 

@@ -44,8 +44,7 @@ class Collection:
         return in_order(names.union(*(search.columns for search in self.searches)))
 
     def check_references(self) -> None:
-        named = [self.ratings, self.judgements, *self.decisions.values()]
-        if any(ids.keys() - self.records.keys() for ids in named):
+        if set(self.ratings).union(self.judgements, *self.decisions.values()) - self.records.keys():
             raise ValueError("an unknown record is named")
 
     def apply(self, event: events.ScreeningEvent) -> None:

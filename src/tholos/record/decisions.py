@@ -77,6 +77,7 @@ class Judged(Entry):
     reason: str
     quote: str
     """A sentence of the record."""
+    read_whole: bool = True
 
 
 class Screened(Entry):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tholos.record.run import Run
-from tholos.report import comparisons, debate, outcomes, participation, trust
+from tholos.report import comparisons, debate, outcomes, participation, screening, trust
 from tholos.report.checklist import for_the_authors
 from tholos.report.evidence import evidence
 from tholos.report.history import History
@@ -31,20 +31,28 @@ from tholos.results.markdown import final_report
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.text.plain import count
 
+_KINDS = {"analyze": "Delphi analysis", "debate": "Debate", "screen": "Screening"}
 
-def has_items(run: Run) -> bool:
-    return any(round.items for round in run.rounds) or run.study.protocol == "analyze"
+
+def is_in_words(run: Run) -> bool:
+    """Whether the panel answered in words alone. Such a run's page has a layout of its own."""
+    has_items = any(round.items for round in run.rounds)
+    return run.study.protocol in ("delphi", "debate") and not has_items
 
 
 def document(run: Run, history: History) -> Document:
     every = tables_of(run)
     tables = closed_tables(run, every)
     final = final_report(run, every) or [Paragraph(f"None yet: this run is {run.status}.", "lead")]
+    if run.study.protocol == "screen":
+        caveats, sections = screening.caveats(run), screening.sections(run)
+    else:
+        caveats = trust.caveats(run)
+        sections = _questionnaire(run, history, tables) if tables else _open_study(run)
     blocks: list[Block] = [
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
-        Group("trust", [Heading("How far to trust this"), bullets(trust.caveats(run))]),
+        Group("trust", [Heading("How far to trust this"), bullets(caveats)]),
     ]
-    sections = _questionnaire(run, history, tables) if tables else _open_study(run)
     blocks += [
         Group("section", [Heading(title), *body]) for title, body in sections.items() if body
     ]
@@ -52,9 +60,7 @@ def document(run: Run, history: History) -> Document:
 
 
 def cover(run: Run) -> Document:
-    kind = {"analyze": "Delphi analysis", "debate": "Debate"}.get(
-        run.study.protocol, "Delphi study"
-    )
+    kind = _KINDS.get(run.study.protocol, "Delphi study")
     return Document(run.study.question, f"{kind} · {run.created_at[:10]}", _byline(run), [])
 
 
@@ -118,6 +124,8 @@ def _open_rounds(run: Run) -> list[Block]:
 
 
 def _byline(run: Run) -> str:
+    if run.study.protocol == "screen":
+        return count(len(run.collection.records), "record")
     kinds = Counter(seat.kind for seat in run.panel)
     parts = [count(kinds["human"], "panelist")] if kinds["human"] and run.paired else []
     parts += [count(kinds["model"], "language-model persona")] if kinds["model"] else []

@@ -30,7 +30,7 @@ def history_of(log: Iterable[Logged]) -> History:
     began, created = next(remaining)
     assert isinstance(created, events.Created)
     history, study, closed = History(created.release, began[:10], began[:10]), created.study, 0
-    if study.protocol == "analyze":  # it has no calls, and its rounds are costly to read again
+    if study.protocol in ("analyze", "screen"):  # nothing to tell, and costly to read again
         return history
     for at, event in remaining:
         match event:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from tholos.record.run import Run
 from tholos.report import debate, trust
 from tholos.report.charts import convergence_chart, seat_colour
-from tholos.report.document import cover, document, has_items
+from tholos.report.document import cover, document, is_in_words
 from tholos.report.evidence import evidence
 from tholos.report.history import History
 from tholos.report.plots import ink_on, lanes
@@ -24,7 +24,7 @@ from tholos.text.plain import count
 
 
 def html_report(run: Run, history: History) -> str:
-    if has_items(run):
+    if not is_in_words(run):
         whole = document(run, history)
         return page(whole, renderer(run)(whole.blocks))
     charts = {measure: convergence_chart(run, measure) for measure in trust.MEASURES}

@@ -18,6 +18,7 @@ from tholos.results.blocks import (
     Paragraph,
 )
 from tholos.results.findings import conclusion_blocks, round_blocks
+from tholos.results.prisma import outcome_line, prisma
 from tholos.results.rounds import Table
 from tholos.results.sections import conclusion, outline_blocks, round_outline
 from tholos.text.plain import escape_markdown as text
@@ -32,6 +33,8 @@ def round_report(run: Run, round: Round, tables: dict[int, Table]) -> list[Block
 
 def final_report(run: Run, tables: dict[int, Table]) -> list[Block]:
     """Empty until the run has one."""
+    if run.study.protocol == "screen":
+        return [Paragraph(outcome_line(prisma(run)), "lead")]
     if any(round.items and round.counted is not None for round in run.rounds):
         return conclusion_blocks(run, tables) if run.status == "finished" else []
     return outline_blocks(conclusion(run))

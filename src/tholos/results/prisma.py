@@ -6,7 +6,9 @@ from pydantic import BaseModel
 
 from tholos.record.decisions import Source
 from tholos.record.run import Run
+from tholos.results.figures import listed
 from tholos.results.standings import standing
+from tholos.text.plain import count
 
 NO_REASON = "No reason given"
 
@@ -54,3 +56,14 @@ def prisma(run: Run) -> Prisma:
         unread=others["contested"],
         reasons=dict(Counter(each.reason or NO_REASON for each in excluded).most_common()),
     )
+
+
+def outcome_line(counts: Prisma) -> str:
+    unique = counts.identified - counts.duplicates
+    parts = [
+        f"{counts.included + counts.included_automatically:,} relevant",
+        f"{counts.excluded + counts.excluded_automatically:,} irrelevant",
+        *([f"{counts.unsure:,} unsure"] if counts.unsure else []),
+        *([f"{counts.unread:,} not read"] if counts.unread else []),
+    ]
+    return f"Of {count(unique, 'record')}: {listed(parts)}."

@@ -14,6 +14,7 @@ from tholos.results.citations import cited_passages
 from tholos.results.debate import mean_novelty, speakers
 from tholos.results.items import ItemResult
 from tholos.results.markdown import conclusion_markdown, round_markdown
+from tholos.results.prisma import Prisma, prisma
 from tholos.results.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.results.sensitivity import Flip, sensitivity
 from tholos.results.tidy import tidy_tables
@@ -72,6 +73,8 @@ class Result(BaseModel):
     """The final verdicts that another definition would change."""
     passages: list[Passage] = Field(repr=False)
     """The evidence that answers cite."""
+    screening: Prisma | None = None
+    """A screening's counts."""
     usage: Usage
     report_path: Path | None = Field(None, exclude=True)
     """The HTML report, where the call that returned this result wrote one."""
@@ -121,6 +124,7 @@ def result_of(run: Run) -> Result:
         final_report=conclusion_markdown(run, tables),
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
         passages=cited_passages(run),
+        screening=prisma(run) if run.study.protocol == "screen" else None,
         usage=usage_of(run.spending),
     )
 

@@ -41,10 +41,24 @@ def automatic(run: Run, id: str) -> Standing:
     choices = {view.choice for view in views}
     if len(views) == len(run.panel) and choices == {"include"}:
         return Standing("relevant", "models", said)
-    may_exclude = run.collection.records[id].abstract
+    may_exclude = run.collection.records[id].abstract and all(view.read_whole for view in views)
     if len(views) == len(run.panel) and choices == {"exclude"} and may_exclude:
         return Standing("irrelevant", "models", said)
     return Standing("contested", None, said)
+
+
+def contested(run: Run) -> Iterator[str]:
+    """What the retrieval panel hands to the language models, likeliest first."""
+    collection = run.collection
+    decided = collection.decided_by()
+    for id, rating in collection.ratings.items():
+        record = collection.records[id]
+        if (
+            rating.verdict == "contested"
+            and id not in decided
+            and (record.title or record.abstract)
+        ):
+            yield id
 
 
 def unread(run: Run, screener: str = OWNER) -> Iterator[str]:

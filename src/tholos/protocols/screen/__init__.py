@@ -1,0 +1,1 @@
+"""Language-model experts judge the records that the retrieval panel left contested."""

@@ -1,0 +1,21 @@
+"""What judging every contested record is likely to use, if no call is retried."""
+
+from collections.abc import Mapping
+
+from tholos.models.names import ModelRef
+from tholos.models.prompt import Profile
+from tholos.protocols.screen.judging import prompt_for
+from tholos.record.run import Run, Spending
+from tholos.results.standings import contested
+
+_REPLY_TOKENS = 60
+
+
+def estimate(run: Run, profiles: Mapping[ModelRef, Profile]) -> Spending:
+    spending, study = Spending(), run.study
+    for id in contested(run):
+        for seat in range(study.size):
+            profile = profiles[study.seat_model(seat)]
+            read = prompt_for(study, profile, seat, run.collection.records[id]).tokens
+            spending.add(read, _REPLY_TOKENS, profile.cost(read, _REPLY_TOKENS))
+    return spending

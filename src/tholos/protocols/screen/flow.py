@@ -1,0 +1,42 @@
+"""Put each contested record to every expert, likeliest first, then leave the rest to a person."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from tholos.errors import TholosError
+from tholos.protocols.screen.judging import ask, key_of
+from tholos.protocols.seating import seat
+from tholos.record.events import StatusChanged, Warned
+from tholos.record.run import Run
+from tholos.record.steps import Ask, Decide, Step
+from tholos.results.standings import contested, unread
+from tholos.text.plain import count
+
+_ASKS_AT_ONCE = 400
+_TRIAL_ASKS = 16
+"""If all of these fail, so would the thousands behind them."""
+
+
+def steps(run: Run) -> list[Step]:
+    judged = bool(run.collection.judgements)
+    if run.study.model and not run.panel:
+        return seat(run, run.panelists())
+    errors = Counter(run.failures.values())
+    cause = f"The commonest cause: {errors.most_common(1)[0][0].rstrip('.')}." if errors else ""
+    if errors and not judged:
+        raise TholosError(f"The language model judged no record. {cause}")
+    if asks := list(islice(_asks(run), _ASKS_AT_ONCE if judged else _TRIAL_ASKS)):
+        return [*asks]
+    failed = count(len({key.item for key in run.failures}), "record")
+    warning = f"A call failed for {failed}, which stayed contested. {cause}"
+    told = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
+    return [*told, Decide(StatusChanged(status="waiting" if any(unread(run)) else "finished"))]
+
+
+def _asks(run: Run) -> Iterator[Ask]:
+    for id in contested(run):
+        views = run.collection.judgements.get(id, {})
+        for place, expert in enumerate(run.panel):
+            if expert.id not in views and key_of(id, expert.id) not in run.failures:
+                yield ask(run, place, run.collection.records[id])

@@ -1,0 +1,98 @@
+"""One expert's view of one record.
+
+The model names a sentence by its number, so a quote is always the record's own words.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from tholos.models.prompt import Message, Profile, Prompt, characters_for, estimate_tokens
+from tholos.models.replies import BadReply, Text, object_schema, parse, require_words
+from tholos.protocols.templates import render
+from tholos.record.decisions import Choice, Judged
+from tholos.record.entries import Key
+from tholos.record.events import Event
+from tholos.record.run import Run
+from tholos.record.steps import Ask
+from tholos.references.record import Record
+from tholos.study.schema import Panelist, Study
+from tholos.text.plain import clip, one_line, sentences
+
+ROLES = (
+    Panelist(title="Advocate", background="You look for how the record could meet the criteria."),
+    Panelist(title="Sceptic", background="You test the record against each criterion in turn."),
+)
+"""They lean opposite ways, so that one model's agreement with itself means a little more."""
+REPLY_TOKENS = 150
+_MOST_TOKENS = 3000
+_MOST_SENTENCES = 100
+_REASON_CHARACTERS = 400
+
+
+class _View(BaseModel):
+    sentence: int
+    reason: Text
+    decision: Choice
+
+
+class _Reading(NamedTuple):
+    lines: list[str]
+    whole: bool
+
+
+def key_of(record: str, panelist: str) -> Key:
+    return Key(1, "judge", panelist, record)
+
+
+def prompt_for(study: Study, profile: Profile, seat: int, record: Record) -> Prompt:
+    assert study.screening and isinstance(study.panel, list)
+    lines, role = _reading(record, profile).lines, study.panel[seat]
+    text = render(
+        study,
+        profile,
+        "judge",
+        criteria=study.screening.criteria,
+        record="\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1)),
+        title=role.title,
+        background=role.background,
+    )
+    fields = {
+        "sentence": {"type": "integer", "enum": list(range(1, len(lines) + 1))},
+        "reason": {"type": "string"},
+        "decision": {"type": "string", "enum": ["include", "exclude", "unsure"]},
+    }
+    return Prompt([Message("user", text)], REPLY_TOKENS, object_schema(fields))
+
+
+def ask(run: Run, seat: int, record: Record) -> Ask:
+    model, panelist = run.study.seat_model(seat), run.panel[seat].id
+    profile = run.profile(model)
+
+    def read(text: str) -> list[Event]:
+        view, (lines, whole) = parse(text, _View), _reading(record, profile)
+        if not 1 <= view.sentence <= len(lines):
+            raise BadReply("the sentence that it named is not in the record")
+        return [
+            Judged(
+                record=record.id,
+                panelist=panelist,
+                choice=view.decision,
+                reason=clip(require_words(view.reason), _REASON_CHARACTERS),
+                quote=lines[view.sentence - 1],
+                read_whole=whole,
+            )
+        ]
+
+    key = key_of(record.id, panelist)
+    return Ask(key, model, lambda: prompt_for(run.study, profile, seat, record), read)
+
+
+def _reading(record: Record, profile: Profile) -> _Reading:
+    """As much of the record's start as there is room for."""
+    room = min(profile.window // 2, _MOST_TOKENS)
+    every = [line for line in map(one_line, [record.title, *sentences(record.abstract)]) if line]
+    sizes = accumulate(estimate_tokens(line) + 3 for line in every[:_MOST_SENTENCES])
+    lines = every[: sum(size <= room for size in sizes)]
+    return _Reading(lines or [clip(every[0], characters_for(room, every[0]))], lines == every)

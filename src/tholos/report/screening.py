@@ -1,0 +1,128 @@
+"""A screening's report: the counts for a PRISMA diagram, how far to trust them, and the method."""
+
+from collections.abc import Iterator
+
+from tholos.record.run import Run
+from tholos.results.blocks import Block, Bullet, Bullets, Flow, Grid, Heading, Paragraph, Stage
+from tholos.results.figures import listed, number, p_value
+from tholos.results.markdown import markdown
+from tholos.results.prisma import Prisma, prisma
+from tholos.results.reading import reading
+from tholos.results.standings import standing
+from tholos.results.usage import usage_line
+from tholos.text.plain import clip, count
+
+_MOST_LISTED = 500
+
+
+def sections(run: Run) -> dict[str, list[Block]]:
+    return {
+        "PRISMA counts": prisma_blocks(run),
+        "Relevant records": _relevant(run),
+        "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in _method(run)])],
+    }
+
+
+def prisma_blocks(run: Run) -> list[Block]:
+    counts = prisma(run)
+    sources = [[each.name, f"{each.records:,}"] for each in counts.sources]
+    reasons = [[reason, f"{total:,}"] for reason, total in counts.reasons.items()]
+    return [
+        Flow("From the searches to the full texts, as in PRISMA 2020.", _stages(counts)),
+        Grid(["File", "Records"], sources, "Records identified."),
+        *([Grid(["Reason", "Records"], reasons, "Records excluded by hand.")] if reasons else []),
+    ]
+
+
+def caveats(run: Run) -> list[str]:
+    assert run.study.screening
+    counts, recall, lines = prisma(run), number(run.study.screening.recall), []
+    by = {standing(run, id)[:2] for id in run.collection.records}
+    if ("irrelevant", "panel") in by:
+        lines.append(
+            "The retrieval panel excluded records that no person read. Its cut-off keeps the "
+            "recall that was asked for only if the relevant examples were typical."
+        )
+    if ("relevant", "panel") in by:
+        lines.append("Where relevant records are rare, most that the panel keeps are false alarms.")
+    if any(who == "models" for _, who in by):
+        lines.append(
+            "Language models settled records that no person read. Their recall was not measured, "
+            "and experts that share a model share its mistakes. Check a sample."
+        )
+    if counts.unread:
+        so_far = reading(run)
+        lines.append(
+            f"Of the records left to a person, {counts.unread:,} went unread. The stopping rule "
+            f"{'holds' if so_far.may_stop else 'does not yet hold'} that {recall}% of the relevant "
+            f"ones among them are found (hypergeometric p: {p_value(so_far.chance)})."
+        )
+    if counts.screened:
+        lines.append("One person's decisions stand unchecked, and a lone screener misses some.")
+    return [*lines, *run.warnings]
+
+
+def model_views(run: Run, record: str) -> str:
+    """Markdown to follow the retrieval panel's explanation, or nothing."""
+    views = [
+        Bullet(f"{view.reason} “{view.quote}”", f"{run.seats[id].title}, {view.choice}:")
+        for id, view in run.collection.judgements.get(record, {}).items()
+    ]
+    heading = Heading(f"Language models: {standing(run, record).verdict}")
+    return f"\n\n{markdown([heading, Bullets(views)], 3)}" if views else ""
+
+
+def _stages(counts: Prisma) -> list[Stage]:
+    def facts(*pairs: tuple[int, str]) -> list[str]:
+        return [f"{total:,} {what}" for total, what in pairs if total]
+
+    before = facts(
+        (counts.duplicates, "removed as duplicates"),
+        (counts.excluded_automatically, "marked ineligible by automation"),
+        (counts.included_automatically, "marked eligible by automation"),
+        (counts.unread, "not read"),
+    )
+    kept = facts(
+        (counts.included, "included by hand"),
+        (counts.unsure, "unsure"),
+        (counts.included_automatically, "by automation"),
+    )
+    excluded = facts((counts.excluded, "excluded"))
+    return [
+        Stage("Identified", [count(counts.identified, "record")]),
+        Stage("Screened by hand", [count(counts.screened, "record")], before),
+        Stage("Sought for retrieval", [count(counts.sought, "record"), *kept], excluded),
+    ]
+
+
+def _relevant(run: Run) -> list[Block]:
+    collection = run.collection
+    standings = {id: standing(run, id) for id in collection.ratings | collection.records}
+    kept = [id for id, each in standings.items() if each.verdict == "relevant"]
+    rows = [
+        [id, clip(record.title or record.abstract, 300), str(standings[id].by).capitalize()]
+        for id in kept[:_MOST_LISTED]
+        if (record := collection.records[id])
+    ]
+    more = f"The first {_MOST_LISTED} of {len(kept):,}. An export has them all."
+    blocks: list[Block] = [Paragraph(more, "note")] if kept[_MOST_LISTED:] else []
+    return [*blocks, Grid(["Id", "Title", "Decided by"], rows, words=[1, 2])] if rows else []
+
+
+def _method(run: Run) -> Iterator[tuple[str, str]]:
+    assert run.study.screening
+    if criteria := run.study.screening.criteria:
+        yield "Criteria", criteria
+    yield "Target recall", f"{number(run.study.screening.recall)}%"
+    if method := run.collection.method:
+        yield "Retrieval experts", f"the method “{method}”"
+    if run.collection.judgements:
+        experts = [f"{s.title} ({run.study.seat_model(n).label})" for n, s in enumerate(run.panel)]
+        judged = count(len(run.collection.judgements), "contested record")
+        yield (
+            "Language models",
+            f"{listed(experts)} read {judged}, and settled those they agreed on",
+        )
+        yield "Usage", usage_line(run.spending)
+    if any(each.drawn_from for each in run.collection.decided_by().values()):
+        yield "By hand", "likeliest first, by a ranking that learned from each decision"

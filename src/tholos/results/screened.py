@@ -1,0 +1,55 @@
+"""A screening's records with their verdicts, best first, and with every imported field."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from tholos.record.run import Run
+from tholos.references.record import REQUIRED, Record
+from tholos.results.standings import standing
+from tholos.results.tidy import Cell, Tidy
+
+_ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
+
+
+def screened_table(run: Run) -> Tidy:
+    added = ["score", "verdict", "decided_by", "reason"]
+    if any(each.note for each in run.collection.decided_by().values()):
+        added.append("note")
+    own = run.collection.columns()[len(REQUIRED) :]
+    rows = (
+        [*record[:3], *verdict[: len(added)], *(record.fields.get(name, "") for name in own)]
+        for record, verdict in _verdicts(run)
+    )
+    return Tidy([*REQUIRED, *added, *made_way(own, added)], rows)
+
+
+def screened_records(run: Run) -> Iterator[Record]:
+    columns, rows = screened_table(run)
+    for row in rows:
+        id, title, abstract, *rest = ("" if cell is None else str(cell) for cell in row)
+        fields = zip(columns[len(REQUIRED) :], rest, strict=True)
+        yield Record(id, title, abstract, {name: text for name, text in fields if text})
+
+
+def made_way(own: Sequence[str], added: Collection[str]) -> list[str]:
+    """The input's columns, renamed where one of ours has the name."""
+    names = []
+    for name in own:
+        clashes = name in added
+        while clashes:
+            clashes = (name := f"original_{name}") in own
+        names.append(name)
+    return names
+
+
+def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
+    collection = run.collection
+    decided, rated = collection.decided_by(), collection.ratings
+    standings = {id: standing(run, id) for id in collection.records}
+    unrated = sorted(
+        (id for id in standings if id not in rated), key=lambda id: _ORDER[standings[id].verdict]
+    )
+    for id in [*rated, *unrated]:
+        score = rated[id].score if id in rated else None
+        verdict, by, reason = standings[id]
+        note = decided[id].note if id in decided else ""
+        yield collection.records[id], [score, verdict, by or "", reason, note]
