@@ -93,6 +93,16 @@ def test_a_placeholder_is_no_abstract(text):
     assert result.records[0].fields == {"original_abstract": text}
 
 
+def test_records_that_ran_together_are_named():
+    cut = RIS[: RIS.index("first year")]
+    assert "line 10: a record has a second title" in read(cut + RIS).warnings[0]
+
+
+def test_numbers_as_pandas_writes_them():
+    result = read("title,volume,start page,end page\nRoofs,3.0,10.0,19.0")
+    assert result.records[0].fields == {"volume": "3", "pages": "10-19"}
+
+
 def test_spanish_news():
     assert read("Id;Titular;Texto\n1;Sube el pan;Cuesta más.").records[0][:3] == (
         "1",
@@ -219,6 +229,9 @@ def test_a_named_encoding():
         ('[\n{"title": "A"}\n]', ", line 1: this is one JSON list"),
         ("id,title,year\n1,A,2020\n" + CSV, ", row 3: another table begins"),
         (CSV + "PMID,Title,Authors\n900001,A,Berg O\n", ", row 4: another table begins"),
+        ('title,abstract\n"Stay" in,a\nB,"open\nC,c\n', ", row 3: a quotation mark"),
+        ('title\tabstract\n"Stay in\ta\nB\tb\nNails of 5"\tc\n', ", row 2: a quotation mark"),
+        (RIS.replace("Town", "Town\0"), ", line 10: a byte there is not UTF-8"),
         ('{"name": "x"}', ", line 1: no key is named title"),
         (CSV + "a,b,c,d,e,f,g,h,i\n", ", row 4: 9 cells under a header of 8"),
         ('title,abstract\nA,"open\nB,b\n', ", row 2: a quotation mark"),

@@ -25,7 +25,7 @@ def labels(path):
 
 
 def test_a_header_below_a_note_and_repeated():
-    path = saved("Screened in May\n\nid;Label\n1;Sí\nid;Label\n2;n\n3;\n")
+    path = saved("Screened in May\n\nid;Label\n1;Sí\nid;Label\n2;n\n3;\n4;NA\n")
     assert labels(path) == [("1", True), ("2", False)]
 
 
@@ -57,6 +57,11 @@ def test_every_sheet_of_labels_is_read():
 )
 def test_which_record_a_row_means(row, position):
     assert finder(RECORDS)(record_of(row.get("id", ""), row)) == position
+
+
+def test_a_blank_column_of_labels_is_named():
+    lesson = gather(RECORDS, saved("id,label\n1,\n"), [], "library visits", None)
+    assert "is blank" in lesson.warnings[0]
 
 
 def test_copies_of_an_example_from_elsewhere_count_once():

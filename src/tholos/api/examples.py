@@ -41,6 +41,8 @@ def gather(
         read = collecting.records(path, encoding=encoding)
         sources.append((path, [(record, True) for record in read.records]))
         warnings += read.warnings
+    if table and not sources[0][1]:
+        warnings.append(f"The column label of {table} is blank, so nothing was learned from it.")
     known, labels, doubts = _place(sources, records)
     if criteria:
         _check_criteria(criteria, records)

@@ -10,7 +10,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -80,29 +80,49 @@ def split_rows(path: Path, text: str) -> Rows:
     if text.count(separator) + text.count("\n") > MAX_CELLS:
         raise InputError(f"{path} is over the limit of {MAX_CELLS:,} cells.")
     rows: Rows = []
-    try:
-        for row in _reader(text, separator, strict=True):
-            rows.append([cell.strip() for cell in row])
-    except csv.Error:
+    lines: list[str] = []
+    for row in _reader(_noted(_lines(text), lines), separator):
         # A stray quote is harmless, unless it swallows the lines after it.
-        broken = len(rows)
-        rows = [[cell.strip() for cell in row] for row in _reader(text, separator)]
-        if any("\n" in cell for cell in rows[broken]):
+        if lines[1:] and _is_runaway(lines, separator):
             raise InputError(
-                f"{path}, row {broken + 1}: a quotation mark opens a cell and does not close it. "
-                "Close or remove it."
-            ) from None
+                f"{path}, row {len(rows) + 1}: a quotation mark opens a cell and does not close "
+                "it. Close or remove it."
+            )
+        rows.append([cell.strip() for cell in row])
+        lines.clear()
     return rows
 
 
-def _reader(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
+def _is_runaway(lines: list[str], separator: str) -> bool:
+    """Whether the lines that were read as one row are several."""
+    padding = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
+    try:
+        row = next(_reader((padding.sub("", line) for line in lines), separator, strict=True))
+    except csv.Error:
+        return True
+    # Tab-separated files often escape nothing, so a later stray quote may close the cell.
+    is_tabbed = separator == "\t" and len(row) > 1
+    return is_tabbed and all(line.count("\t") == len(row) - 1 for line in lines)
+
+
+def _lines(text: str) -> Iterable[str]:
+    return io.StringIO(text, newline=None)
+
+
+def _noted(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
+    for line in lines:
+        seen.append(line)
+        yield line
+
+
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _separator(sample: str) -> str:
     def fit(separator: str) -> float:
-        widths = [len(row) for row in islice(_reader(sample, separator), 100) if any(row)]
+        rows = islice(_reader(_lines(sample), separator), 100)
+        widths = [len(row) for row in rows if any(row)]
         split = Counter(width for width in widths if width > 1)
         # In a list of sentences, the first line has no separator and the others have it as prose.
         prose = sample.count(separator) == sample.count(f"{separator} ")

@@ -13,16 +13,17 @@ _ALIASES = {
     "abstract": "abstract note, abstract text, AB, N2, notes abstract, resumen, résumé, resumo,"
     "summary, text, body, content, texto, cuerpo, contenido",
     "authors": "author, author names, author full names, first authors, AU, autores, autor",
-    "year": "publication year, pub year, published year, year published, PY, año",
+    "year": "publication year, pub year, published year, year published, PY, año,"
+    "año de publicación",
     "journal": "source title, publication title, journal/book, journal name, journal title,"
-    "secondary title, SO",
+    "secondary title, SO, revista",
     "volume": "journal volume, VL",
     "issue": "journal issue",
     "pages": "page start, start page, first page, BP",
     "last_page": "page end, end page, EP",
     "doi": "item DOI, DI, DO",
     "pmid": "PubMed ID, MEDLINE PMID, PM",
-    "keywords": "author keywords, manual tags, DE",
+    "keywords": "author keywords, manual tags, DE, palabras clave",
     "url": "link",
     "issn": "",
     "language": "language of original document, article language",

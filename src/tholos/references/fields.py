@@ -16,9 +16,13 @@ Names = Mapping[str, Sequence[str]]
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20[0-4]\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
+_AFTER_DOI = ".,;/"
 _DOI_PREFIX = r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:? *)"
 _ONLY_DOI = re.compile(rf"{_DOI_PREFIX}?{_DOI.pattern}", re.I)
 _PMID = re.compile(r"(?:PMID:? *|PUBMED )?([1-9]\d{0,8})(?:\.0| \[http.*)?", re.I)
+_NUMBERS = ("volume", "issue", "pages", "last_page")
+_POINT_ZERO = re.compile(r"(?<=\d)\.0$")
+"""pandas writes whole numbers so in a column with gaps."""
 _ABSENT = "(?:available|provided|found|given)"
 _NO_ABSTRACT = re.compile(
     rf"\W*+(?:no (?:abstract|summary)(?: is| was)?(?: {_ABSENT})?(?: for this \w+)?"
@@ -49,6 +53,8 @@ def entry_of(given: Mapping[str, str], names: Names, prefix: str = "") -> Fields
             if name in rest:
                 entry[field] = rest.pop(name)
                 break
+    for name in entry.keys() & _NUMBERS:
+        entry[name] = _POINT_ZERO.sub("", entry[name])
     if last := entry.pop("last_page", ""):
         entry["pages"] = f"{entry['pages']}-{last}" if "pages" in entry else last
     return {prefix + name: text for name, text in rest.items()} | entry
@@ -78,8 +84,15 @@ def year_in(text: str) -> int | None:
 
 
 def doi_in(text: str) -> str:
-    found = _DOI.search(unquote(text) if text.startswith("http") else text)
-    return found[0].rstrip(".,;") if found else ""
+    """Without the link or the brackets around it, which would make it another DOI."""
+    address = text.partition("?")[0] if text.startswith("http") else ""
+    if not (found := _DOI.search(unquote(address)) or _DOI.search(unquote(text))):
+        return ""
+    doi = found[0].rstrip(_AFTER_DOI)
+    for opening, closing in "()", "[]", "<>":
+        if doi.count(closing) > doi.count(opening):
+            doi = doi.removesuffix(closing).rstrip(_AFTER_DOI)
+    return doi
 
 
 def pmid_in(text: str) -> str:

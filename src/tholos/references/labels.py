@@ -16,15 +16,17 @@ _MEANINGS = {
     **dict.fromkeys(["0", "0.0", "no", "false", "exclude", "excluded", "irrelevant"], False),
     "n": False,
 }
+_BLANKS = ("na", "nan", "n/a", "#n/a", "null")
+"""As R, pandas and spreadsheets write an empty cell."""
 
 
 def label_of(record: Record, place: str) -> bool | None:
     """None where the label is blank. `place` tells the user where to look."""
     word = next((text for name, text in record.fields.items() if name.lower() == "label"), "")
-    if word and word.casefold() not in _MEANINGS:
+    if word and word.casefold() not in (*_MEANINGS, *_BLANKS):
         raise InputError(
             f"{place}: '{clip(word, 40)}' is not a label. Write 1 or 0, yes or no, or include or "
-            "exclude."
+            "exclude; or leave it blank if undecided."
         )
     return _MEANINGS.get(word.casefold())
 

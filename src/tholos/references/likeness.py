@@ -5,17 +5,20 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from tholos.references.authors import first_author
 from tholos.references.fields import doi_in, pmid_in, year_in
 from tholos.references.record import Record
-from tholos.references.titles import Title, differ_by_a_letter, differ_in_spelling, folded, title_of
+from tholos.references.titles import Title, differ_by_a_letter, differ_in_spelling, title_of
 from tholos.text.plain import words
 
 _YEARS_APART = 1
 """Online in December, in print the next year."""
 _TELLING_WORDS = 3
 """A title with fewer needs other fields to confirm it."""
-_LEAST_ABSTRACT = 150
-"""Characters. A shorter one is evidence of nothing."""
+_LEAST_TO_DIFFER, _LEAST_TO_MATCH = 25, 150
+"""Characters of an abstract. A line tells two news items apart, but may be a stock phrase."""
+_MONTH = re.compile("Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
+"""A spreadsheet turns the pages 10-19 into Oct-19."""
 _SAME_TEXT, _OTHER_TEXT, _RELATED_TITLE = 0.9, 0.5, 0.6
 """Shares of the shorter text's words that the longer has."""
 
@@ -27,7 +30,6 @@ class Traits(NamedTuple):
     pmid: str
     years: frozenset[int]
     author: frozenset[str]
-    """The words of the first author's name, whose order varies."""
     volume: str
     page: str
     is_translated: bool
@@ -37,16 +39,16 @@ class Traits(NamedTuple):
 def traits_of(record: Record) -> Traits:
     field = record.fields.get
     year = year_in(field("year", ""))
-    names = re.findall(r"[^\W\d_]{2,}", folded(field("authors", "").partition(";")[0]))
+    pages = field("pages", "")
     return Traits(
         title_of(record.title),
-        record.abstract if len(record.abstract) >= _LEAST_ABSTRACT else "",
+        record.abstract if len(record.abstract) >= _LEAST_TO_DIFFER else "",
         doi_in(field("doi", "")).casefold(),
         pmid_in(field("pmid", "")),
         frozenset([year] if year else []),
-        frozenset(names) - {"anonymous", "anon", "et", "al"},
+        first_author(field("authors", "")),
         _number(field("volume", "")),
-        _number(field("pages", "")),
+        "" if _MONTH.search(pages) else _number(pages),
         is_translated=record.title.startswith("["),
         # A table may have a column of that name, but only a document's id is its path.
         is_document="document" in record.fields and record.id.startswith(record.fields["document"]),
@@ -57,11 +59,16 @@ def combined(one: Traits, other: Traits) -> Traits:
     """All that is known of a study, so that a sparse record cannot join two that conflict."""
     known = Traits._make(a or b for a, b in zip(one, other, strict=True))
     title = one.title if one.title.key else other.title
-    return known._replace(title=title, years=one.years | other.years)
+    abstract = max(one.abstract, other.abstract, key=len)
+    return known._replace(title=title, abstract=abstract, years=one.years | other.years)
 
 
 def match_by_pmid(one: Traits, other: Traits) -> str | None:
-    return None if _differ(one.doi, other.doi) else "same PMID"
+    """A title may be a translation, so it takes more to show that a number was mistyped."""
+    a, b = one.title, other.title
+    is_unrelated = a.key and b.key and _share(a.words, b.words) < _RELATED_TITLE
+    is_mistyped = is_unrelated and conflict(one, other)
+    return None if is_mistyped or _differ(one.doi, other.doi) else "same PMID"
 
 
 def match_by_doi(one: Traits, other: Traits) -> str | None:
@@ -76,7 +83,9 @@ def match_by_doi(one: Traits, other: Traits) -> str | None:
     if _differ(a.numbering, b.numbering) and _share(a.numbering, b.numbering) < 1:
         return None
     if _share(a.words, b.words) >= _RELATED_TITLE or differ_in_spelling(a, b, is_confirmed=True):
-        is_same = a.notices == b.notices or _has_same_place(one, other)
+        is_sibling = _is_elsewhere(one, other) and not _has_same_text(one, other)
+        is_sibling = is_sibling or _has_other_text(one, other)
+        is_same = (a.notices == b.notices and not is_sibling) or _has_same_place(one, other)
     else:
         is_translation = one.is_translated != other.is_translated
         is_same = is_translation or _has_same_place(one, other) or _has_same_text(one, other)
@@ -99,14 +108,11 @@ def match_by_title(one: Traits, other: Traits) -> str | None:
         return None
     if one.is_document or other.is_document:
         # Its first line may be a letterhead, and most of the rest a form.
-        is_copy = one.abstract and words(one.abstract) == words(other.abstract)
+        is_copy = _has_same_text(one, other) and words(one.abstract) == words(other.abstract)
         return f"{reason} and text" if is_copy else None
-    share = _text_share(one, other)
-    if share is not None and share >= _SAME_TEXT:
+    if _has_same_text(one, other):
         return f"{reason} and abstract"
-    # Some databases page an article from 1 where others give its number.
-    is_elsewhere = _differ(one.page, other.page) and "1" not in (one.page, other.page)
-    if is_elsewhere or (share is not None and share < _OTHER_TEXT):
+    if _is_elsewhere(one, other) or _has_other_text(one, other):
         return None
     telling = min(a.telling, b.telling)
     if telling >= _TELLING_WORDS:
@@ -137,12 +143,20 @@ def _has_same_place(one: Traits, other: Traits) -> bool:
 
 
 def _has_same_text(one: Traits, other: Traits) -> bool:
-    return (_text_share(one, other) or 0) >= _SAME_TEXT
+    is_long = min(len(one.abstract), len(other.abstract)) >= _LEAST_TO_MATCH
+    return is_long and _text_share(one, other) >= _SAME_TEXT
 
 
-def _text_share(one: Traits, other: Traits) -> float | None:
-    if not one.abstract or not other.abstract:
-        return None
+def _has_other_text(one: Traits, other: Traits) -> bool:
+    return bool(one.abstract and other.abstract) and _text_share(one, other) < _OTHER_TEXT
+
+
+def _is_elsewhere(one: Traits, other: Traits) -> bool:
+    # Some databases page an article from 1 where others give its number.
+    return _differ(one.page, other.page) and "1" not in (one.page, other.page)
+
+
+def _text_share(one: Traits, other: Traits) -> float:
     return _share(words(one.abstract), words(other.abstract))
 
 

@@ -45,7 +45,11 @@ _LINE = (
     r"|(?!ER)([A-Z][A-Z0-9]%s|DOI|PMID)\s*[-–](?!\S)"
 )
 _DIALECT = tagged.Dialect(
-    re.compile(_LINE % r"(?=\s)"), opening=["TY"], closing="ER", lists=[*_LISTS, "SN", "DB"]
+    re.compile(_LINE % r"(?=\s)"),
+    opening=["TY"],
+    closing="ER",
+    titles=["TI", "T1"],
+    lists=[*_LISTS, "SN", "DB"],
 )
 _UNSPACED_DIALECT = _DIALECT._replace(line=re.compile(_LINE % ""))
 _UNSPACED = re.compile(r"\nTY[-–]")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tholos.references.collection import some
 from tholos.references.record import SEPARATOR
 
 Tags = dict[str, list[str]]
@@ -22,6 +23,8 @@ class Dialect(NamedTuple):
     opening: Collection[str]
     """Tags that a record has only once, and most often first."""
     closing: str | None = None
+    titles: Collection[str] = ()
+    """Tags that come again, after others, only where two records have run together."""
     lists: Collection[str] = ()
     """Tags under which a further line is a further value, and not a wrapped one."""
 
@@ -30,6 +33,7 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
     lines: dict[str, list[list[str]]] = {}
     tag, start, unclosed = "", 0, []
     strays: dict[int, list[int]] = {}
+    retitled = []
     for number, line in enumerate(text.split("\n"), 1):
         if not (found := dialect.line.match(line)):
             if lines and tag in dialect.lists and not line.startswith("\t"):
@@ -39,12 +43,14 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
             elif line.strip():
                 strays.setdefault(start, []).append(number)
             continue
-        tag = found[found.lastindex or 0]
+        before, tag = tag, found[found.lastindex or 0]
         if lines and (tag == dialect.closing or (tag in dialect.opening and tag in lines)):
             if dialect.closing not in (tag, None):
                 unclosed.append(start)
             yield _joined(lines)
             lines = {}
+        if tag in dialect.titles and tag in lines and tag != before:
+            retitled.append(f"{number}")
         if tag != dialect.closing:
             start = start if lines else number
             lines.setdefault(tag, []).append([line[found.end() :]])
@@ -55,6 +61,11 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         warnings.append(
             f"{path}, line {unclosed[0]}: the record has no closing {dialect.closing}{more}. "
             "All were kept, but check that the file is whole."
+        )
+    if retitled:
+        warnings.append(
+            f"{path}, line {some(retitled)}: a record has a second title. If another record "
+            f"begins there, put a line {dialect.closing} before it."
         )
     if len(gap := max(strays.values(), key=len, default=[])) > _MOST_BETWEEN:
         warnings.append(

@@ -12,15 +12,23 @@ _ANNOTATION = re.compile(
     r"[^\]]*|english|french|german|spanish|portuguese|italian|russian|chinese|japanese)\]"
 )
 """What Ovid and PubMed add to a paper's own title."""
-_WORD = re.compile(r"\d+|[^\W\d_]+(?:[+#]+(?!\w))?")
+_WORD = re.compile(r"\d+|[^\W\d_]+(?:[+#]+(?!\w))?|(?<=\d)\+|[<>](?=[ =]*\d)")
+_TRADEMARK = re.compile(r"[™®]|(?<=\w)\((?:R|TM)\)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεκμω"}
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("øłıđ≤≥", "olid<>", strict=True)) | {"æ": "ae", "œ": "oe"} | _GREEK
+)
+"""Web of Science writes only ASCII, and Unicode does not take these apart."""
 _BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=\w\wo)u(?=r)")
 _NOTICE = re.compile(
-    r"\b(?:(?P<erratum>errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum)"
+    r"\b(?:(?P<erratum>errat(?:um|a)|corrigend(?:um|a)|correction|retraction|addendum"
+    r"|expression of concern)"
     r"|(?P<comment>comment(?:ary|s)?|letter|^re)|(?P<reply>reply|rejoinder|response)"
     r"|(?P<protocol>protocol))\b"
 )
 _NUMBERING = re.compile(
-    r"\d+|[ivx]{1,4}|[b-z]|one|two|three|four|five|first|second|third|fourth|fifth"
+    r"\d+|[+<>]|[ivx]{1,4}|[b-z]|one|two|three|four|five|first|second|third|fourth|fifth"
 )
 _UNTELLING = frozenset(
     re.findall(
@@ -42,7 +50,7 @@ class Title(NamedTuple):
     key: str
     """Equal whatever the case, accents, markup, punctuation and spacing."""
     numbering: tuple[str, ...]
-    """As in "Part II", "type 1" and "hepatitis B"."""
+    """As in "Part II", "type 1", "hepatitis B", "HER2+" and "<65"."""
     notices: frozenset[str]
     """The kinds of text about a study that its words suggest, such as "erratum"."""
     telling: int
@@ -50,11 +58,14 @@ class Title(NamedTuple):
 
 
 def folded(text: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    if text.isascii():
+        return text.lower()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_PLAIN_LETTERS)
 
 
 def title_of(text: str) -> Title:
-    plain = _ANNOTATION.sub("", folded(_TAG.sub("", html.unescape(text)))).replace("'s ", "s ")
+    text = _THOUSANDS.sub("", _TRADEMARK.sub("", _TAG.sub("", html.unescape(text))))
+    plain = _ANNOTATION.sub("", folded(text)).replace("'s ", "s ")
     words = [word for word in _WORD.findall(plain) if word not in ("the", "and")]
     words = words[1:] if words[:1] in (["a"], ["an"]) else words
     notices = frozenset(str(found.lastgroup) for found in _NOTICE.finditer(" ".join(words)))

@@ -30,6 +30,7 @@ _DIALECT = tagged.Dialect(
     re.compile(r"(?!FN |VR |EF)([A-Z][A-Z0-9])(?!\S)"),  # those three frame the file
     opening=["PT"],
     closing="ER",
+    titles=["TI"],
     lists=["AU", "AF", "BA", "BE", "BF", "C1", "CR"],
 )
 
