@@ -59,6 +59,16 @@ def test_which_record_a_row_means(row, position):
     assert finder(RECORDS)(record_of(row.get("id", ""), row)) == position
 
 
+def test_labels_in_json_lines():
+    rows = ['{"id": 1, "title": "Roofs", "label": true}', '{"id": 2, "label": null}']
+    assert labels(saved("\n".join(rows), "labels.jsonl")) == [("1", True)]
+
+
+def test_excluded_records_given_as_relevant_are_named():
+    table = saved("title,label\nRoofs,1\nRotas,0\n")
+    assert "excludes 1 record" in gather(RECORDS, None, [table], "", None).warnings[0]
+
+
 def test_a_blank_column_of_labels_is_named():
     lesson = gather(RECORDS, saved("id,label\n1,\n"), [], "library visits", None)
     assert "is blank" in lesson.warnings[0]

@@ -10,7 +10,7 @@ from tholos.api import collecting
 from tholos.errors import InputError
 from tholos.references import duplicates
 from tholos.references.collection import some
-from tholos.references.labels import read_labels
+from tholos.references.labels import is_excluded, read_labels
 from tholos.references.matching import finder
 from tholos.references.record import Record
 from tholos.screening.ratings import Labels
@@ -41,6 +41,11 @@ def gather(
         read = collecting.records(path, encoding=encoding)
         sources.append((path, [(record, True) for record in read.records]))
         warnings += read.warnings
+        if excluded := sum(map(is_excluded, read.records)):
+            warnings.append(
+                f"All of {path} was taken as relevant, though its column label excludes "
+                f"{count(excluded, 'record')}. To use that column, give the file as --labels."
+            )
     if table and not sources[0][1]:
         warnings.append(f"The column label of {table} is blank, so nothing was learned from it.")
     known, labels, doubts = _place(sources, records)
