@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/tholos delphi examples/garden.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # For the test of accessibility, which skips without it.
 axe: | $(BIN)/pip
@@ -32,6 +32,7 @@ bench: .venv/installed .venv/asreview/installed
 	$(BIN)/python -m benchmarks.stances
 	$(BIN)/python -m benchmarks.novelty
 	$(BIN)/python -m benchmarks.screening_scale $(DATA)
+	$(BIN)/python -m benchmarks.next_record $(DATA)
 	$(BIN)/python -m benchmarks.screening $(DATA) $(ASREVIEW)
 	$(BIN)/python -m benchmarks.simulation $(DATA) $(ASREVIEW)
 

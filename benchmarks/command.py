@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import httpx2
 import psutil
 
 from tests.loopback import Loopback
@@ -49,6 +52,27 @@ def run_study(study: dict[str, Any], server: Loopback) -> Measured:
         sys.exit(f"The run was not clean: {result['error'] or result['warnings']}")
     peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Measured(result, started, seconds, used.ru_utime + used.ru_stime - start_up, peak)
+
+
+@contextmanager
+def serving(folder: str, *flags: str) -> Iterator[tuple[subprocess.Popen[str], httpx2.Client]]:
+    """The real server on a store in `folder`, and a client with its token."""
+    with (
+        subprocess.Popen(
+            [*THOLOS, "serve", "--port", "0", "--no-browser", *flags],
+            env=os.environ | {"THOLOS_HOME": folder},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as server,
+        httpx2.Client(timeout=120, trust_env=False) as http,
+    ):
+        try:
+            http.base_url, _, token = server.stdout.readline().strip().partition("/sign-in?token=")
+            http.headers["Authorization"] = f"Bearer {token}"
+            yield server, http
+        finally:
+            server.terminate()
 
 
 def given_panel(size: int) -> list[dict[str, Any]]:

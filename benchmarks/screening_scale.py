@@ -1,9 +1,8 @@
-"""`tholos screen` on 100,000 abstracts beside a plain pipeline, and the next record's wait."""
+"""`tholos screen` on 100,000 abstracts beside a plain pipeline."""
 
 import csv
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,8 +13,6 @@ from pathlib import Path
 from benchmarks.analysis import Cost
 from benchmarks.command import THOLOS, check
 from benchmarks.reviews import Review, arguments, read_reviews
-from tholos.screening.active import rank_unread
-from tholos.screening.corpus import build_corpus
 from tholos.text.plain import sentences
 
 LABELS = 2000
@@ -69,7 +66,11 @@ def write_files(folder: Path, records: list[tuple[str, str, bool]]) -> None:
 def cost(command: list[str], folder: str) -> Cost:
     started = time.monotonic()
     process = subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command,
+        cwd=folder,
+        env=os.environ | {"THOLOS_HOME": folder},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -77,19 +78,6 @@ def cost(command: list[str], folder: str) -> Cost:
         sys.exit("The screening failed.")
     peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Cost(time.monotonic() - started, used.ru_utime + used.ru_stime, peak)
-
-
-def waits(records: list[tuple[str, str, bool]]) -> dict[int, float]:
-    """Milliseconds to learn again and rank all that is unread, by the number of decisions."""
-    titles, abstracts, labels = zip(*records, strict=True)
-    corpus = build_corpus(titles, abstracts)
-
-    def wait(decided: int) -> float:
-        started = time.monotonic()
-        rank_unread(corpus, dict(enumerate(labels[:decided])))
-        return 1000 * (time.monotonic() - started)
-
-    return {n: statistics.median(wait(n + more) for more in range(15)) for n in (100, 1000, 3000)}
 
 
 if __name__ == "__main__":
@@ -109,10 +97,6 @@ if __name__ == "__main__":
         check("CPU from 10,000 to 100,000", large.cpu_seconds / small.cpu_seconds, 10, "x"),
         check(
             "Memory from 10,000 to 100,000", large.peak_megabytes / small.peak_megabytes, 10, "x"
-        ),
-        *(
-            check(f"Next of 10,000 records, after {decided:,} decisions", wait, 100, "ms")
-            for decided, wait in waits(records[:10_000]).items()
         ),
     ]
     sys.exit(not all(met))

@@ -3,8 +3,6 @@
 The clock runs from the request for the round until the page's stream has shown its last turn.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +11,7 @@ from statistics import median
 
 import httpx2
 
-from benchmarks.command import THOLOS, check, given_panel
+from benchmarks.command import check, given_panel, serving
 from tests.loopback import Loopback
 
 LATENCY = 2.0
@@ -39,30 +37,20 @@ def wait_until_finished(lines: Iterator[str]) -> None:
             sys.exit("The run failed.")
 
 
-def rounds(link: str) -> list[float]:
-    with httpx2.Client(timeout=120, trust_env=False) as http:
-        http.base_url, _, token = link.partition("/sign-in?token=")
-        http.headers["Authorization"] = f"Bearer {token}"
-        study = {"question": "How should we run a garden?", "panel": given_panel(SEATS)}
-        id = http.post("/api/runs", json=study | {"protocol": "debate", "rounds": 1}).json()["id"]
-        with http.stream("GET", f"/runs/{id}/live") as stream:
-            lines = stream.iter_lines()
-            wait_until_finished(lines)
-            return [round_once(http, id, lines, number) for number in range(2, REPEATS + 2)]
+def rounds(http: httpx2.Client) -> list[float]:
+    study = {"question": "How should we run a garden?", "panel": given_panel(SEATS)}
+    id = http.post("/api/runs", json=study | {"protocol": "debate", "rounds": 1}).json()["id"]
+    with http.stream("GET", f"/runs/{id}/live") as stream:
+        lines = stream.iter_lines()
+        wait_until_finished(lines)
+        return [round_once(http, id, lines, number) for number in range(2, REPEATS + 2)]
 
 
 if __name__ == "__main__":
-    with Loopback(latency=LATENCY, words=200) as model, tempfile.TemporaryDirectory() as folder:
-        flags = ["--port", "0", "--no-browser", "--model", "fake", "--base-url", model.url]
-        with subprocess.Popen(
-            [*THOLOS, "serve", *flags],
-            env=os.environ | {"THOLOS_HOME": folder},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        ) as server:
-            try:
-                ratios = rounds(server.stdout.readline().strip())
-            finally:
-                server.terminate()
+    with (
+        Loopback(latency=LATENCY, words=200) as model,
+        tempfile.TemporaryDirectory() as folder,
+        serving(folder, "--model", "fake", "--base-url", model.url) as (_, http),
+    ):
+        ratios = rounds(http)
     sys.exit(not check("A streamed round of five, over one call", median(ratios), 1.15, "x"))

@@ -16,7 +16,7 @@ FULL = ("id", "title", "abstract", "label")
 
 def test_one_decision_is_enough_to_rank_the_rest():
     corpus = build_corpus([r["title"] for r in ROWS], [r["abstract"] for r in ROWS])
-    rows, scores = rank_unread(corpus, {0: True})
+    rows, scores, _ = rank_unread(corpus, {0: True})
     assert sorted(rows) == list(range(1, 150))
     assert (np.diff(scores) <= 0).all()
     assert ROWS[rows[0]]["label"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tholos.screening.corpus import Corpus, size
-from tholos.screening.experts import Examples, Expert, rate, standardise
+from tholos.screening.experts import Examples, Expert, learn, standardise
 from tholos.screening.matrices import Flags, Floats, Rows, sample
 from tholos.screening.tokens import Progress, silent
 
@@ -27,22 +27,31 @@ class Replay(NamedTuple):
     trainings: int
 
 
-def rank_unread(corpus: Corpus, decisions: Mapping[int, bool]) -> tuple[Rows, Floats]:
-    """The undecided rows, likeliest first, and their scores. One decision must be "relevant"."""
+class Ranking(NamedTuple):
+    rows: Rows
+    """The undecided, likeliest first."""
+    scores: Floats
+    weights: dict[str, Floats]
+    """What was learned, by view."""
+
+
+def rank_unread(corpus: Corpus, decisions: Mapping[int, bool]) -> Ranking:
+    """One decision must be "relevant"."""
     read = np.fromiter(decisions, np.intp)
     labels = np.fromiter(decisions.values(), bool)
     unread = np.delete(np.arange(size(corpus)), read)
     if not len(unread):
-        return unread, np.zeros(0)
+        return Ranking(unread, np.zeros(0), {})
     # What was read is no fair sample of the irrelevant. The draw differs each time, so that no
     # record is held back for long by having been presumed irrelevant.
     examples = Examples(read[labels], read[~labels], sample(unread, _PRESUMED, seed=len(read)))
     experts = [expert for expert in _EXPERTS if expert.view in corpus]
-    rated = [rate(expert, corpus, examples, unread) for expert in experts]
+    weights = {e.view: learn(corpus[e.view], examples, e.shrinkage or 0) for e in experts}
+    rated = [(corpus[view].matrix @ learned)[unread] for view, learned in weights.items()]
     says = [expert.say for expert in experts]
     scores = np.average([standardise(each, each) for each in rated], axis=0, weights=says)
     order = np.argsort(-scores, kind="stable")
-    return unread[order], scores[order]
+    return Ranking(unread[order], scores[order], weights)
 
 
 def starting_pair(labels: Flags, seed: int) -> list[int]:
@@ -56,7 +65,7 @@ def replay(corpus: Corpus, labels: Flags, seed: int, progress: Progress = silent
     decisions = {row: bool(labels[row]) for row in starting_pair(labels, seed)}
     trainings = 0
     while len(decisions) < len(labels):
-        rows, _ = rank_unread(corpus, decisions)
+        rows = rank_unread(corpus, decisions).rows
         batch = max(int(GROWTH * len(decisions)), 1)
         decisions |= {int(row): bool(labels[row]) for row in rows[:batch]}
         trainings += 1

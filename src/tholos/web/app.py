@@ -24,6 +24,7 @@ from tholos.web.pages import (
     spending,
     survey,
 )
+from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
 from tholos.web.site import Site
@@ -34,6 +35,7 @@ ROUTERS = [
     json_api.router,
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
+    *(page.router for page in (start, reading, records)),
 ]
 
 

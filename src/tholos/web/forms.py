@@ -10,6 +10,7 @@ from starlette.datastructures import FormData, UploadFile
 from tholos.study.items import MAX_ITEMS
 
 MOST_FILES = 200
+UPLOAD_MEGABYTES = 100
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tholos.web import access
+from tholos.web.forms import UPLOAD_MEGABYTES
 from tholos.web.problems import explain
 from tholos.web.site import Site
 
 OPEN = re.compile(r"/healthz|/sign-in|/static/[\w.-]+")
-UPLOAD_MEGABYTES = 100
 _BODY_MEGABYTES = 2
-_TAKE_UPLOADS = ("/runs", "/surveys")
+_TAKE_UPLOADS = re.compile(r"/runs|/surveys|/screenings|/runs/\w+/searches")
 _HEADERS = {
     # Charts place their marks, and seats take their colours, by style attributes.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -109,7 +109,9 @@ def _check_owner(site: Site, request: Request) -> None:
 
 
 def _check_size(request: Request, size: int) -> None:
-    megabytes = UPLOAD_MEGABYTES if request.scope["path"] in _TAKE_UPLOADS else _BODY_MEGABYTES
+    megabytes = (
+        UPLOAD_MEGABYTES if _TAKE_UPLOADS.fullmatch(request.scope["path"]) else _BODY_MEGABYTES
+    )
     if size > megabytes * 1_000_000:
         raise HTTPException(
             413, f"That is over the limit of {megabytes} MB. The command line takes larger files."

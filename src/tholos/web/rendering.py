@@ -15,11 +15,18 @@ from tholos.report.charts import seat_colour
 from tholos.report.prose import cited_prose, prose
 from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
+from tholos.results.figures import p_value
 from tholos.results.usage import usage_line
 from tholos.text.plain import count
+from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 
-PROTOCOL_NAMES = {"debate": "Debate", "delphi": "Delphi study", "analyze": "Survey analysis"}
-_STYLES = ("base", "controls", "frame", "home", "run", "panel", "turns", "delphi")
+PROTOCOL_NAMES = {
+    "debate": "Debate",
+    "delphi": "Delphi study",
+    "analyze": "Survey analysis",
+    "screen": "Screening",
+}
+_STYLES = ("base", "controls", "frame", "home", "run", "panel", "turns", "delphi", "screening")
 
 
 def page(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
@@ -43,6 +50,11 @@ def go_to(request: Request, location: str, resting_at: str = "") -> Response:
     return RedirectResponse(f"{location}#{resting_at}" if resting_at else location, 303)
 
 
+def with_query(path: str, **values: object) -> str:
+    query = urlencode({name: value for name, value in values.items() if value})
+    return f"{path}?{query}" if query else path
+
+
 @cache
 def stylesheet() -> str:
     """Our parts, then the rules for the reports' tables and charts, kept to those."""
@@ -52,7 +64,7 @@ def stylesheet() -> str:
 
 
 def _citation_url(run: str, answer: Answer, number: int) -> str:
-    return f"/runs/{run}/citation?{urlencode({'answer': answer.id, 'number': number})}"
+    return with_query(f"/runs/{run}/citation", answer=answer.id, number=number)
 
 
 def _said(answer: Answer, run: str) -> Markup:
@@ -65,11 +77,18 @@ def _environment() -> Environment:
     environment.filters |= {
         "colour": seat_colour,
         "counted": count,
+        "p_value": p_value,
         "place": place,
         "prose": prose,
         "said": _said,
         "standing": standing,
         "usage": usage_line,
     }
-    environment.globals |= {"citation_url": _citation_url, "protocol_names": PROTOCOL_NAMES}
+    environment.globals |= {
+        "citation_url": _citation_url,
+        "with_query": with_query,
+        "protocol_names": PROTOCOL_NAMES,
+        "megabytes": UPLOAD_MEGABYTES,
+        "most_files": MOST_FILES,
+    }
     return environment

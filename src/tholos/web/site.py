@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass, field
 from threading import Event, Lock
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
+from sqlalchemy import Row
 
 from tholos.errors import InputError
 from tholos.record.run import Run
 from tholos.store import log
 from tholos.store.database import Database
+from tholos.store.mirror import Mirror
+from tholos.web.kept import Kept
 from tholos.web.runner import Runner
+
+if TYPE_CHECKING:
+    from tholos.api.ranking import Ranker
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,25 @@ class Site:
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
     """Held from the check for a repeat until the request is logged, as the two may come at once."""
+
+    _mirrors: Kept[Mirror] = field(default_factory=lambda: Kept(16))
+    _rankers: "Kept[Ranker]" = field(default_factory=lambda: Kept(3))
+
+    def mirror(self, id: str) -> Mirror:
+        return self._mirrors.get(id, lambda: Mirror(self.database, id))
+
+    def ranker(self, id: str) -> "Ranker":
+        from tholos.api.ranking import Ranker  # scikit-learn is slow to import
+
+        return self._rankers.get(id, lambda: Ranker(self.mirror(id)))
+
+    def forget(self, id: str) -> None:
+        self._mirrors.forget(id)
+        self._rankers.forget(id)
+
+    def row(self, id: str) -> Row[Any]:
+        with self.database.reading() as connection:
+            return log.run_row(connection, id)
 
     def has(self, id: str) -> bool:
         try:

@@ -1,14 +1,17 @@
 """Keep uploaded files under their own names, as far as those are harmless."""
 
+import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from starlette.datastructures import UploadFile
 
-from tholos.errors import TholosError
+from tholos.errors import InputError, TholosError
 from tholos.text.plain import one_line
 
 _LONGEST_STEM_BYTES = 150
@@ -28,6 +31,17 @@ def save(uploads: Sequence[UploadFile], folder: Path) -> list[Path]:
             f"Cannot keep the upload in {folder}: {error.strerror}. Check the disk's free space."
         ) from None
     return paths
+
+
+@contextmanager
+def passing(uploads: Sequence[UploadFile]) -> Iterator[tuple[Path, list[Path]]]:
+    """A folder and the files in it, for as long as the block lasts. No error names the folder."""
+    with TemporaryDirectory() as folder:
+        try:
+            yield Path(folder), save(uploads, Path(folder))
+        except InputError as error:
+            told = str(error).replace(folder + os.sep, "").replace(folder, "The upload")
+            raise InputError(told) from None
 
 
 def _harmless(given: str) -> tuple[str, str]:

@@ -41,6 +41,7 @@ def cancel(request: Request, id: RunId) -> Response:
 
 
 @router.post("/delete")
-def delete(request: Request, id: RunId) -> Response:
+def delete(request: Request, site: Here, id: RunId) -> Response:
     runs.delete(id)
+    site.forget(id)
     return go_to(request, "/")

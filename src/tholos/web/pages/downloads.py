@@ -20,6 +20,7 @@ _FORMATS = {
     "md": (write_report, "text/markdown"),
     "csv": (export, "text/csv"),
     "xlsx": (export, f"{_OFFICE}.spreadsheetml.sheet"),
+    "ris": (export, "application/x-research-info-systems"),
     "jsonl": (export, "application/jsonl"),
 }
 # The report carries its styles within it, and has no script.

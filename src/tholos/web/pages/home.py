@@ -11,8 +11,7 @@ from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.results.usage import Usage
 from tholos.web import repeats
-from tholos.web.forms import MOST_FILES, Form, Submitted
-from tholos.web.guard import UPLOAD_MEGABYTES
+from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs
 from tholos.web.rendering import go_to, page, wants_page
 from tholos.web.site import Here, Site
@@ -70,8 +69,6 @@ def _home(site: Site, form: Form) -> Response:
         models=_models(site),
         estimate=_estimate(site, form),
         runs=list_runs(site),
-        megabytes=UPLOAD_MEGABYTES,
-        most_files=MOST_FILES,
     )
 
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import RedirectResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
@@ -36,6 +37,10 @@ _REST_PER_RENDER = 4
 
 @router.get("")
 def run_page(site: Here, id: RunId) -> Response:
+    if (row := site.row(id)).protocol == "screen":
+        return RedirectResponse(
+            f"/runs/{id}/{'read' if row.status == 'waiting' else 'counts'}", 303
+        )
     return _page(site, site.load(id), summary=False)
 
 
@@ -53,6 +58,8 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
     sent: dict[Key, Preview] = {}
     try:
         run, seq = await run_in_threadpool(_fold, site, id)
+        if run.study.protocol == "screen":  # its pages are not live
+            return
         async for news in follow(site, id, seq):
             for _, event in news.events:
                 run.apply(event)

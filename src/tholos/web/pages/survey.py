@@ -1,8 +1,5 @@
 """Analyse a survey tool's exports. The files name people, so they are not kept."""
 
-import os
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -12,8 +9,7 @@ from tholos.errors import InputError
 from tholos.files.tables import SUFFIXES
 from tholos.surveys.order import in_order
 from tholos.web import uploads
-from tholos.web.forms import MOST_FILES, Form, Submitted
-from tholos.web.guard import UPLOAD_MEGABYTES
+from tholos.web.forms import Form, Submitted
 from tholos.web.rendering import go_to, page
 
 router = APIRouter()
@@ -28,21 +24,18 @@ _SWITCHES = ("count_unable", "every_group", "stack")
 
 @router.get("/surveys")
 def survey_form() -> Response:
-    return page("survey.html", suffixes=SUFFIXES, megabytes=UPLOAD_MEGABYTES, most_files=MOST_FILES)
+    return page("survey.html", suffixes=SUFFIXES)
 
 
 @router.post("/surveys")
 def analyse(request: Request, form: Submitted) -> Response:
     if not (files := form.files("files")):
         raise InputError("Choose the survey's exports: one file for each round.")
-    with TemporaryDirectory() as folder:
-        paths = sorted(uploads.save(files, Path(folder)), key=lambda path: in_order(path.name))
-        try:
-            given = [Path(folder)] if form.has("one_round") else paths
-            result = analyze(given, progress=False, **_options(form))
-        except InputError as error:
-            told = str(error).replace(folder + os.sep, "").replace(folder, "The upload")
-            raise InputError(told) from None
+    with uploads.passing(files) as (folder, paths):
+        rounds = (
+            [folder] if form.has("one_round") else sorted(paths, key=lambda p: in_order(p.name))
+        )
+        result = analyze(rounds, progress=False, **_options(form))
     return go_to(request, f"/runs/{result.id}")
 
 

@@ -5,7 +5,7 @@ const latest = new WeakMap(); // each form's last request
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || event.defaultPrevented) return;
   event.preventDefault();
   const button = event.submitter;
   if (button.ariaDisabled) return;

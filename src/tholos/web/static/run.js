@@ -2,6 +2,7 @@
 
 import "./autosave.js";
 import "./forms.js";
+import "./menus.js";
 import { follow } from "./live.js";
 
 const view = document.querySelector("#view");
@@ -23,18 +24,4 @@ view.addEventListener("click", async (event) => {
 
 source.addEventListener("click", (event) => {
   if (event.target === source) source.close(); // its backdrop
-});
-
-document.addEventListener("click", (event) => {
-  if (!event.defaultPrevented) document.querySelector("#refusal").textContent = "";
-  for (const menu of document.querySelectorAll(".menu[open]")) {
-    if (!menu.querySelector("summary").contains(event.target)) menu.open = false;
-  }
-});
-
-document.addEventListener("keydown", (event) => {
-  const menu = document.querySelector(".menu[open]");
-  if (event.key !== "Escape" || !menu) return;
-  menu.open = false;
-  menu.querySelector("summary").focus();
 });

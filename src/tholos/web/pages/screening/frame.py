@@ -1,0 +1,27 @@
+"""What the owner's pages of a screening share."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException
+
+from tholos.record.run import Run
+from tholos.store import log
+from tholos.web.site import Here, RunId, Site
+
+
+def _screening_id(site: Here, id: RunId) -> str:
+    if site.row(id).protocol != "screen":
+        raise HTTPException(404, "Only a screening has records to read.")
+    return id
+
+
+ScreeningId = Annotated[str, Depends(_screening_id)]
+
+
+def frame(site: Site, run: Run) -> dict[str, Any]:
+    return {
+        "run": run,
+        "here": f"/runs/{run.id}",
+        "status": site.runner.status(run.id, log.status_of(site.row(run.id))),
+        "preparation": site.runner.activity(run.id).preparation,
+    }

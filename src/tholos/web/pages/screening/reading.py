@@ -1,0 +1,132 @@
+"""One record at a time, with the screener's progress beside it."""
+
+import re
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+from markupsafe import Markup
+
+from tholos.api import deciding
+from tholos.errors import InputError
+from tholos.record.decisions import OWNER, Choice, Screened
+from tholos.record.run import Run
+from tholos.results.reading import reading
+from tholos.text.plain import clean, one_line
+from tholos.text.stems import split_words
+from tholos.web.forms import Form, Submitted
+from tholos.web.pages.screening.frame import ScreeningId, frame
+from tholos.web.rendering import go_to, page, with_query
+from tholos.web.site import Here, Site
+
+if TYPE_CHECKING:
+    from tholos.api.ranking import Terms
+
+router = APIRouter(prefix="/runs/{id}")
+
+_CHOICES: dict[str, Choice] = {choice: choice for choice in get_args(Choice)}
+_CURVE_POINTS = 200
+
+
+class Desk(NamedTuple):
+    """Whose reading a page shows."""
+
+    site: Site
+    run: str
+    screener: str
+    address: str
+
+
+@router.get("/read")
+def reading_page(site: Here, id: ScreeningId, record: str = "", offered: str = "") -> Response:
+    view = reading_view(_owners(site, id), record, bool(offered))
+    with site.mirror(id).current() as run:
+        return page("screening/read.html", **frame(site, run), **view)
+
+
+@router.post("/read")
+def decide(site: Here, id: ScreeningId, form: Submitted) -> Response:
+    return decided(_owners(site, id), form)
+
+
+@router.post("/finish")
+def finish(request: Request, site: Here, id: ScreeningId) -> Response:
+    deciding.finish(site.mirror(id))
+    return go_to(request, f"/runs/{id}/counts")
+
+
+def reading_view(desk: Desk, picked: str, offered: bool) -> dict[str, Any]:
+    ranker = desk.site.ranker(desk.run)
+    offer = ranker.offer(desk.screener)
+    with desk.site.mirror(desk.run).current() as run:
+        if picked and picked not in run.collection.records:
+            raise InputError("This screening has no such record. Pick one from its list.")
+        record = run.collection.records.get(picked or offer.record or "")
+        decisions, progress = run.collection.decided_by(desk.screener), reading(run, desk.screener)
+        last = next(reversed(decisions), None)
+        view = {
+            "address": desk.address,
+            "record": record,
+            "offered": offered or not picked,
+            "at_random": not picked and not offer.ranked,
+            "earlier": decisions.get(picked),
+            "last": last and (run.collection.records[last], decisions[last]),
+            "progress": progress,
+            "curve": _curve(progress.finds),
+            "settings": run.study.screening,
+        }
+    terms = ranker.terms(desk.screener, record) if record else None
+    return view | {"marked": lambda text: _marked(text, terms)}
+
+
+def decided(desk: Desk, form: Form) -> Response:
+    """A form names its record, so that sending it twice decides nothing more."""
+    mirror = desk.site.mirror(desk.run)
+    if undone := form.text("undo"):
+        with mirror.current() as run:
+            offered = _was_offered(run, desk.screener, undone)
+        deciding.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
+        return RedirectResponse(with_query(desk.address, record=undone, offered=offered), 303)
+    reason = one_line(form.text("reason"))[:1000]
+    if not (choice := _CHOICES.get("exclude" if reason else form.text("choice"))):
+        raise InputError("Choose include, exclude or unsure.")
+    decision = Screened(
+        record=form.text("record"),
+        by=desk.screener,
+        choice=choice,
+        reason=reason,
+        note=clean(form.text("note")),
+        offered=form.has("offered"),
+    )
+    deciding.decide(mirror, decision)
+    return RedirectResponse(desk.address, 303)
+
+
+def _owners(site: Site, id: str) -> Desk:
+    return Desk(site, id, OWNER, f"/runs/{id}/read")
+
+
+def _was_offered(run: Run, screener: str, record: str) -> str:
+    earlier = run.collection.decided_by(screener).get(record)
+    return "" if earlier and earlier.drawn_from is None else "1"
+
+
+def _marked(text: str, terms: "Terms | None") -> Markup:
+    def mark(piece: str) -> str:
+        words = set(split_words(piece))
+        if terms and words & terms.in_favour:
+            return Markup("<mark>{}</mark>").format(piece)
+        if terms and words & terms.against:
+            return Markup('<mark class="against">{}</mark>').format(piece)
+        return piece
+
+    return Markup().join(map(mark, re.split(r"(\w+)", text)))
+
+
+def _curve(finds: list[bool]) -> str:
+    """An SVG line's points in a box of 100 by 50: relevant records found, against records read."""
+    found = [0, *accumulate(map(int, finds))]
+    places = sorted({round(n * len(finds) / _CURVE_POINTS) for n in range(_CURVE_POINTS + 1)})
+    across, up = 100 / max(len(finds), 1), 50 / max(found[-1], 1)
+    return " ".join(f"{read * across:.1f},{50 - found[read] * up:.1f}" for read in places)

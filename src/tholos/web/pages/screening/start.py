@@ -1,0 +1,57 @@
+"""Upload a search's exports, to begin a screening or to add to one. The files are not kept."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import UploadFile
+
+from tholos.api import deciding
+from tholos.errors import InputError
+from tholos.study.screening import Screening
+from tholos.web import uploads
+from tholos.web.forms import Form, Submitted
+from tholos.web.pages.screening.frame import ScreeningId
+from tholos.web.rendering import go_to, page
+from tholos.web.site import Here
+
+router = APIRouter()
+
+
+@router.get("/screenings")
+def screening_form() -> Response:
+    return page("screening/start.html", settings=Screening())
+
+
+@router.post("/screenings")
+def start(request: Request, form: Submitted) -> Response:
+    with uploads.passing(_exports(form)) as (_, paths):
+        id = deciding.start_by_hand(paths, form.text("title"), settings(form), *_reading(form))
+    return go_to(request, f"/runs/{id}/read")
+
+
+@router.post("/runs/{id}/searches")
+def add_search(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
+    with uploads.passing(_exports(form)) as (_, paths):
+        deciding.add_search(site.mirror(id), paths, *_reading(form))
+    return go_to(request, f"/runs/{id}/counts")
+
+
+@router.post("/runs/{id}/settings")
+def change_settings(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
+    deciding.change_settings(site.mirror(id), settings(form))
+    return go_to(request, f"/runs/{id}/counts")
+
+
+def settings(form: Form) -> dict[str, Any]:
+    reasons = {"reasons": form.lines("reasons")} if form.has("reasons") else {}
+    return {**form.filled("criteria", "recall"), **reasons}
+
+
+def _exports(form: Form) -> list[UploadFile]:
+    if not (files := form.files("files")):
+        raise InputError("Choose the exports of your search, such as RIS or CSV files.")
+    return files
+
+
+def _reading(form: Form) -> tuple[bool, str | None]:
+    return form.has("keep_duplicates"), form.text("encoding") or None

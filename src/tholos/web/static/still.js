@@ -1,0 +1,5 @@
+// A page with no stream loads again to show what a form changed.
+import "./forms.js";
+import "./menus.js";
+
+document.addEventListener("sent", () => location.reload());

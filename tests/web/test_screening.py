@@ -1,0 +1,135 @@
+"""Screening by hand."""
+
+import csv
+import io
+import re
+from html import unescape
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.screening.topics import collection, write
+from tests.web.browsing import downloaded, press
+from tests.web.serving import serving, spawn
+
+ROWS = collection(150, every=6)
+RELEVANT = {row["id"] for row in ROWS if row["label"]}
+
+
+def upload(rows, name="search.csv", **columns):
+    return {"files": (name, Path(write(name, rows, **columns)).read_bytes())}
+
+
+def start(app, rows=ROWS, **fields):
+    response = app.submit("/screenings", upload(rows), **fields)
+    return response.json()["location"].removesuffix("/read")
+
+
+def shown(html):
+    found = re.search(r'name="record" value="([^"]*)"', html)
+    return found and unescape(found[1])
+
+
+def decide(app, here, **fields):
+    return app.http.post(f"{here}/read", data=fields, follow_redirects=True).text
+
+
+def exported(app, here):
+    text = app.http.get(f"{here}/download.csv").content.decode("utf-8-sig")
+    return {row["id"]: row for row in csv.DictReader(io.StringIO(text))}
+
+
+def test_a_review_by_keys_from_upload_to_export(app, visit, audit):
+    rows = [*ROWS, ROWS[0] | {"id": "copy"}]
+    rows[1] = rows[1] | {"title": "<script>alert(1)</script> Soil & clay"}
+    page = visit(app, "/screenings")
+    page.get_by_label("Exports of your search").set_input_files(write("search.csv", rows))
+    page.get_by_label("Criteria").fill("Insomnia and melatonin")
+    press(page, "Start screening")
+    record, read = page.locator('#decision [name="record"]'), []
+    expect(page.locator("#decision mark").first).to_have_text(
+        re.compile("insomnia|melatonin", re.I)
+    )
+    for key in "i2uz":
+        read.append(record.input_value())
+        if key == "u":
+            page.keyboard.type("nAsk Eve")  # in a note, letters decide nothing
+            page.keyboard.press("Escape")
+        page.keyboard.press(key)
+        expect(page.locator("#read")).to_have_text({"i": "1", "2": "2", "u": "3", "z": "2"}[key])
+    assert record.input_value() == read[2]
+    assert set(read) <= RELEVANT
+    page.get_by_label("A note").fill("Ask Eve")
+    press(page, "Unsure")
+    expect(page.locator("#unsure")).to_have_text("1")
+    audit(page)
+
+    page.get_by_role("link", name="Records", exact=True).click()
+    expect(page.get_by_role("link", name="<script>alert(1)</script> Soil & clay")).to_be_visible()
+    audit(page)
+    page.get_by_role("link", name="Merged").click()
+    press(page, "Keep apart")
+    expect(page.get_by_text("No record is in this list.")).to_be_visible()
+
+    page.get_by_role("link", name="Counts").click()
+    later = [ROWS[5], collection(1, seed=9)[0] | {"id": "new"}]
+    page.get_by_label("Its exports").set_input_files(write("later.csv", later))
+    press(page, "Add the search")
+    expect(page.get_by_role("heading", name="Of 152 records: 1 relevant")).to_be_visible()
+    audit(page)
+    page.get_by_text("Download").click()
+    with downloaded(page, "Records as CSV").open(encoding="utf-8-sig") as file:
+        saved = {r["id"]: (r["verdict"], r["reason"], r["note"]) for r in csv.DictReader(file)}
+    assert [saved[id] for id in read[:3]] == [
+        ("relevant", "", ""),
+        ("irrelevant", "Wrong population", ""),
+        ("contested", "", "Ask Eve"),
+    ]
+
+
+def test_the_ranking_learns_from_nothing_and_the_rule_says_when_to_stop(app):
+    here, read = start(app, recall="80"), []
+    html = app.http.get(here, follow_redirects=True).text
+    assert "at random" in html
+    while "You may stop" not in html:
+        read.append(id := shown(html))
+        choice = "include" if id in RELEVANT else "exclude"
+        html = decide(app, here, record=id, choice=choice, offered="")
+    assert set(read) >= RELEVANT and len(read) == len(set(read)) < 0.7 * len(ROWS)
+    app.submit(f"{here}/finish")
+    result = app.result("last")
+    assert (result["status"], result["screening"]["unread"]) == ("finished", len(ROWS) - len(read))
+    assert app.http.get(f"{here}/download.ris").text.count("ER  -") == len(ROWS)
+
+
+def test_a_form_sent_twice_decides_once(app):
+    here = start(app)
+    for fields in [{"record": "r0", "choice": "include"}, {"record": "r1", "reason": "Off topic"}]:
+        for _ in range(2):
+            decide(app, here, **fields)
+    for _ in range(2):
+        assert shown(decide(app, here, undo="r1")) == "r1"
+    assert [id for id, row in exported(app, here).items() if row["decided_by"]] == ["r0"]
+
+
+def test_decisions_outlive_a_killed_server(cli, server):
+    process, app = spawn(cli, server)
+    here = start(app)
+    app.http.post(f"{here}/read", data={"record": "r7", "reason": "Off topic"})
+    process.kill()
+    process.wait()
+    with serving("fake", server.url) as again:
+        assert exported(again, here)["r7"]["reason"] == "Off topic"
+
+
+def test_mistakes_are_explained_and_store_nothing(app):
+    refusal = app.submit("/screenings", {"files": ("notes.ris", b"\0\1\2")}).json()["error"]
+    assert refusal.startswith("notes.ris")
+    assert "recall" in app.submit("/screenings", upload(ROWS), recall="5").json()["error"]
+    assert "Choose the exports" in app.submit("/screenings").json()["error"]
+    assert app.http.get("/api/runs").json() == []
+    here = start(app)
+    assert "no record" in app.submit(f"{here}/read", record="x", choice="include").json()["error"]
+    assert "Choose include" in app.submit(f"{here}/read", record="r1").json()["error"]
+    assert app.submit(f"{here}/notes", text="Why?").status_code == 400
+    assert app.http.get(f"/runs/{app.start()}/read").status_code == 404
