@@ -70,3 +70,17 @@ def test_an_analysis_opens(version):
     assert [answer.value for answer in first.answers] == [9, 2, 7, None, 3, 4]
     assert (first.answers[0].text, first.answers[3].status) == ("It matters", "unable")
     assert (second.items[0].stability.unchanged, second.attrition.left) == (0.5, 1)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_screening_that_ran_out_of_budget_goes_on(server, version):
+    before = tholos.import_run(FIXTURES / f"{version}-screening.jsonl").screening
+    assert (before.identified, before.duplicates, before.reasons) == (7, 1, {"Wrong design": 1})
+    assert (before.included, before.included_automatically, before.unread) == (1, 1, 3)
+    server.script = lambda call: {"sentence": 1, "reason": "Not on sleep.", "decision": "exclude"}
+
+    after = tholos.resume("last", base_url=server.url, max_tokens=9000, progress=False)
+
+    # The record that was unmerged has no rating, so it waits for a person.
+    assert (len(server.calls), after.status) == (3, "waiting")
+    assert (after.screening.excluded_automatically, after.screening.unread) == (2, 1)

@@ -78,6 +78,8 @@ class Judged(Entry):
     quote: str
     """A sentence of the record."""
     read_whole: bool = True
+    advisory: bool = False
+    """The model is too small to settle a record."""
 
 
 class Screened(Entry):

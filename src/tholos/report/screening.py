@@ -8,7 +8,7 @@ from tholos.results.figures import listed, number, p_value
 from tholos.results.markdown import markdown
 from tholos.results.prisma import Prisma, prisma
 from tholos.results.reading import reading
-from tholos.results.standings import standing
+from tholos.results.standings import automatic, standing
 from tholos.results.usage import usage_line
 from tholos.text.plain import clip, count
 
@@ -77,17 +77,17 @@ def _stages(counts: Prisma) -> list[Stage]:
         return [f"{total:,} {what}" for total, what in pairs if total]
 
     before = facts(
-        (counts.duplicates, "removed as duplicates"),
+        (counts.duplicates, "removed in merging duplicates"),
         (counts.excluded_automatically, "marked ineligible by automation"),
         (counts.included_automatically, "marked eligible by automation"),
         (counts.unread, "not read"),
     )
     kept = facts(
-        (counts.included, "included by hand"),
-        (counts.unsure, "unsure"),
-        (counts.included_automatically, "by automation"),
+        (counts.included, "of them included by hand"),
+        (counts.unsure, "of them unsure"),
+        (counts.included_automatically, "of them marked by automation"),
     )
-    excluded = facts((counts.excluded, "excluded"))
+    excluded = facts((counts.excluded, "excluded on screening"))
     return [
         Stage("Identified", [count(counts.identified, "record")]),
         Stage("Screened by hand", [count(counts.screened, "record")], before),
@@ -106,7 +106,8 @@ def _relevant(run: Run) -> list[Block]:
     ]
     more = f"The first {_MOST_LISTED} of {len(kept):,}. An export has them all."
     blocks: list[Block] = [Paragraph(more, "note")] if kept[_MOST_LISTED:] else []
-    return [*blocks, Grid(["Id", "Title", "Decided by"], rows, words=[1, 2])] if rows else []
+    table = Grid(["Id", "Title", "Decided by"], rows, "Records judged relevant.", words=[1, 2])
+    return [*blocks, table] if rows else []
 
 
 def _method(run: Run) -> Iterator[tuple[str, str]]:
@@ -119,10 +120,8 @@ def _method(run: Run) -> Iterator[tuple[str, str]]:
     if run.collection.judgements:
         experts = [f"{s.title} ({run.study.seat_model(n).label})" for n, s in enumerate(run.panel)]
         judged = count(len(run.collection.judgements), "contested record")
-        yield (
-            "Language models",
-            f"{listed(experts)} read {judged}, and settled those they agreed on",
-        )
+        settled = sum(automatic(run, id).by == "models" for id in run.collection.judgements)
+        yield "Language models", f"{listed(experts)} read {judged}, and settled {settled:,}"
         yield "Usage", usage_line(run.spending)
     if any(each.drawn_from for each in run.collection.decided_by().values()):
         yield "By hand", "likeliest first, by a ranking that learned from each decision"

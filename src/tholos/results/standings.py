@@ -38,11 +38,12 @@ def automatic(run: Run, id: str) -> Standing:
         return Standing("contested", None, rating.reason if rating else "")
     views = run.collection.judgements[id].values()
     said = "\n".join(f"{view.choice}: {view.reason} “{view.quote}”" for view in views)
-    choices = {view.choice for view in views}
-    if len(views) == len(run.panel) and choices == {"include"}:
+    votes = [view.choice for view in views if not view.advisory]
+    agreed = votes[0] if len(votes) == len(run.panel) and len(set(votes)) == 1 else None
+    if agreed == "include":
         return Standing("relevant", "models", said)
     may_exclude = run.collection.records[id].abstract and all(view.read_whole for view in views)
-    if len(views) == len(run.panel) and choices == {"exclude"} and may_exclude:
+    if agreed == "exclude" and may_exclude:
         return Standing("irrelevant", "models", said)
     return Standing("contested", None, said)
 

@@ -16,12 +16,18 @@ from tholos.text.plain import count
 _ASKS_AT_ONCE = 400
 _TRIAL_ASKS = 16
 """If all of these fail, so would the thousands behind them."""
+_ADVICE_ONLY = (
+    "A model this small only advises: its views are shown, and the records that it reads stay "
+    "contested. Choose a larger --model to have them settled."
+)
 
 
 def steps(run: Run) -> list[Step]:
     judged = bool(run.collection.judgements)
     if run.study.model and not run.panel:
         return seat(run, run.panelists())
+    if _ADVICE_ONLY not in run.warnings and _has_a_small_model(run):
+        return [Decide(Warned(text=_ADVICE_ONLY))]
     errors = Counter(run.failures.values())
     cause = f"The commonest cause: {errors.most_common(1)[0][0].rstrip('.')}." if errors else ""
     if errors and not judged:
@@ -29,9 +35,13 @@ def steps(run: Run) -> list[Step]:
     if asks := list(islice(_asks(run), _ASKS_AT_ONCE if judged else _TRIAL_ASKS)):
         return [*asks]
     failed = count(len({key.item for key in run.failures}), "record")
-    warning = f"A call failed for {failed}, which stayed contested. {cause}"
+    warning = f"A call failed for {failed}, and gave no view. {cause} Resuming asks again."
     told = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
     return [*told, Decide(StatusChanged(status="waiting" if any(unread(run)) else "finished"))]
+
+
+def _has_a_small_model(run: Run) -> bool:
+    return any(run.profile(run.study.seat_model(n)).guided for n in range(len(run.panel)))
 
 
 def _asks(run: Run) -> Iterator[Ask]:

@@ -82,6 +82,7 @@ def ask(run: Run, seat: int, record: Record) -> Ask:
                 reason=clip(require_words(view.reason), _REASON_CHARACTERS),
                 quote=lines[view.sentence - 1],
                 read_whole=whole,
+                advisory=profile.guided,
             )
         ]
 

@@ -1,0 +1,155 @@
+"""Language-model experts, on the records that the retrieval panel leaves contested."""
+
+import pytest
+
+import tholos
+from tests.loopback import Reply
+from tests.screening.topics import read, write
+from tholos.engine import advance
+from tholos.models.prompt import Profile
+
+ROWS = [
+    {"id": name, "title": f"{name} and sleep.", "abstract": f"We gave {name}. Sleep was timed."}
+    for name in ["Melatonin", "Valerian", "Camomile", "Lavender"]
+]
+REFUSAL = Reply(finish="content_filter")
+
+
+def view(decision, sentence=2):
+    return {"sentence": sentence, "reason": "It says what was given.", "decision": decision}
+
+
+@pytest.fixture
+def screen(server):
+    def run(rows=ROWS, **options):
+        usual = {"criteria": "Remedies for sleep", "model": "fake", "base_url": server.url}
+        usual |= {"output": "out.csv", "progress": False}
+        return tholos.screen(write("in.csv", rows), **usual | options)
+
+    return run
+
+
+def standings(file="out.csv"):
+    return {row["id"]: (row["verdict"], row["decided_by"]) for row in read(file)}
+
+
+def test_only_agreement_settles_a_record(screen, server):
+    def script(call):
+        if "Camomile" in call.prompt:
+            return view("include" if call.role == "Advocate" else "exclude")
+        if "Lavender" in call.prompt:
+            return view("unsure")
+        return view("include" if "Melatonin" in call.prompt else "exclude")
+
+    server.script = script
+    result = screen(explain="Valerian")
+
+    assert standings() == {
+        "Melatonin": ("relevant", "models"),
+        "Valerian": ("irrelevant", "models"),
+        "Camomile": ("contested", ""),
+        "Lavender": ("contested", ""),
+    }
+    assert "“We gave Valerian.”" in result.explanations["Valerian"]
+    assert all("Remedies for sleep" in call.prompt for call in server.calls)
+    assert (tholos.show(result.id).status, result.usage.calls) == ("waiting", 8)
+    assert "Their recall was not measured" in tholos.write_report("last", "r.md").read_text()
+
+
+@pytest.mark.parametrize("fault", [REFUSAL, "", view("exclude", sentence=9), view("maybe")])
+def test_a_failure_excludes_nothing_and_resume_asks_it_alone(screen, server, fault):
+    def script(call):
+        return fault if "Valerian" in call.prompt and call.role == "Sceptic" else view("exclude")
+
+    server.script = script
+    result = screen()
+    assert (standings()["Valerian"], result.figures["irrelevant"]) == (("contested", ""), 3)
+    assert any("failed for 1 record" in warning for warning in result.warnings)
+
+    server.script, before = lambda call: view("exclude"), len(server.calls)
+    resumed = tholos.resume(result.id, progress=False)
+    assert (len(server.calls) - before, resumed.status) == (1, "finished")
+    assert resumed.screening.excluded_automatically == 4
+
+
+def test_a_record_that_was_not_read_whole_is_not_excluded(screen, server):
+    server.script = lambda call: view("exclude", sentence=1)
+    long = " ".join(f"Night {number} was timed with care." for number in range(150))
+    rows = [ROWS[0], ROWS[1] | {"abstract": ""}, ROWS[2] | {"abstract": long}]
+    screen(rows, context_window=2000)
+    assert [standings()[row["id"]][0] for row in rows] == ["irrelevant", "contested", "contested"]
+    assert not any("Night 149" in call.prompt for call in server.calls)
+
+
+@pytest.mark.parametrize("decision", ["include", "exclude"])
+def test_a_small_model_only_advises(screen, server, monkeypatch, decision):
+    monkeypatch.setattr(advance, "look_up", lambda *_: Profile(window=2048, guided=True))
+    server.script = lambda call: view(decision)
+    result = screen(ROWS[:2])
+    assert result.figures["contested"] == 2
+    assert f"{decision}: It says what was given." in result.rows[0]["reason"]
+    assert "only advises" in result.warnings[-1]
+
+
+def test_what_is_settled_costs_no_call(screen, server):
+    server.script = lambda call: view("exclude")
+    screen(labels=write("labels.csv", [ROWS[0] | {"label": 1}], ["id", "label"]))
+    assert standings()["Melatonin"] == ("relevant", "person")
+    assert len(server.calls) == 6
+
+
+def test_a_larger_budget_goes_on_and_repeats_no_call(screen, server):
+    server.script = lambda call: view("include")
+    result = screen(max_tokens=1000)
+    assert 0 < len(server.calls) < 8
+    assert result.usage.input_tokens + result.usage.output_tokens <= 1000
+    assert result.figures["contested"] and "budget ran out" in result.warnings[-1]
+
+    tholos.resume(result.id, max_tokens=10_000, progress=False)
+
+    assert len({call.prompt for call in server.calls}) == len(server.calls) == 8
+    assert set(standings(tholos.export(result.id, "all.csv")).values()) == {("relevant", "models")}
+
+
+def test_where_every_call_fails_few_are_made_and_the_ranking_is_written(screen, server):
+    server.script = lambda call: REFUSAL
+    rows = [{"id": f"r{n}", "title": f"Sleep trial {n}"} for n in range(30)]
+    with pytest.raises(tholos.RunFailed, match=r"judged no record.*refused"):
+        screen(rows, keep_duplicates=True)
+    assert len({call.prompt for call in server.calls}) < 20
+    assert list(standings().values()) == [("contested", "")] * 30
+
+
+def test_the_command_prints_a_failed_run(cli, server):
+    server.script = lambda call: REFUSAL
+    flags = ["--criteria", "sleep", "--model", "fake", "--base-url", server.url, "--seed", 3]
+    result = cli.json("screen", write("in.csv", ROWS), *flags, "-o", "out.csv", status=1)
+    assert (result["status"], result["screening"]["unread"]) == ("failed", 4)
+    assert "seed" in server.calls[0].body
+
+
+def test_several_models_each_get_a_seat(screen, server):
+    server.script = lambda call: view("include" if call.model == "c" else "exclude")
+    assert screen(ROWS[:2], model=["a", "b", "c"]).figures["contested"] == 2
+    assert sorted(call.model for call in server.calls) == list("aabbcc")
+
+
+def test_a_dry_run_calls_stores_and_writes_nothing(screen, server, tmp_path):
+    assert screen(dry_run=True).usage.calls == 8
+    assert (server.calls, tholos.list_runs(), (tmp_path / "out.csv").exists()) == ([], [], False)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"criteria": ""}, "Add --criteria"), ({"model": None}, "--base-url is for.*Add --model")],
+)
+def test_models_and_criteria_come_together(screen, options, message):
+    with pytest.raises(tholos.InputError, match=message):
+        screen(**options)
+
+
+def test_models_cannot_join_on_resuming(screen, server):
+    result = screen(model=None, base_url=None)
+    with pytest.raises(tholos.InputError, match="Screen again"):
+        tholos.resume(result.id, model="fake", base_url=server.url)
+    assert tholos.resume(result.id, progress=False).status == "waiting"
