@@ -81,6 +81,6 @@ def test_a_screening_that_ran_out_of_budget_goes_on(server, version):
 
     after = tholos.resume("last", base_url=server.url, max_tokens=9000, progress=False)
 
-    # The record that was unmerged has no rating, so it waits for a person.
+    # Two wait for a person: the unmerged record has no rating, and one expert included camomile.
     assert (len(server.calls), after.status) == (3, "waiting")
-    assert (after.screening.excluded_automatically, after.screening.unread) == (2, 1)
+    assert (after.screening.excluded_automatically, after.screening.unread) == (1, 2)
