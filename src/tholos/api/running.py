@@ -24,6 +24,7 @@ from tholos.results.usage import usage_line
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.store.owner import own
+from tholos.study.identities import split_off
 from tholos.study.schema import Study
 from tholos.text.language import guess_language
 
@@ -116,9 +117,10 @@ def create(study: Study, id: str | None = None, then: Sequence[Event] = ()) -> s
     check_keys(study)
     seed = secrets.randbelow(2**31) if study.seed is None else study.seed
     id = id or new_id()
+    study, identities = split_off(study)
     with open_database() as database:
         created = Created(release=version("tholos"), study=study, seed=seed)
-        log.create(database, id, log.stamp([created, *then]))
+        log.create(database, id, log.stamp([created, *then]), identities)
     return id
 
 
@@ -212,7 +214,7 @@ def _reopening(run: Run, options: RunOptions) -> list[Event]:
 
 def _introduce(run: Run, progress: Watcher) -> None:
     models = run.study.models()
-    progress.notice(f"Run {run.id}, with {', '.join(map(str, models))}")
+    progress.notice(f"Run {run.id}, with {', '.join(map(str, models)) or 'people only'}")
     if run.declared.all_evidence() and not run.study.all_evidence():
         progress.notice(
             "An imported run reads no evidence until you name it: "
@@ -244,6 +246,8 @@ def _closing_line(run: Run) -> str:
     line = f"Run {run.id} is {run.status}{usage}."
     if run.status == "paused" and run.study.review and not run.rounds:
         return f"{line} Edit it with `tholos panel {run.id}`, then: tholos resume {run.id}"
+    if run.status == "waiting" and run.study.has_people:
+        return f"{line} People answer through `tholos serve`. Their links: tholos people {run.id}"
     if run.status == "waiting":
         return f"{line} The rest is for people to do, in the web app: tholos serve"
     if run.status == "paused":

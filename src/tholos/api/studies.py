@@ -66,6 +66,10 @@ class StudyOptions(RunOptions, total=False):
     turns: str | None
     search: str | None
     send_key: bool | None
+    people: PathLike | Sequence[str | Mapping[str, Any]] | None
+    consent: str | None
+    background: Sequence[str | Mapping[str, Any]] | None
+    erase_answers: bool | None
 
 
 def declare(question: PathLike, options: Mapping[str, Any]) -> Study:
@@ -87,7 +91,9 @@ def _runnable(source: StudySource) -> Study:
     study, given = source.study(), source.options
     for location, problem in conflicts(study):
         raise InputError(source.blame(location, problem))
-    if not study.model:
+    if not study.model and not study.model_seats():
+        study = _of_people_only(study, source)
+    elif not study.model:
         study = study.model_copy(update={"model": [default_model()]})
         if ModelRef(EMBEDDED, study.base_url) in study.models() and study.base_url:
             problem = "needs the name of one of that server's models: add --model NAME."
@@ -100,6 +106,17 @@ def _runnable(source: StudySource) -> Study:
     return study
 
 
+def _of_people_only(study: Study, source: StudySource) -> Study:
+    """It has a model only if it names one, so no default ever reads people's answers unasked."""
+    if study.facilitator.model:
+        return study.model_copy(update={"model": [study.facilitator.model]})
+    for name in ("distill", "reword"):
+        if getattr(study, name):
+            problem = "needs a model: name one with --model. Or edit the items between rounds."
+            raise InputError(source.blame([name], problem))
+    return study
+
+
 def amend(study: Study, options: Mapping[str, Any]) -> Study:
     """The study with other options. Another model takes every seat, and the facilitator's."""
     given = _given(options)
@@ -108,6 +125,8 @@ def amend(study: Study, options: Mapping[str, Any]) -> Study:
             f"{fixed[0]} cannot change once a run has begun. "
             f"These can: {', '.join(RunOptions.__annotations__)}."
         )
+    if "model" in given and study.has_people and not study.model:
+        raise InputError("This study's people consented to one with no model. Start a new study.")
     source = StudySource(
         study.model_dump(), given | {"send_key": "base_url" in given or study.send_key}
     )
@@ -185,6 +204,8 @@ def _check(study: Study, source: StudySource) -> None:
 
 
 def _check_fit(study: Study) -> None:
+    if not study.model:
+        return
     profile = look_up(study.facilitator_model, study.context_window)
     try:
         if study.protocol == "delphi" and not profile.guided:

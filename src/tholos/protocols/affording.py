@@ -12,6 +12,8 @@ def report_tokens(profile: Profile) -> int:
 
 
 def can_afford_another(run: Run, round: Round) -> bool:
+    if not run.study.model:
+        return True
     study, spent, last = run.study, run.spending, run.spending_by_round[round.number]
     profile = run.profile(study.facilitator_model)
     final = 0 if profile.guided else report_tokens(profile)

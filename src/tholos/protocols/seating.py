@@ -10,6 +10,7 @@ from tholos.record.steps import Decide, Step
 from tholos.study.schema import Panelist
 
 _SPARE_EMOJI = "🦉🦊🐢🐝🦋🐙🦜🐳🦔🐘🦩🐞"
+_PERSON = "👤"
 Placed = tuple[str | None, Panelist]
 """A panelist after their id, which a newcomer lacks."""
 
@@ -22,9 +23,10 @@ def seat(run: Run, panel: Sequence[Panelist], disputes: Sequence[Dispute] = ()) 
 
 def reseat(run: Run, panel: Sequence[Placed], *, fulfils: int = 0) -> list[Event]:
     """The study then gives the panel. Those who stay keep their models."""
-    models = {seat.id: run.study.seat_model(n).name for n, seat in enumerate(run.panel)}
+    dealt = run.study.model_seats() if len(run.study.model) > 1 else []
+    models = {run.panel[place].id: run.study.seat_model(place).name for place in dealt}
     given = [
-        each.model_copy(update={"model": models[id]}) if id and len(run.study.model) > 1 else each
+        each.model_copy(update={"model": models[id]}) if id and id in models else each
         for id, each in panel
     ]
     held = {belief for each in given for belief in each.beliefs}
@@ -47,9 +49,12 @@ def _seats(run: Run, panel: Sequence[Placed]) -> list[Seat]:
         Seat(
             id=id or f"p{next(numbers)}",
             title=each.title,
-            emoji=each.emoji or (run.seats[id].emoji if id else next(spare)),
+            emoji=_PERSON
+            if each.kind == "human"
+            else each.emoji or (run.seats[id].emoji if id else next(spare)),
             background=each.background,
             beliefs=each.beliefs,
+            kind=each.kind,
             group=each.group,
         )
         for id, each in panel

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tholos.evidence.passages import Citation
 from tholos.study.items import QUESTION
+from tholos.study.schema import MAX_ROUNDS
 
 Status = Literal["running", "waiting", "paused", "interrupted", "finished", "failed", "cancelled"]
 StopReason = Literal["consensus", "stable_disagreement", "exhausted", "round_limit", "budget"]
+RoundNumber = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 
 
 class Entry(BaseModel):
@@ -73,7 +75,8 @@ class Answer(Entry):
     """Drawn afresh each round, so reports can cite it without saying who gave it."""
     panelist: str
     item: str = QUESTION
-    status: Literal["answered", "unable", "failed"] = "answered"
+    status: Literal["answered", "unable", "missing", "failed"] = "answered"
+    """`missing` keeps the words of a person who gave no value."""
     value: Value = None
     text: str | None = None
     """An open answer, or the reason for a value."""

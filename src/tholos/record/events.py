@@ -19,16 +19,16 @@ from tholos.record.entries import (
     FinalReport,
     Key,
     Origin,
+    RoundNumber,
     RoundReport,
     Seat,
     StopReason,
 )
+from tholos.record.people import PeopleEvent
 from tholos.study.items import Item
-from tholos.study.schema import MAX_ROUNDS, Study
+from tholos.study.schema import Study
 
 FORMAT = 1
-
-RoundNumber = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 
 
 class Created(Entry):
@@ -42,6 +42,8 @@ class Created(Entry):
 class Amended(Entry):
     type: Literal["amended"] = "amended"
     study: Study
+    reason: str = ""
+    """The owner's, for a departure from the declared rules."""
 
 
 class Profiled(Entry):
@@ -265,6 +267,7 @@ Event = (
     | Concluded
     | Warned
     | StatusChanged
+    | PeopleEvent
     | ScreeningEvent
 )
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

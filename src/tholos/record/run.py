@@ -9,7 +9,7 @@ from typing import Any
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
-from tholos.record import events
+from tholos.record import events, people
 from tholos.record.collection import Collection
 from tholos.record.entries import (
     Answer,
@@ -77,7 +77,13 @@ class Round:
 
     def given(self, panelist: str, item: str = QUESTION) -> Answer | None:
         answer = self.answer(panelist, item)
-        return answer if answer and answer.status != "failed" else None
+        return answer if answer and answer.status in ("answered", "unable") else None
+
+    def item_ids(self) -> list[str]:
+        return [item.id for item in self.items] or [QUESTION]
+
+    def responded(self, panelist: str) -> bool:
+        return any(self.given(panelist, item) for item in self.item_ids())
 
 
 @dataclass
@@ -108,6 +114,9 @@ class Run:
     """By id."""
     collection: Collection = field(default_factory=Collection)
     """A screening's."""
+    fieldwork: people.Fieldwork = field(default_factory=people.Fieldwork)
+    shuffled: dict[int, int] = field(default_factory=dict)
+    """For a round that people joined late: how many seats it began with."""
     final: FinalReport | None = None
     warnings: list[str] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -146,8 +155,10 @@ class Run:
 
     def answer_ids(self, number: int) -> dict[str, str]:
         """Each panelist's answer id in a round, in the order of a seeded shuffle."""
-        order = [seat.id for seat in self.panel]
+        ids = [seat.id for seat in self.panel]
+        order = ids[: self.shuffled.get(number)]
         self.random("answers", number).shuffle(order)
+        order += ids[len(order) :]
         return {panelist: f"A{number}.{place}" for place, panelist in enumerate(order, 1)}
 
     def earlier_answers(self, panelist: str, number: int) -> list[tuple[int, Answer]]:
@@ -162,11 +173,13 @@ class Run:
         cited = {id for report in reports for point in report.points() for id in point.answers}
         self.collection.check_references()
         asked_here = self.study.protocol not in ("analyze", "screen")
-        if asked_here and (not self.study.model or len(self.panel) not in (0, self.study.size)):
+        unfilled = self.study.model_seats() and not self.study.model
+        if asked_here and (unfilled or len(self.panel) not in (0, self.study.size)):
             raise ValueError("the panel is not the study's")
         taken_up = [answer.takes_up for answer in answers if answer.takes_up]
         named = {each.panelist for each in answers} | {claim.panelist for claim in taken_up}
         named |= {note.to for note in self.notes if note.to}
+        named |= {*self.fieldwork.background, *self.fieldwork.withdrawn}
         cited |= {*self.marks, *(claim.answer for claim in taken_up)}
         if named - self.seats.keys() or cited - {a.id for a in answers}:
             raise ValueError("an unknown panelist or answer is named")
@@ -201,6 +214,8 @@ class Run:
                 self._round(event.round).convergence = event.convergence
             case events.Seated():
                 self.reseated = bool(self.panel)
+                if self.study.has_people and self.next_round > 1:
+                    self.shuffled.setdefault(self.next_round - 1, len(self.panel))
                 self.panel, self.disputes = event.panel, event.disputes
                 self.seats |= {seat.id: seat for seat in event.panel}
                 del self.seats_wanted[: event.fulfils]
@@ -209,6 +224,8 @@ class Run:
                 self.seats_wanted.append(event)
             case events.RoundBegun():
                 self.begun = event.round
+                if self.study.has_people:
+                    self._round(event.round)
                 if event.speakers:
                     begun = self._round(event.round)
                     begun.speakers = begun.speakers or [self.seats[id] for id in event.speakers]
@@ -236,10 +253,38 @@ class Run:
                 self.warnings.append(event.text)
             case events.StatusChanged():
                 self._change_status(event)
+            case people.Consented():
+                self.fieldwork.background[event.panelist] = event.background
+            case people.Submitted():
+                self._submit(event)
+            case people.Withdrew():
+                self._withdraw(event)
+            case people.ClosingSet():
+                self.fieldwork.closing[event.round] = event
+            case people.Collected():
+                self.fieldwork.collected[event.round] = event
+            case people.Planned():
+                self.fieldwork.plans[event.round] = event
             case events.Created():
                 raise ValueError("a run is created only once")
             case _:
                 self.collection.apply(event)
+
+    def _submit(self, event: people.Submitted) -> None:
+        self.final, round = None, self._round(event.round)
+        _forget_answers(round, event.panelist)
+        round.answers |= {(event.panelist, answer.item): answer for answer in event.answers}
+        if event.finished:
+            self.fieldwork.finished.setdefault(event.round, set()).add(event.panelist)
+
+    def _withdraw(self, event: people.Withdrew) -> None:
+        fieldwork, latest = self.fieldwork, len(self.rounds)
+        still_open = bool(latest) and latest not in fieldwork.collected
+        if still_open:
+            _forget_answers(self.rounds[-1], event.panelist)
+            fieldwork.finished.get(latest, set()).discard(event.panelist)
+        fieldwork.withdrawn[event.panelist] = event
+        fieldwork.left_in.setdefault(event.panelist, latest if still_open else latest + 1)
 
     def _change_status(self, event: events.StatusChanged) -> None:
         if event.status == "running":
@@ -252,6 +297,11 @@ class Run:
         while len(self.rounds) < number:
             self.rounds.append(Round(len(self.rounds) + 1))
         return self.rounds[number - 1]
+
+
+def _forget_answers(round: Round, panelist: str) -> None:
+    for item in [*round.item_ids(), people.PROPOSAL]:
+        round.answers.pop((panelist, item), None)
 
 
 def turn_id(number: int, panelist: str) -> str:

@@ -23,7 +23,7 @@ def conduct(run: Run, history: History, final: list[Finding], rounds: int) -> di
         "Answers": _elicitation(run, final),
         "Feedback": _feedback(run) if rounds > 1 else "",
         "Amendments": _amendments(history.amendments),
-        "Models": _models(run),
+        "Models": _models(run) if run.study.model else "",
     }
 
 
@@ -39,7 +39,7 @@ def _feedback(run: Run) -> str:
 
 def _guided(run: Run) -> list[bool]:
     """For each seat, whether its model is so small that it is led through its answers."""
-    profiles = (run.profiles.get(str(run.study.seat_model(n))) for n in range(run.study.size))
+    profiles = (run.profiles.get(str(run.study.seat_model(n))) for n in run.study.model_seats())
     return [bool(profile and profile.guided) for profile in profiles]
 
 

@@ -29,7 +29,7 @@ def caveats(run: Run) -> list[str]:
 
 def _of_models(run: Run) -> list[str]:
     people = any(seat.kind == "human" for seat in run.panel)
-    seats = {run.study.seat_model(seat) for seat in range(run.study.size)}
+    seats = {run.study.seat_model(seat) for seat in run.study.model_seats()}
     lines = [
         f"{'Some' if people else 'The'} panelists are language models playing roles. These "
         "personas have no experience and no stakes, and what they state as fact has not "
@@ -84,7 +84,7 @@ def method(run: Run) -> dict[str, str]:
         rounds += "; then extended on request"
     origin = "cast by a model" if isinstance(run.declared.panel, int) else "given"
     origin += ", then edited" * run.reseated
-    seats = dict.fromkeys(study.seat_model(seat).label for seat in range(study.size))
+    seats = dict.fromkeys(study.seat_model(seat).label for seat in study.model_seats())
     facts = {
         "Panel": f"{study.size}, {origin}",
         "Rounds": rounds,

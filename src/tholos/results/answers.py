@@ -46,7 +46,7 @@ def answers_of(run: Run, round: Round, sheet: Sheet | None = None) -> list[Answe
     ids = run.answer_ids(round.number)
     results = []
     for seat in run.panel:
-        for item in [item.id for item in round.items] or [QUESTION]:
+        for item in round.item_ids():
             if answer := round.answer(seat.id, item):
                 results.append(AnswerResult(*(getattr(answer, n) for n in _FIELDS)))
             else:

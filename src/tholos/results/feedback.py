@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tholos.record.run import Run
+from tholos.results.anonymous import anonymous
 from tholos.results.items import ItemResult, Summary
 from tholos.results.rounds import Table
 from tholos.results.sheets import ANSWERED, Column
-from tholos.text.anonymity import anonymise
 from tholos.text.plain import fingerprint, one_line
 
 SMALLEST_GROUP = 3
@@ -40,11 +40,12 @@ def item_feedback(run: Run, table: Table, item_id: str) -> ItemFeedback:
     rows = sorted(column.texts)
     run.random("reasons", table.sheet.number, item_id).shuffle(rows)
     sides: dict[str, list[tuple[int, str]]] = {}
-    seen = {""}
+    seen, round = {""}, run.rounds[table.sheet.number - 1]
+    rewritten = run.fieldwork.plan_of(round.number + 1).rewritten
     for row in rows:
-        seat, text = table.sheet.seats[row], column.texts[row]
-        if seat.kind == "model":
-            text = anonymise(text, seat.title, emoji=seat.emoji, background=seat.background)
+        seat = table.sheet.seats[row]
+        text, answer = anonymous(seat, column.texts[row]), round.answer(seat.id, item_id)
+        text = rewritten.get(answer.id, text) if answer else text
         if column.status[row] == ANSWERED and (wording := fingerprint(text)) not in seen:
             seen.add(wording)
             sides.setdefault(_side(column, summary, row), []).append((row, one_line(text)))

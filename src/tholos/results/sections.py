@@ -134,8 +134,10 @@ def _with_entries(*sections: Section) -> list[Section]:
 
 
 def _absences(run: Run, round: Round) -> list[str]:
-    absent = [seat.title for seat in round.speakers or run.panel if not round.given(seat.id)]
-    return [f"Missing from round {round.number}: {'; '.join(absent)}."] if absent else []
+    absent = [seat for seat in round.speakers or run.panel if not round.given(seat.id)]
+    who = [seat.title for seat in absent if seat.kind == "model"]
+    who += [count(len(absent) - len(who), "panelist")] * (len(who) < len(absent))
+    return [f"Missing from round {round.number}: {'; '.join(who)}."] if who else []
 
 
 def _ending(run: Run, rounds: int) -> str:

@@ -4,7 +4,8 @@ Any process may append. It does so in one transaction that checks its preconditi
 the next sequence numbers.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import secrets
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,9 +17,11 @@ from tholos.errors import InputError, TholosError
 from tholos.record.entries import Status
 from tholos.record.events import EVENT, Created, Event, StatusChanged
 from tholos.record.run import Run, fold
+from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import is_owned
 from tholos.store.tables import events, runs
+from tholos.study.identities import Identity
 from tholos.text.plain import clip
 
 _ROWS_AT_ONCE = 50
@@ -43,7 +46,9 @@ def stamp(new: Sequence[Event]) -> list[Logged]:
     return [Logged(now, event) for event in new]
 
 
-def create(database: Database, id: str, log: Sequence[Logged]) -> None:
+def create(
+    database: Database, id: str, log: Sequence[Logged], identities: Mapping[str, Identity] = {}
+) -> None:
     at, first = log[0]
     assert isinstance(first, Created)
     with database.writing() as connection:
@@ -54,8 +59,13 @@ def create(database: Database, id: str, log: Sequence[Logged]) -> None:
             )
         row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
         row |= {"protocol": first.study.protocol, "question": first.study.question}
-        connection.execute(runs.insert(), row)
+        connection.execute(runs.insert(), row | {"edition": new_edition()})
         append(connection, run_row(connection, id), log)
+        people.add(connection, id, identities)
+
+
+def new_edition() -> str:
+    return secrets.token_hex(8)
 
 
 def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None:
@@ -166,6 +176,7 @@ def delete(database: Database, id: str) -> None:
     with database.writing() as connection:
         if is_owned(run_row(connection, id)):
             raise InputError(f"Run {id} is still running. Stop it first: tholos cancel {id}")
-        connection.execute(events.delete().where(events.c.run_id == id))
+        for table in (events, tables.people, tables.drafts, tables.mails):
+            connection.execute(table.delete().where(table.c.run_id == id))
         connection.execute(runs.delete().where(runs.c.id == id))
     database.drop_deleted_pages()

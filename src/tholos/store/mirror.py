@@ -21,6 +21,7 @@ class Mirror:
         self.database, self.id = database, id
         self._run: Run | None = None
         self._seq = 0
+        self._edition: str | None = None
         self._lock = RLock()
 
     @contextmanager
@@ -33,16 +34,28 @@ class Mirror:
 
     def append(self, plan: Callable[[Run], Sequence[Event]]) -> None:
         """Append what `plan` makes of the run, with no other write in between."""
-        # The first fold may be long, so it is done before the store is locked.
-        with self.current(), self.database.writing() as connection:
-            run, row = self._catch_up(connection)
-            if new := plan(run):
-                log.append(connection, row, log.stamp(new))
+        with self.writing() as (run, connection):
+            self.log(connection, plan(run))
+
+    @contextmanager
+    def writing(self) -> Iterator[tuple[Run, Connection]]:
+        """The run, and a transaction in which no other process changes it."""
+        with self._lock:
+            if self._run is None:  # the first fold may be long, so the store is not yet locked
+                with self.database.reading() as connection:
+                    self._catch_up(connection)
+            with self.database.writing() as connection:
+                yield self._catch_up(connection)[0], connection
+
+    def log(self, connection: Connection, new: Sequence[Event]) -> None:
+        """Within `writing`. The run shows the events only afterwards, once they are durable."""
+        if new:
+            log.append(connection, log.run_row(connection, self.id), log.stamp(new))
 
     def _catch_up(self, connection: Connection) -> tuple[Run, Row[Any]]:
         row = log.run_row(connection, self.id)
-        if self._run is None:
-            self._run = log.fold_row(connection, row)
+        if self._run is None or row.edition != self._edition:
+            self._run, self._edition = log.fold_row(connection, row), row.edition
         elif row.last_seq > self._seq:
             for _, event in log.read(connection, self.id, after=self._seq):
                 self._run.apply(event)

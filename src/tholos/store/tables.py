@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Float, ForeignKey, Integer, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -22,6 +22,8 @@ runs = Table(
     Column("owner_pid", Integer),
     Column("owner_started", Float),
     Column("heartbeat", Float),
+    # Changes when the log is rewritten or replaced, so that a copy in memory is folded again.
+    Column("edition", Text),
 )
 
 events = Table(
@@ -31,4 +33,44 @@ events = Table(
     Column("seq", Integer, primary_key=True),
     Column("at", Text, nullable=False),
     Column("data", Text, nullable=False),
+)
+
+# Who the people are, kept apart from the log so that it can be shared, and they can be erased.
+people = Table(
+    "people",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("panelist", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("about", Text, nullable=False),
+    Column("token", Text, unique=True),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("panelist", Text, primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("item", Text, primary_key=True),
+    Column("typed", Text, nullable=False),
+    Column("page", Text, nullable=False),
+)
+
+mails = Table(
+    "mails",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("mailing", Text, primary_key=True),
+    Column("panelist", Text, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("error", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("due", Float, nullable=False),
+    Column("changed", Float, nullable=False),
 )

@@ -17,6 +17,7 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
         yield from _of_a_debate(study)
     elif study.turns != "parallel":
         yield ["turns"], "is for debates. In a Delphi study nobody sees another's answer."
+    yield from _of_people(study)
     if study.context.isdigit():
         yield ["context"], "is background for the panel. For the window, write context_window."
     if study.answers_needed > study.size:
@@ -40,6 +41,29 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     for scale in {str(scale): scale for scale in scales}.values():
         if problem := study.consensus.problem_with(scale, scales):
             yield ["consensus"], problem
+
+
+def _of_people(study: Study) -> Iterator[tuple[Location, str]]:
+    addresses = set()
+    for place, seat in enumerate([] if isinstance(study.panel, int) else study.panel):
+        if seat.kind == "model":
+            if seat.email:
+                yield ["panel", place, "email"], "is for a person. Add `kind: human`."
+            continue
+        if study.protocol == "debate":
+            yield ["panel", place, "kind"], "a debate is between personas. Use protocol: delphi."
+        for name in ("model", "base_url", "evidence", "beliefs"):
+            if getattr(seat, name):
+                yield ["panel", place, name], "is for a persona, and this panelist is a person."
+        if seat.email and seat.email.casefold() in addresses:
+            yield ["panel", place, "email"], "is an earlier panelist's too. Give each their own."
+        addresses.add((seat.email or "").casefold())
+    ids = [item.id for item in study.background_questions()]
+    if len(set(ids)) < len(ids):
+        yield ["background"], "two questions share an id. Give each its own."
+    for name in ("consent", "background", "erase_answers"):
+        if getattr(study, name) and not study.has_people:
+            yield [name], "is for people, and the panel has none. Add a panelist of kind human."
 
 
 def _of_a_debate(study: Study) -> Iterator[tuple[Location, str]]:

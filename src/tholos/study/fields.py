@@ -1,5 +1,6 @@
 """The kinds of value that a study's fields hold."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -19,6 +20,16 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _an_address(text: str) -> str:
+    """Deliberately narrow, since it goes into a mail's headers."""
+    address = one_line(text).removeprefix("mailto:")
+    if len(address) > 254 or not re.fullmatch(
+        r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", address
+    ):
+        raise ValueError("must be one address, such as ada@example.org")
+    return address
+
+
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -29,6 +40,7 @@ def short_for(field: str) -> BeforeValidator:
 
 Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line), AfterValidator(not_blank)]
 Passage = Annotated[str, Field(max_length=100_000), AfterValidator(clean)]
+Email = Annotated[str, AfterValidator(_an_address)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Number = Annotated[float, BeforeValidator(_not_a_flag), Field(allow_inf_nan=False)]
 

@@ -18,6 +18,7 @@ from pydantic import (
 from tholos.models.names import ModelRef
 from tholos.study.fields import (
     Declared,
+    Email,
     Line,
     Number,
     Passage,
@@ -35,6 +36,8 @@ MAX_PANEL = 1000
 MAX_ROUNDS = 50
 MAX_DEBATERS = 12
 DEBATERS = 5
+MAX_BACKGROUND = 30
+UNNAMED = "Unnamed"
 
 
 def _server_url(url: str) -> str:
@@ -101,9 +104,18 @@ class Panelist(ModelChoice):
     background: Passage = ""
     beliefs: Annotated[list[Line], BeforeValidator(as_list), Field(max_length=50)] = []
     emoji: Annotated[str, Field(max_length=16), AfterValidator(one_line)] = ""
-    kind: Literal["model"] = "model"
+    kind: Literal["model", "human"] = "model"
     group: Line | None = None
     evidence: Evidence = []
+    email: Email | None = Field(None, exclude=True)
+    """A person's. It is never logged, and nor are their title and background."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_person_needs_no_title(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("kind") == "human" and not data.get("title"):
+            return data | {"title": UNNAMED}
+        return data
 
 
 def _panel_form(value: Any) -> str:
@@ -119,6 +131,11 @@ Panel = Annotated[
     ],
     Discriminator(_panel_form),
 ]
+
+
+open_if_short = BeforeValidator(
+    lambda value: {"text": value, "kind": "open"} if isinstance(value, str) else value
+)
 
 
 class Study(Declared):
@@ -154,6 +171,15 @@ class Study(Declared):
     reword: bool = False
     """Let the facilitator reword a statement that panelists found unclear."""
 
+    consent: Annotated[Passage, Field(max_length=20_000)] = ""
+    """What people agree to before they answer."""
+    background: Annotated[
+        list[Annotated[Item, open_if_short]], Field(max_length=MAX_BACKGROUND)
+    ] = []
+    """Questions about a person, asked once."""
+    erase_answers: bool = False
+    """Promise that erasing a person also removes their answers."""
+
     screening: Screening | None = None
     """Set by `tholos screen` and the web app, never by a study file."""
 
@@ -182,16 +208,31 @@ class Study(Declared):
     def size(self) -> int:
         return self.panel if isinstance(self.panel, int) else len(self.panel)
 
+    @property
+    def has_people(self) -> bool:
+        return isinstance(self.panel, list) and any(seat.kind == "human" for seat in self.panel)
+
+    def model_seats(self) -> list[int]:
+        """The places on the panel that models fill."""
+        if isinstance(self.panel, int):
+            return list(range(self.panel))
+        return [place for place, seat in enumerate(self.panel) if seat.kind == "model"]
+
+    def background_questions(self) -> list[Item]:
+        return [item.completed(f"b{n}", self.scale) for n, item in enumerate(self.background, 1)]
+
     def questionnaire(self) -> list[Item]:
-        """The declared items, each with its id and scale. Empty for an open question."""
-        if not self.items and self.kind != "open":
+        """The declared items, each with its id and scale. Empty for an open question, unless
+        there is no model to report on the answers."""
+        if not self.items and (self.kind != "open" or not (self.model or self.model_seats())):
             asked = Item.model_construct(id=QUESTION, text=self.question, kind=self.kind)
             return [asked.completed(QUESTION, self.scale)]
         return [item.completed(f"i{n}", self.scale) for n, item in enumerate(self.items, 1)]
 
     @property
     def answers_needed(self) -> int:
-        return self.quorum or self.size // 2 + 1
+        """People come and go, so a round with people needs only what the study asks for."""
+        return self.quorum or (1 if self.has_people else self.size // 2 + 1)
 
     def seat_model(self, seat: int) -> ModelRef:
         own = ModelChoice() if isinstance(self.panel, int) else self.panel[seat]
@@ -214,7 +255,7 @@ class Study(Declared):
         """Every model that the study calls, once each."""
         if not self.model:
             return []
-        seats = map(self.seat_model, range(self.size))
+        seats = map(self.seat_model, self.model_seats())
         return list(dict.fromkeys([self.facilitator_model, *seats]))
 
     def with_models(self, change: Callable[[ModelChoice], dict[str, Any]]) -> Self:

@@ -28,6 +28,7 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "facilitator": schema.ModelChoice,
     "consensus": Consensus,
     "items": Item,
+    "background": Item,
     "scale": Scale,
     "screening": Screening,
 }

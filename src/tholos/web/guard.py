@@ -15,7 +15,9 @@ from tholos.web.forms import UPLOAD_MEGABYTES
 from tholos.web.problems import explain
 from tholos.web.site import Site
 
-OPEN = re.compile(r"/healthz|/sign-in|/static/[\w.-]+")
+BY_LINK = re.compile(r"/p/[^/]*(?:/[a-z]+)?")
+"""The token in the path is all that these heed, so another site can forge nothing there."""
+OPEN = re.compile(rf"/healthz|/sign-in|/static/[\w.-]+|{BY_LINK.pattern}")
 _BODY_MEGABYTES = 2
 _TAKE_UPLOADS = re.compile(r"/runs|/surveys|/screenings|/runs/\w+/searches")
 _HEADERS = {
@@ -29,6 +31,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # with no-referrer, a form's Origin would be null
     "X-Content-Type-Options": "nosniff",
 }
+_LINK_HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
 
 
 @dataclass
@@ -38,6 +41,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, received = Request(scope), 0
+        by_link = BY_LINK.fullmatch(scope["path"])
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -49,13 +53,14 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in (_HEADERS | (_LINK_HEADERS if by_link else {})).items():
                     headers.setdefault(name, value)
             await send(message)
 
         try:
             _check_host(self.site, request)
-            _check_origin(request)
+            if not by_link:
+                _check_origin(request)
             if not OPEN.fullmatch(scope["path"]):
                 _check_owner(self.site, request)
             _check_size(request, int(request.headers.get("content-length", 0)))

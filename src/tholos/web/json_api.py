@@ -8,14 +8,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel
 
 from tholos.api import runs
+from tholos.api.invitations import Invitation, invitations
 from tholos.errors import InputError
 from tholos.record.entries import Key
 from tholos.results.result import Result, RunSummary, result_of
 from tholos.web.activity import Preview
 from tholos.web.following import follow
+from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem
 from tholos.web.site import Here, RunId, Site
 from tholos.web.starting import requested_study, start
@@ -26,11 +27,6 @@ _STUDY = {
     "schema": {"$ref": "#/components/schemas/Study"},
     "example": {"question": "Should the library open on Sundays?", "protocol": "debate"},
 }
-
-
-class Invitation(BaseModel):
-    panelist: str
-    url: str
 
 
 async def _fields(request: Request) -> dict[str, Any]:
@@ -97,9 +93,9 @@ async def follow_run(
 
 
 @router.get("/{id}/invitations")
-def list_invitations(id: RunId) -> list[Invitation]:
+def list_invitations(site: Here, id: RunId, base_url: BaseUrl) -> list[Invitation]:
     """The private links of the people on the panel. Personas have none."""
-    return []
+    return invitations(site.mirror(id), base_url)
 
 
 def _result(site: Site, id: str, status: int) -> Response:

@@ -29,6 +29,8 @@ class Site:
     model: str
     base_url: str | None
     """The default model's server, and the only one that may be sent THOLOS_API_KEY."""
+    url: str | None = None
+    """Where people reach the server, if not where the owner does."""
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
     """Held from the check for a repeat until the request is logged, as the two may come at once."""

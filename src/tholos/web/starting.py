@@ -34,11 +34,11 @@ def requested_study(site: Site, fields: Mapping[str, Any]) -> Study:
             "with https://, or upload the file on the home page."
         )
     servers = {study.base_url, *(choice.base_url for choice in choices)} - {None, site.base_url}
-    models = study.model or [site.model]
+    models = study.model or ([site.model] if study.model_seats() else [])
     elsewhere = any(name != site.model and names_provider(name) for name in models)
     settled = {
         "model": models,
-        "base_url": study.base_url or (None if elsewhere else site.base_url),
+        "base_url": study.base_url or (None if elsewhere or not models else site.base_url),
         "send_key": study.send_key and not servers,
     }
     return declare_fields({**fields, **settled})

@@ -26,6 +26,8 @@ Call = tuple[ModelRef, int, int]
 
 def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
     spending = Spending()
+    if not study.model:
+        return spending
     own = profiles[study.facilitator_model]
     calls = [*_casting(study, own)]
     open_rounds = 1 if study.distill else 0 if study.questionnaire() else study.rounds.most
@@ -61,7 +63,7 @@ def _casting(study: Study, profile: Profile) -> Iterator[Call]:
 
 
 def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Call]:
-    for seat in range(study.size):
+    for seat in study.model_seats():
         model = study.seat_model(seat)
         profile = profiles[model]
         if isinstance(study.panel, int):
@@ -86,7 +88,7 @@ def _questionnaires(
     sizes = [estimate_tokens(briefing.describe(item)) for item in declared]
     sizes += [_STATEMENT] * (study.distill or 0)
     ratings = sum(item.kind == "rating" for item in declared) + (study.distill or 0)
-    for seat in range(study.size if rounds else 0):
+    for seat in study.model_seats() if rounds else []:
         model = study.seat_model(seat)
         profile = profiles[model]
         role = _size(study, profile, "panelist") + _CAST_ROLE + _size(study, profile, "items")

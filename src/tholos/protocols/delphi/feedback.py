@@ -3,6 +3,7 @@
 from tholos.protocols.fitting import fit
 from tholos.record.entries import Disagreement, Point
 from tholos.record.run import Round, Run
+from tholos.results.anonymous import report_as_shown
 from tholos.results.sections import Section, round_sections
 from tholos.text.plain import clip
 
@@ -11,16 +12,16 @@ _UNCOVERED_CHARACTERS = 1200
 
 
 def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
-    assert round.report
+    shown = report_as_shown(run, round)
     # Every uncovered answer in every prompt would grow with the square of the panel, so each
     # reader gets a sample of their own.
-    uncovered = round.report.uncovered
+    uncovered = shown.uncovered
     if len(uncovered) > _UNCOVERED_SHOWN:
         uncovered = run.random("uncovered", round.number, reader).sample(
             uncovered, _UNCOVERED_SHOWN
         )
     excerpts = [Point(text=clip(p.text, _UNCOVERED_CHARACTERS), answers=[]) for p in uncovered]
-    report = round.report.model_copy(update={"uncovered": excerpts, "untied": []})
+    report = shown.model_copy(update={"uncovered": excerpts})
 
     total = len(round.counted or [])
     lines = [report.summary]

@@ -5,9 +5,10 @@ from tholos.protocols.delphi import facilitator, quoting
 from tholos.protocols.delphi.answering import ask_panelist
 from tholos.protocols.delphi.closing import close, unless_failed
 from tholos.protocols.delphi.convergence import measure
+from tholos.protocols.delphi.opening import WAIT, follow_plan, opening
 from tholos.protocols.delphi.stopping import stop_reason
 from tholos.protocols.viewpoints import one_more
-from tholos.record.events import RoundBegun, StatusChanged, Stopped
+from tholos.record.events import StatusChanged, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import Decide, Step
 
@@ -21,12 +22,19 @@ def steps(run: Run) -> list[Step]:
     rated = bool(run.study.distill or run.study.questionnaire())
     if run.stop_reason and (run.final or rated):  # code writes a questionnaire's conclusion
         return measuring or [Decide(StatusChanged(status="finished"))]
+    if not run.stop_reason and (planned := follow_plan(run)):
+        return measuring or planned
     first_is_read = bool(run.rounds and run.rounds[0].report)
     if rated and (first_is_read or not run.study.distill):
         from tholos.protocols.delphi.questionnaire.flow import questionnaire_steps  # and NumPy
 
-        return [*questionnaire_steps(run), *measuring]
-    return [*_open_steps(run), *measuring]
+        return _beside(questionnaire_steps(run), measuring)
+    return _beside(_open_steps(run), measuring)
+
+
+def _beside(steps: list[Step], measuring: list[Step]) -> list[Step]:
+    """A run that waits has no owner, so it finishes measuring first."""
+    return measuring if measuring and steps == [WAIT] else [*steps, *measuring]
 
 
 def _open_steps(run: Run) -> list[Step]:
@@ -45,12 +53,12 @@ def _open_steps(run: Run) -> list[Step]:
 
 def _hold(run: Run, round: Round) -> list[Step]:
     if run.next_round == round.number:
-        return [Decide(RoundBegun(round=round.number))]
+        return opening(run, round.number)
     ids = run.answer_ids(round.number)
     asks = (
         ask_panelist(run, round.number, index, ids[seat.id])
         for index, seat in enumerate(run.panel)
-        if not round.given(seat.id)
+        if seat.kind == "model" and not round.given(seat.id)
     )
     open_asks: list[Step] = [ask for ask in asks if ask.key not in run.failures]
-    return open_asks or [close(run, round)]
+    return open_asks or close(run, round)

@@ -37,7 +37,8 @@ def passages_for(
 
 
 def notes(run: Run, number: int, profile: Profile) -> str:
-    lines = [f"A note from the facilitator: {one_line(n.text)}" for n in run.notes_for(number)]
+    said = [run.fieldwork.plan_of(number).message, *(note.text for note in run.notes_for(number))]
+    lines = [f"A note from the facilitator: {one_line(text)}" for text in said if text]
     return "\n".join(fit(lines, profile.window // 8))
 
 

@@ -17,6 +17,7 @@ from tholos.protocols.fitting import fit
 from tholos.protocols.phrases import ENGLISH, Phrases, phrases_for
 from tholos.record.entries import RoundReport, Seat
 from tholos.record.run import Run
+from tholos.results.anonymous import report_as_shown
 from tholos.study.schema import Study
 
 _WORDS_PER_CLAIM = 20
@@ -75,9 +76,8 @@ def _held(run: Run, seat: Seat, number: int) -> list[Statement]:
 def _last_report(run: Run, seat: Seat, number: int) -> tuple[RoundReport, str]:
     """The report, and the id of the panelist's answer in it."""
     last = run.rounds[number - 2]
-    assert last.report
     answer = last.given(seat.id)
-    return last.report, answer.id if answer else ""
+    return report_as_shown(run, last), answer.id if answer else ""
 
 
 def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:

@@ -18,8 +18,8 @@ from tholos.record.entries import Key
 from tholos.record.events import Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Step
+from tholos.results.anonymous import anonymous
 from tholos.study.schema import Study
-from tholos.text.anonymity import anonymise
 from tholos.text.plain import count, one_line
 
 MOST_SOURCES = 60
@@ -40,12 +40,9 @@ class _Notes(BaseModel):
 
 def anonymous_answers(run: Run, round: Round) -> list[Source]:
     """The answers that count, shuffled. Each is one line, so none can pose as several."""
-    seats = {seat.id: seat for seat in run.panel}
     sources = []
     for answer in round.counted or []:
-        seat = seats[answer.panelist]
-        text = retold(answer.text or "", answer.citations)
-        text = anonymise(text, seat.title, emoji=seat.emoji, background=seat.background)
+        text = anonymous(run.seats[answer.panelist], retold(answer.text or "", answer.citations))
         sources.append(Source(answer.id, one_line(text), [answer.id]))
     return sources
 

@@ -24,8 +24,9 @@ def stop_reason(run: Run, round: Round) -> StopReason | None:
 def _has_consensus(run: Run, round: Round) -> bool:
     report = round.report
     assert report
-    # Of the whole panel: a failed call never helps towards consensus.
-    needed = run.study.consensus.share * len(run.panel) / 100
+    # Of every model, and the people who answered: a failed call never helps towards consensus.
+    size = sum(seat.kind == "model" or round.responded(seat.id) for seat in run.panel)
+    needed = run.study.consensus.share * size / 100
 
     def backed(point: Point) -> bool:
         return len(point.answers) >= needed
@@ -33,7 +34,7 @@ def _has_consensus(run: Run, round: Round) -> bool:
     return (
         any(map(backed, report.agreements))
         and all(any(map(backed, dispute.sides)) for dispute in report.disagreements)
-        and all(len(view.answers) <= len(run.panel) - needed for view in report.minority_views)
+        and all(len(view.answers) <= size - needed for view in report.minority_views)
         and not report.untied
     )
 

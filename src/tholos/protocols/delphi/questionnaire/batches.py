@@ -16,14 +16,13 @@ from tholos.protocols.grounding import search_for
 from tholos.protocols.templates import render, role_of
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event
+from tholos.record.people import PROPOSAL
 from tholos.record.steps import Ask
 from tholos.study.items import Item
 from tholos.study.schema import Study
 
 MOST_ITEMS = 15
 """In one call. Anthropic compiles at most 16 nullable fields, and attention thins as well."""
-PROPOSAL = "+proposal"
-"""Stands for the item in an answer that proposes one. No item's id begins with a plus."""
 _INSTRUCTION_TOKENS = 350
 _SCHEMA_TOKENS_EACH = 90
 _TEXT = {"type": "string"}

@@ -9,6 +9,7 @@ from tholos.models.prompt import Prompt
 from tholos.models.replies import BadReply, parse
 from tholos.protocols.affording import report_tokens
 from tholos.protocols.delphi import quoting
+from tholos.protocols.delphi.opening import opening
 from tholos.protocols.delphi.questionnaire.revising import as_items, distinct
 from tholos.protocols.delphi.reading import (
     anonymous_answers,
@@ -20,7 +21,7 @@ from tholos.protocols.delphi.reading import (
 from tholos.protocols.fitting import fit
 from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key, Point
-from tholos.record.events import Drafted, Event, RoundOpened, Warned
+from tholos.record.events import Drafted, Event, Warned
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
 from tholos.text import plain
@@ -48,7 +49,7 @@ def distill(run: Run, round: Round) -> list[Step]:
     if not found:
         raise TholosError("Round 1's answers hold no statement to rate. Try a stronger --model.")
     items, origins = as_items(run, found[:wanted], "distilled")
-    steps: list[Step] = [Decide(RoundOpened(round=2, items=declared + items, origins=origins))]
+    steps = opening(run, 2, declared + items, origins)
     if len(found) < wanted:
         got = plain.count(len(found), "distinct statement")
         warning = f"Round 1 gave {got}, not the {wanted} asked for."

@@ -26,7 +26,7 @@ def questionnaire_steps(run: Run) -> list[Step]:
     before = run.rounds[-2] if len(run.rounds) > 1 else None
     previous = table_of(run, before) if before and before.items else None
     if latest.counted is None:
-        return [*_asks(run, latest, previous)] or [close(run, latest)]
+        return [*_asks(run, latest, previous)] or close(run, latest)
     table = table_of(run, latest, previous)
     reason = _stop_reason(run, latest, table)
     if reason and (latest.number >= run.study.rounds.most or not can_afford_another(run, latest)):
@@ -37,7 +37,8 @@ def questionnaire_steps(run: Run) -> list[Step]:
 def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
     briefing = Briefing(run, round, previous)
     asks: list[tuple[int, Ask]] = []
-    for row, seat in enumerate(run.panel):
+    for row in run.study.model_seats():
+        seat = run.panel[row]
         pending: list[Item] = [
             item
             for item in round.items

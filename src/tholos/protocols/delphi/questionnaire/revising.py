@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import Prompt
 from tholos.models.replies import Text, parse
-from tholos.protocols.delphi.questionnaire.batches import PROPOSAL
+from tholos.protocols.delphi.opening import opening
 from tholos.protocols.delphi.reading import (
     MOST_SOURCES,
     drawn_on,
@@ -20,13 +20,14 @@ from tholos.protocols.fitting import fit
 from tholos.protocols.grounding import retold
 from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key, Origin, Point, StopReason
-from tholos.record.events import Drafted, Event, RoundOpened, Stopped, Warned
+from tholos.record.events import Drafted, Event, Stopped, Warned
+from tholos.record.people import PROPOSAL
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
+from tholos.results.anonymous import anonymous
 from tholos.results.feedback import item_feedback
 from tholos.results.rounds import Table
 from tholos.study.items import Item
-from tholos.text.anonymity import anonymise
 from tholos.text.plain import clip, fingerprint, one_line
 
 MOST_ADDED = 5
@@ -61,7 +62,7 @@ def next_round(run: Run, round: Round, table: Table, reason: StopReason | None) 
         warning = f"Round {round.number}'s proposals and wordings were not revised"
         steps.append(Decide(Warned(text=f"{warning}: {run.failures[key].rstrip('.')}.")))
     changes = _Changes.model_validate(run.drafts.get(key, {}))
-    if run.profile(study.facilitator_model).guided:  # too small to merge or reword
+    if not study.model or run.profile(study.facilitator_model).guided:  # none to merge or reword
         changes.added = [Point(text=source.text, answers=source.answers) for source in proposed]
     elif (proposed or doubtful) and key not in run.drafts and not steps:
         return [_ask(run, key, table, proposed, doubtful)]
@@ -72,16 +73,14 @@ def next_round(run: Run, round: Round, table: Table, reason: StopReason | None) 
         return [*steps, Decide(Stopped(reason=reason))]
     origins |= {id: Origin(how="reworded") for id in changes.reworded}
     items = [i.model_copy(update={"text": changes.reworded.get(i.id, i.text)}) for i in kept]
-    opened = RoundOpened(round=round.number + 1, items=items + added, origins=origins)
-    return [*steps, Decide(opened)]
+    return steps + opening(run, round.number + 1, items + added, origins)
 
 
 def _proposals(run: Run, round: Round) -> list[Source]:
     """Anonymous, in the round's shuffled order."""
-    seats = {seat.id: seat for seat in run.panel}
     given = (round.given(panelist, PROPOSAL) for panelist in run.answer_ids(round.number))
     return [
-        Source(f"N{n}", one_line(anonymise(a.text or "", seats[a.panelist].title)), [a.id])
+        Source(f"N{n}", one_line(anonymous(run.seats[a.panelist], a.text or "")), [a.id])
         for n, a in enumerate(filter(None, given), 1)
     ]
 

@@ -1,0 +1,60 @@
+"""People's private links. Whoever holds one can answer as that person."""
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from tholos.errors import InputError
+from tholos.record.run import Run
+from tholos.store import people
+from tholos.store.mirror import Mirror
+from tholos.store.people import Person
+from tholos.study.identities import Identity
+
+
+class Invitation(BaseModel):
+    panelist: str
+    url: str
+    name: str
+    email: str
+
+
+def link(base_url: str, token: str) -> str:
+    return f"{base_url}/p/{token}"
+
+
+def roster(mirror: Mirror) -> dict[str, Person]:
+    """Everyone who has not been erased, by id and in the order that they joined."""
+    with mirror.writing() as (run, connection):
+        return people_of(run, connection)
+
+
+def people_of(run: Run, connection: Connection) -> dict[str, Person]:
+    known = people.of_run(connection, run.id)
+    erased = {id for id, left in run.fieldwork.withdrawn.items() if left.erased}
+    seated = {seat.id for seat in run.panel if seat.kind == "human"}
+    if unknown := seated - erased - known.keys():  # an imported log names nobody
+        people.add(connection, run.id, dict.fromkeys(unknown, Identity()))
+        known = people.of_run(connection, run.id)
+    return {id: known[id] for id in sorted(known, key=lambda id: (len(id), id))}
+
+
+def invitations(mirror: Mirror, base_url: str) -> list[Invitation]:
+    """A revoked link is left out."""
+    return [
+        Invitation(panelist=id, url=link(base_url, each.token), name=each.name, email=each.email)
+        for id, each in roster(mirror).items()
+        if each.token
+    ]
+
+
+def set_link(mirror: Mirror, panelist: str, *, revoked: bool) -> None:
+    """Either way the old link stops working, and what was saved through it stays."""
+    with mirror.writing() as (run, connection):
+        find_person(run, connection, panelist)
+        people.change(connection, run.id, panelist, token=None if revoked else people.new_token())
+
+
+def find_person(run: Run, connection: Connection, panelist: str) -> Person:
+    if person := people_of(run, connection).get(panelist):
+        return person
+    raise InputError("That person is not on this panel, or has been erased. Reload the page.")

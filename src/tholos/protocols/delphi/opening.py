@@ -1,0 +1,34 @@
+"""Open a round. With people on the panel, the study's owner first reviews each later one."""
+
+from collections.abc import Mapping, Sequence
+
+from tholos.record.entries import Origin
+from tholos.record.events import RoundBegun, RoundOpened, StatusChanged
+from tholos.record.people import Planned
+from tholos.record.run import Run
+from tholos.record.steps import Decide, Step
+from tholos.study.items import Item
+
+WAIT = Decide(StatusChanged(status="waiting"))
+
+
+def opening(
+    run: Run, number: int, items: Sequence[Item] = (), origins: Mapping[str, Origin] = {}
+) -> list[Step]:
+    """With no items, the round asks the study's question."""
+    plan = Planned(round=number, items=list(items), origins=dict(origins))
+    return [Decide(plan)] if run.study.has_people and number > 1 else _open(plan)
+
+
+def follow_plan(run: Run) -> list[Step]:
+    """Nothing, unless a round has been planned."""
+    plan = run.fieldwork.plans.get(run.next_round)
+    if plan is None:
+        return []
+    return _open(plan) if plan.approved else [WAIT]
+
+
+def _open(plan: Planned) -> list[Step]:
+    if not plan.items:
+        return [Decide(RoundBegun(round=plan.round))]
+    return [Decide(RoundOpened(round=plan.round, items=plan.items, origins=plan.origins))]

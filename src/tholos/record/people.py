@@ -1,0 +1,94 @@
+"""What people and their study's owner do, as events and as state. Nobody is named in either."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from tholos.record.entries import Answer, Entry, Origin, RoundNumber
+from tholos.study.items import Item
+
+PROPOSAL = "+proposal"
+"""Stands for the item in an answer that proposes one. No item's id begins with a plus."""
+
+
+class Consented(Entry):
+    type: Literal["consented"] = "consented"
+    panelist: str
+    background: list[Answer] = Field(default_factory=list)
+
+
+class Submitted(Entry):
+    """All of a person's answers in a round. A later one replaces it."""
+
+    type: Literal["submitted"] = "submitted"
+    round: RoundNumber
+    panelist: str
+    answers: list[Answer]
+    finished: bool = True
+    """False where the round closed on what they had saved."""
+
+
+class Withdrew(Entry):
+    """The person leaves, and their answers in a round that is still open do not count."""
+
+    type: Literal["withdrew"] = "withdrew"
+    panelist: str
+    erased: Literal["identity", "answers"] | None = None
+
+
+class ClosingSet(Entry):
+    """When a round stops taking people's answers."""
+
+    type: Literal["closing_set"] = "closing_set"
+    round: RoundNumber
+    deadline: AwareDatetime | None = None
+    when_all_in: bool = True
+
+
+class Collected(Entry):
+    """A round takes no more answers from people. It closes once the models have answered too."""
+
+    type: Literal["collected"] = "collected"
+    round: RoundNumber
+    by: Literal["owner", "deadline", "all_in"]
+
+
+class Planned(Entry):
+    """The next round as the protocol proposes it, or as the owner has since edited it."""
+
+    type: Literal["planned"] = "planned"
+    round: RoundNumber
+    items: list[Item] = Field(default_factory=list)
+    origins: dict[str, Origin] = Field(default_factory=dict)
+    message: str = ""
+    """From the owner, above the form."""
+    rewritten: dict[str, str] = Field(default_factory=dict)
+    """What the panel reads in place of a text, by an answer's id or a report's part. Blank
+    withholds it."""
+    reinvite: bool = True
+    """Whether those who did not answer in the round before are asked again."""
+    approved: bool = False
+
+
+PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Planned
+
+
+@dataclass
+class Fieldwork:
+    background: dict[str, list[Answer]] = field(default_factory=dict)
+    """By panelist, for all who have consented."""
+    withdrawn: dict[str, Withdrew] = field(default_factory=dict)
+    left_in: dict[str, int] = field(default_factory=dict)
+    """The first round that each of those took no part in."""
+    finished: dict[int, set[str]] = field(default_factory=dict)
+    """By round, as are those below."""
+    closing: dict[int, ClosingSet] = field(default_factory=dict)
+    collected: dict[int, Collected] = field(default_factory=dict)
+    plans: dict[int, Planned] = field(default_factory=dict)
+
+    def closing_of(self, number: int) -> ClosingSet:
+        return self.closing.get(number) or ClosingSet(round=number)
+
+    def plan_of(self, number: int) -> Planned:
+        return self.plans.get(number) or Planned(round=number)

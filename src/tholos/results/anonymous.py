@@ -1,0 +1,45 @@
+"""What the panel may read of a round: without its authors, and as the study's owner edited it."""
+
+from collections.abc import Iterator
+
+from tholos.record.entries import Disagreement, Point, RoundReport, Seat
+from tholos.record.run import Round, Run
+from tholos.text.anonymity import anonymise
+
+_LISTS = ("agreements", "disagreements", "minority_views", "questions", "uncovered")
+
+
+def anonymous(seat: Seat, text: str) -> str:
+    """A person's words stay as written. The owner reviews them before others read them."""
+    if seat.kind == "human":
+        return text
+    return anonymise(text, seat.title, emoji=seat.emoji, background=seat.background)
+
+
+def report_parts(report: RoundReport) -> Iterator[tuple[str, str]]:
+    """Each text that the owner may edit, after its name."""
+    yield "summary", report.summary
+    for name in _LISTS:
+        for place, entry in enumerate(getattr(report, name)):
+            yield f"{name}.{place}", entry.text
+            for side, point in enumerate(entry.sides if isinstance(entry, Disagreement) else []):
+                yield f"{name}.{place}.{side}", point.text
+
+
+def report_as_shown(run: Run, round: Round) -> RoundReport:
+    assert round.report
+    rewritten = run.fieldwork.plan_of(round.number + 1).rewritten
+
+    def edited(entries: list[Point | Disagreement], name: str) -> list[Point | Disagreement]:
+        kept = []
+        for place, entry in enumerate(entries):
+            if text := rewritten.get(f"{name}.{place}", entry.text):
+                changes: dict[str, object] = {"text": text}
+                if isinstance(entry, Disagreement):
+                    changes["sides"] = edited([*entry.sides], f"{name}.{place}")
+                kept.append(entry.model_copy(update=changes))
+        return kept
+
+    lists = {name: edited(getattr(round.report, name), name) for name in _LISTS}
+    summary = rewritten.get("summary", round.report.summary)
+    return round.report.model_copy(update={**lists, "summary": summary, "untied": []})

@@ -1,0 +1,52 @@
+"""Who a run's people are, and the tokens of their private links. None of it enters the log."""
+
+import secrets
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from tholos.store.tables import drafts, mails, people
+from tholos.study.identities import Identity
+
+_BY_TOKEN = select(people).where(people.c.token == bindparam("given"))
+
+
+class Person(NamedTuple):
+    run_id: str
+    panelist: str
+    name: str
+    email: str
+    about: str
+    token: str | None
+    """None while the link is revoked."""
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def add(connection: Connection, run: str, identities: Mapping[str, Identity]) -> None:
+    rows = [Person(run, id, *each, new_token())._asdict() for id, each in identities.items()]
+    if rows:
+        connection.execute(people.insert(), rows)
+
+
+def of_run(connection: Connection, run: str) -> dict[str, Person]:
+    rows = connection.execute(select(people).where(people.c.run_id == run))
+    return {row.panelist: Person(*row) for row in rows}
+
+
+def by_token(connection: Connection, token: str) -> Person | None:
+    row = connection.execute(_BY_TOKEN, {"given": token}).first()
+    return Person(*row) if row else None
+
+
+def change(connection: Connection, run: str, panelist: str, **values: str | None) -> None:
+    connection.execute(people.update().filter_by(run_id=run, panelist=panelist).values(values))
+
+
+def remove(connection: Connection, run: str, panelist: str) -> None:
+    """With their drafts and their mail."""
+    for table in (people, drafts, mails):
+        connection.execute(table.delete().filter_by(run_id=run, panelist=panelist))

@@ -1,0 +1,33 @@
+"""Whose private link a request came by. Every route under `/p/` goes through this."""
+
+import re
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from tholos.store import people
+from tholos.store.people import Person
+from tholos.web.site import Here
+
+
+def _holder(site: Here, token: str) -> Person:
+    if re.fullmatch(r"[\w-]{32}", token, re.ASCII):
+        with site.database.reading() as connection:
+            if person := people.by_token(connection, token):
+                return person
+    raise HTTPException(
+        404,
+        "This link does not work. It may have been cut short or replaced. Ask the person who "
+        "invited you for a new one.",
+    )
+
+
+Holder = Annotated[Person, Depends(_holder)]
+
+
+def _base_url(request: Request, site: Here) -> str:
+    return site.url or str(request.base_url).rstrip("/")
+
+
+BaseUrl = Annotated[str, Depends(_base_url)]
+"""What a private link begins with."""
