@@ -41,7 +41,7 @@ class Form:
 
 
 async def _submitted(request: Request) -> AsyncIterator[Form]:
-    async with request.form(max_files=MOST_FILES, max_fields=3 * MAX_ITEMS) as data:
+    async with request.form(max_files=MOST_FILES, max_fields=12 * MAX_ITEMS) as data:
         yield Form(data)
 
 

@@ -19,6 +19,7 @@ from tholos.results.figures import p_value
 from tholos.results.usage import usage_line
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
+from tholos.web.item_forms import items_seen
 
 PROTOCOL_NAMES = {
     "debate": "Debate",
@@ -26,7 +27,10 @@ PROTOCOL_NAMES = {
     "analyze": "Survey analysis",
     "screen": "Screening",
 }
-_STYLES = ("base", "controls", "frame", "home", "run", "panel", "turns", "delphi", "screening")
+_STYLES = (
+    *("base", "controls", "frame", "home", "run", "panel", "turns", "delphi", "screening"),
+    "organising",
+)
 
 
 def page(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
@@ -77,6 +81,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "colour": seat_colour,
         "counted": count,
+        "items_seen": items_seen,
         "p_value": p_value,
         "place": place,
         "prose": prose,
