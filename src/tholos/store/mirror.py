@@ -21,7 +21,7 @@ class Mirror:
         self.database, self.id = database, id
         self._run: Run | None = None
         self._seq = 0
-        self._edition: str | None = None
+        self.edition: str | None = None
         self._lock = RLock()
 
     @contextmanager
@@ -44,7 +44,7 @@ class Mirror:
             if self._run is None:  # the first fold may be long, so the store is not yet locked
                 with self.database.reading() as connection:
                     self._catch_up(connection)
-            with self.database.writing() as connection:
+            with self.database.writing(self.id) as connection:
                 yield self._catch_up(connection)[0], connection
 
     def log(self, connection: Connection, new: Sequence[Event]) -> None:
@@ -54,8 +54,8 @@ class Mirror:
 
     def _catch_up(self, connection: Connection) -> tuple[Run, Row[Any]]:
         row = log.run_row(connection, self.id)
-        if self._run is None or row.edition != self._edition:
-            self._run, self._edition = log.fold_row(connection, row), row.edition
+        if self._run is None or row.edition != self.edition:
+            self._run, self.edition = log.fold_row(connection, row), row.edition
         elif row.last_seq > self._seq:
             for _, event in log.read(connection, self.id, after=self._seq):
                 self._run.apply(event)

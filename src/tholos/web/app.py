@@ -24,6 +24,7 @@ from tholos.web.pages import (
     spending,
     survey,
 )
+from tholos.web.pages.answering import form, leaving
 from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
@@ -33,6 +34,7 @@ router = APIRouter()
 ROUTERS = [
     router,
     json_api.router,
+    *(page.router for page in (form, leaving)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
     *(page.router for page in (start, reading, records)),

@@ -1,5 +1,6 @@
 """Templates into responses. Everything is escaped unless a renderer of ours made it."""
 
+from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -28,7 +29,18 @@ PROTOCOL_NAMES = {
     "screen": "Screening",
 }
 _STYLES = (
-    *("base", "controls", "frame", "home", "run", "panel", "turns", "delphi", "screening"),
+    *(
+        "base",
+        "controls",
+        "frame",
+        "home",
+        "run",
+        "panel",
+        "turns",
+        "delphi",
+        "screening",
+        "answering",
+    ),
     "organising",
 )
 
@@ -71,6 +83,12 @@ def _citation_url(run: str, answer: Answer, number: int) -> str:
     return with_query(f"/runs/{run}/citation", answer=answer.id, number=number)
 
 
+def _moment(at: datetime) -> str:
+    """In the server's time zone, which it names."""
+    local = at.astimezone()
+    return f"{local.day} {local:%B %Y at %H:%M %Z}"
+
+
 def _said(answer: Answer, run: str) -> Markup:
     return cited_prose(answer, lambda number: _citation_url(run, answer, number))
 
@@ -82,6 +100,7 @@ def _environment() -> Environment:
         "colour": seat_colour,
         "counted": count,
         "items_seen": items_seen,
+        "moment": _moment,
         "p_value": p_value,
         "place": place,
         "prose": prose,

@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import wait
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
@@ -58,6 +59,10 @@ class Runner:
         finally:
             self._expected.remove(id)
 
+    def take_up(self, id: str) -> None:
+        """Advance a run that has just been left running."""
+        self._take(id)
+
     def has(self, id: str) -> bool:
         return id in self._expected or id in self._held
 
@@ -99,7 +104,7 @@ class Runner:
         if self._needs_an_owner(id):
             async with self._turn(id):
                 claims.claim(id, self._row(id).epoch + 1)
-                await carry_on(id, self.activity(id))
+                await carry_on(id, self.activity(id), on_epoch=partial(claims.claim, id))
 
     @asynccontextmanager
     async def _turn(self, id: str) -> AsyncIterator[None]:

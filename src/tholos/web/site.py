@@ -17,6 +17,7 @@ from tholos.web.runner import Runner
 
 if TYPE_CHECKING:
     from tholos.api.ranking import Ranker
+    from tholos.results.feedback import ItemFeedback
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Site:
 
     _mirrors: Kept[Mirror] = field(default_factory=lambda: Kept(16))
     _rankers: "Kept[Ranker]" = field(default_factory=lambda: Kept(3))
+    _feedback: "Kept[dict[str, ItemFeedback]]" = field(default_factory=lambda: Kept(16))
 
     def mirror(self, id: str) -> Mirror:
         return self._mirrors.get(id, lambda: Mirror(self.database, id))
@@ -45,6 +47,13 @@ class Site:
         from tholos.api.ranking import Ranker  # scikit-learn is slow to import
 
         return self._rankers.get(id, lambda: Ranker(self.mirror(id)))
+
+    def feedback(self, run: Run, number: int) -> "dict[str, ItemFeedback]":
+        """On a closed round. Call it while holding the run's mirror."""
+        from tholos.results.shown import feedback_on
+
+        key = f"{run.id}/{self.mirror(run.id).edition}/{number}"
+        return self._feedback.get(key, lambda: feedback_on(run, number)) if number else {}
 
     def forget(self, id: str) -> None:
         self._mirrors.forget(id)

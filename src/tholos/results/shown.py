@@ -1,0 +1,70 @@
+"""What a person is shown of the round before: figures and reasons, with models' marked as such."""
+
+from typing import NamedTuple
+
+from tholos.record.run import Run
+from tholos.results.feedback import SMALLEST_GROUP, ItemFeedback, item_feedback
+from tholos.results.figures import given
+from tholos.results.items import Summary
+from tholos.results.rounds import table_of
+from tholos.study.items import Item
+
+MODELS = "Language models"
+_REASONS_A_SIDE, _OPEN_ANSWERS = 4, 30
+
+
+class Reason(NamedTuple):
+    side: str
+    text: str
+    by_model: bool
+
+
+class Shown(NamedTuple):
+    item: Item
+    """As it was asked then."""
+    parts: dict[str, Summary]
+    own: str
+    own_key: str
+    """The person's value, as a distribution names it."""
+    own_text: str
+    reasons: list[Reason]
+
+
+def feedback_on(run: Run, number: int) -> dict[str, ItemFeedback]:
+    """What all readers share of a closed round, by item."""
+    round = run.rounds[number - 1]
+    assert round.counted is not None
+    if not round.items:
+        return {}
+    table = table_of(run, round)
+    return {id: item_feedback(run, table, id) for id in table.items}
+
+
+def shown_to(
+    run: Run, number: int, panelist: str, feedback: dict[str, ItemFeedback]
+) -> dict[str, Shown]:
+    """With no panelist, as for someone who did not answer."""
+    round, shown = run.rounds[number - 1], {}
+    row = next((n for n, seat in enumerate(run.panel) if seat.id == panelist), -1)
+    for item in round.items:
+        own, shared = round.answer(panelist, item.id), feedback[item.id]
+        most = _OPEN_ANSWERS if item.kind == "open" else _REASONS_A_SIDE
+        reasons = [
+            Reason(side, text, run.panel[author].kind == "model")
+            for side, author, text in shared.reasons_with_rows(row, most)
+        ]
+        value = own.value if own else None
+        said = "Unable to answer" if own and own.status == "unable" else given(value, item)
+        text = own.text if own and own.text else ""
+        shown[item.id] = Shown(item, _parts(shared), said, str(value), text, reasons)
+    return shown
+
+
+def _parts(feedback: ItemFeedback) -> dict[str, Summary]:
+    kinds, groups = feedback.summary.kinds, {f"Group: {n}": g for n, g in feedback.groups.items()}
+    if not kinds:
+        return {"The panel": feedback.summary, **groups}
+    # The people's figures less the groups' would give away a small remainder.
+    if 0 < abs(kinds["human"].n - sum(group.n for group in groups.values())) < SMALLEST_GROUP:
+        groups = {}
+    return {"People": kinds["human"], MODELS: kinds["model"], **groups}

@@ -1,0 +1,71 @@
+"""What people have typed in an open round. It is durable, and enters the log on submit or close."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from tholos.store.tables import drafts
+
+Typed = dict[str, str]
+"""One item's fields as they were typed, without the blank ones."""
+
+
+class Draft(NamedTuple):
+    typed: Typed
+    page: str = ""
+    """Which loaded page saved it."""
+
+
+_OF_A_PERSON = [
+    drafts.c[name] == bindparam(f"of_{name}") for name in ("run_id", "panelist", "round")
+]
+_OF_SOME_ITEMS = [*_OF_A_PERSON, drafts.c.item.in_(bindparam("items", expanding=True))]
+_READ = select(drafts.c.item, drafts.c.typed, drafts.c.page).where(*_OF_SOME_ITEMS)
+_DELETE = drafts.delete().where(*_OF_SOME_ITEMS)
+_INSERT = drafts.insert()
+
+
+class Place(NamedTuple):
+    run_id: str
+    panelist: str
+    round: int
+
+    def of(self, items: Sequence[str]) -> dict[str, object]:
+        return {f"of_{name}": value for name, value in self._asdict().items()} | {"items": items}
+
+
+def read(connection: Connection, place: Place, items: Sequence[str]) -> dict[str, Draft]:
+    rows = connection.execute(_READ, place.of(items))
+    return {item: Draft(json.loads(typed), page) for item, typed, page in rows}
+
+
+def write(
+    connection: Connection, place: Place, new: Mapping[str, Draft], replaced: Sequence[str]
+) -> None:
+    if replaced:
+        connection.execute(_DELETE, place.of(replaced))
+    rows = [
+        {**place._asdict(), "item": item, "typed": json.dumps(draft.typed), "page": draft.page}
+        for item, draft in new.items()
+    ]
+    if rows:
+        connection.execute(_INSERT, rows)
+
+
+def of_round(connection: Connection, run: str, number: int) -> dict[str, dict[str, Typed]]:
+    """By panelist and item."""
+    found: dict[str, dict[str, Typed]] = {}
+    for row in connection.execute(select(drafts).filter_by(run_id=run, round=number)):
+        found.setdefault(row.panelist, {})[row.item] = json.loads(row.typed)
+    return found
+
+
+def started(connection: Connection, run: str, number: int) -> set[str]:
+    query = select(drafts.c.panelist).filter_by(run_id=run, round=number).distinct()
+    return set(connection.scalars(query))
+
+
+def clear(connection: Connection, run: str, number: int) -> None:
+    connection.execute(drafts.delete().filter_by(run_id=run, round=number))

@@ -1,0 +1,154 @@
+"""A panelist's one address. What it shows follows from where they and the study stand."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.concurrency import run_in_threadpool
+
+from tholos.api import answering, fieldwork, own_answers
+from tholos.api.answering import Outcome, Sent
+from tholos.record.run import Round, Run
+from tholos.results.response import has_finished, is_invited, open_round
+from tholos.store.drafts import Typed
+from tholos.store.people import Person
+from tholos.web.links import Holder
+from tholos.web.pages.answering.views import conflict, consent_view, form_view, in_words
+from tholos.web.rendering import page
+from tholos.web.site import Here, Site
+from tholos.web.typed_forms import Fields, entries, round_of
+
+router = APIRouter(prefix="/p/{token}")
+
+
+@router.get("")
+def own_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Response:
+    if site.row(person.run_id).protocol == "screen":
+        return RedirectResponse(f"/p/{person.token}/read", 303)
+    _keep_deadline(site, person)
+    with site.mirror(person.run_id).current() as run:
+        round, id = open_round(run), person.panelist
+        if round is None or not is_invited(run, round.number, id):
+            return _resting(run, person, {})
+        if id not in run.fieldwork.background:
+            return drawn("consent", run, person, **consent_view(run))
+        stored = _stored(site, run, round, person)
+        if has_finished(run, round.number, id) and not (edit or saved):
+            return _resting(run, person, stored)
+        view = form_view(run, round, id, site.feedback(run, round.number - 1), stored)
+    return drawn("form", run, person, **view, just_saved=bool(saved))
+
+
+@router.post("/consent")
+def consent(site: Here, person: Holder, fields: Fields) -> Response:
+    mirror = site.mirror(person.run_id)
+    with mirror.current() as run:
+        items = run.study.background_questions()
+    typed = {id: entry.typed for id, entry in entries(fields, items).items()}
+    problems = {"": "To take part, tick the box to say that you agree."}
+    if fields.get("agree") and not (problems := answering.consent(mirror, person.panelist, typed)):
+        return RedirectResponse(f"/p/{person.token}", 303)
+    return drawn("consent", run, person, 400, **consent_view(run, typed, problems))
+
+
+@router.post("")
+async def send(request: Request, site: Here, person: Holder, fields: Fields) -> Response:
+    """A script saves single items. Without one, the whole form is saved or submitted."""
+    by_script = request.headers.get("accept") == "application/json"
+    if not by_script and "later" not in fields:
+        return await run_in_threadpool(_submit, site, person, fields)
+    return await run_in_threadpool(_save, site, person, fields, by_script)
+
+
+def _save(site: Site, person: Person, fields: dict[str, str], by_script: bool) -> Response:
+    _keep_deadline(site, person)
+    with site.mirror(person.run_id).writing() as (run, connection):
+        sent = _sent(run, person, fields)
+        outcome = answering.save(run, connection, sent)
+    if by_script:
+        return _acknowledged(run, sent, outcome)
+    return _refused(site, person, sent, outcome) or _back(person, "?saved=1")
+
+
+def _submit(site: Site, person: Person, fields: dict[str, str]) -> Response:
+    _keep_deadline(site, person)
+    mirror = site.mirror(person.run_id)
+    with mirror.current() as run:
+        sent = _sent(run, person, fields)
+    outcome = answering.submit(mirror, sent)
+    with mirror.current() as run:
+        if run.status == "running" and not open_round(run):
+            site.runner.take_up(run.id)
+    return _refused(site, person, sent, outcome) or _back(person, "")
+
+
+def _sent(run: Run, person: Person, fields: dict[str, str]) -> Sent:
+    number = round_of(fields)
+    items = own_answers.asked(run, run.rounds[number - 1]) if 0 < number <= len(run.rounds) else []
+    return Sent(person.panelist, number, fields.get("page", "")[:32], entries(fields, items))
+
+
+def _acknowledged(run: Run, sent: Sent, outcome: Outcome) -> Response:
+    if outcome.closed:
+        error = "This round has closed, so your latest changes are not saved. They are still here."
+        return JSONResponse({"error": error, "closed": True}, 409)
+    told = {}
+    for place, item in enumerate(own_answers.asked(run, run.rounds[sent.round - 1]), 1):
+        if (stored := outcome.conflicts.get(item.id)) is not None:
+            told[place] = {"seen": answering.revision(stored), "refused": conflict(item, stored)}
+        elif item.id in outcome.problems:
+            told[place] = {"refused": outcome.problems[item.id]}
+        elif item.id in outcome.revisions:
+            told[place] = {"seen": outcome.revisions[item.id]}
+    return JSONResponse({"items": told}, 409 if outcome.conflicts or outcome.problems else 200)
+
+
+def _refused(site: Site, person: Person, sent: Sent, outcome: Outcome) -> Response | None:
+    """A page that says why, and holds all that was sent."""
+    if not (outcome.closed or outcome.conflicts or outcome.problems):
+        return None
+    typed = {id: entry.typed for id, entry in sent.entries.items()}
+    with site.mirror(person.run_id).current() as run:
+        round = answering.form_of(run, person.panelist)
+        if round is None or round.number != sent.round:
+            items = own_answers.asked(run, run.rounds[sent.round - 1]) if typed else []
+            said = [(item, in_words(item, typed[item.id])) for item in items if typed.get(item.id)]
+            return drawn("late", run, person, 409, number=sent.round, said=said)
+        unsaved = {id: typed[id] for id in {*outcome.conflicts, *outcome.problems} & typed.keys()}
+        stored, feedback = _stored(site, run, round, person), site.feedback(run, round.number - 1)
+        view = form_view(run, round, person.panelist, feedback, stored, unsaved, outcome)
+    return drawn("form", run, person, 409 if outcome.conflicts else 400, **view)
+
+
+def _resting(run: Run, person: Person, stored: dict[str, Typed]) -> Response:
+    """Where there is nothing to fill in."""
+    id, round = person.panelist, run.rounds[-1] if run.rounds else Round(0)
+    said = [
+        (item, in_words(item, stored.get(item.id) or own_answers.logged(round, id, item)))
+        for item in (own_answers.asked(run, round) if stored or round.responded(id) else [])
+    ]
+    return drawn("resting", run, person, round=round, is_open=bool(open_round(run)), said=said)
+
+
+def _stored(site: Site, run: Run, round: Round, person: Person) -> dict[str, Typed]:
+    with site.database.reading() as connection:
+        return answering.saved(run, connection, round, person.panelist)
+
+
+def _keep_deadline(site: Site, person: Person) -> None:
+    """The server's own clock looks only every few seconds."""
+    mirror = site.mirror(person.run_id)
+    with mirror.current() as run:
+        overdue = (round := open_round(run)) and fieldwork.is_overdue(run, round)
+    if overdue and fieldwork.close_if_overdue(mirror):
+        site.runner.take_up(person.run_id)
+
+
+def _back(person: Person, query: str) -> Response:
+    return RedirectResponse(f"/p/{person.token}{query}", 303)
+
+
+def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
+    withdrawn = person.panelist in run.fieldwork.withdrawn
+    own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
+    return page(f"answering/{name}.html", status, **own, withdrawn=withdrawn, **view)

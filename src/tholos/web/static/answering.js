@@ -1,0 +1,86 @@
+// Save each item as it is answered. Submitting is left to the browser, which sends the whole form.
+
+const QUIET_MS = 700;
+const RETRY_MS = 3000;
+const KEEPALIVE_BYTES = 60_000;
+const form = document.querySelector("#answers");
+const items = [...form.querySelectorAll(".asked")];
+const unsaved = new Set();
+let timer, sending, closed, submitting;
+
+form.querySelector("#saving").hidden = false;
+showProgress();
+for (const time of document.querySelectorAll("time")) {
+  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "full", timeStyle: "short" }) + ", your time";
+}
+
+form.addEventListener("input", ({ target }) => {
+  unsaved.add(target.closest(".asked"));
+  showProgress();
+  clearTimeout(timer);
+  timer = setTimeout(save, target.matches("textarea, [type=number]") ? QUIET_MS : 0);
+});
+form.addEventListener("submit", () => { submitting = true; });
+addEventListener("pageshow", () => { submitting = false; });
+// A phone may close a hidden page without another word.
+document.addEventListener("visibilitychange", save);
+addEventListener("online", save);
+addEventListener("beforeunload", (event) => {
+  const refused = form.querySelector("[data-refused]");
+  if (!submitting && (unsaved.size || sending || refused)) event.preventDefault();
+});
+
+// One request at a time, so that an older save cannot land after a newer one.
+async function save() {
+  clearTimeout(timer);
+  if (sending || closed || submitting || !unsaved.size) return;
+  sending = [...unsaved];
+  unsaved.clear();
+  const answer = await send(sending).catch(() => null);
+  if (answer?.items) {
+    for (const item of sending) acknowledge(item, answer.items[item.dataset.place] ?? {});
+    const refused = form.querySelector("[data-refused]");
+    if (refused) tell(`Question ${refused.dataset.place} is not saved.`, true);
+    else if (!unsaved.size) tell("Saved");
+  } else {
+    for (const item of sending) unsaved.add(item);
+    closed = answer?.closed;
+    tell(answer?.error ?? "Not saved yet: there is no connection. Keep this page open.", true);
+  }
+  sending = null;
+  if (unsaved.size) timer = setTimeout(save, answer?.items ? 0 : RETRY_MS);
+}
+
+async function send(some) {
+  const all = new FormData(form);
+  const names = some.flatMap((item) => [...item.elements].map((field) => field.name));
+  const body = new URLSearchParams();
+  for (const name of ["round", "page", ...names]) if (all.has(name)) body.set(name, all.get(name));
+  const keepalive = body.toString().length < KEEPALIVE_BYTES;
+  const response = await fetch(form.action, { method: "POST", body, keepalive, headers: { Accept: "application/json" } });
+  return response.json();
+}
+
+function acknowledge(item, { seen, refused }) {
+  if (seen) item.querySelector("[name$='-seen']").value = seen;
+  item.querySelector(".problem").textContent = refused ?? "";
+  item.toggleAttribute("data-refused", Boolean(refused));
+}
+
+// Only a change is announced, or a screen reader would say "Saved" after every key.
+function tell(text, bad = false) {
+  const status = form.querySelector("#saved");
+  if (status.textContent !== text) status.textContent = text;
+  status.classList.toggle("doubt", bad);
+}
+
+function showProgress() {
+  const wanted = items.filter((item) => !item.hasAttribute("data-optional"));
+  form.querySelector("#progress").textContent = `${wanted.filter(isAnswered).length} of ${wanted.length} answered`;
+}
+
+function isAnswered(item) {
+  if (item.querySelector("input:checked")) return true;
+  const needed = [...item.querySelectorAll(`select, [data-answer], [type=number][name=q${item.dataset.place}]`)];
+  return needed.length > 0 && needed.every((field) => field.value.trim());
+}

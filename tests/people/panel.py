@@ -1,0 +1,73 @@
+"""A study with people, driven through the API as the web app drives it."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import tholos
+from tholos.api import answering, fieldwork, reviewing
+from tholos.api.answering import Entry, Sent, revision
+from tholos.record.people import ClosingSet
+from tholos.store.database import open_database
+from tholos.store.mirror import Mirror
+
+NAMES = ["Ada Quill", "Bo Marlowe", "Cy Okafor", "Di Petrova", "Ed Tanaka", "Flo Umarov"]
+ITEMS = ["Open on Sundays.", "Close on Mondays."]
+
+
+def persons(number=3, **more):
+    return [
+        {"title": name, "kind": "human", "email": f"{name.split()[0].lower()}@example.org", **more}
+        for name in NAMES[:number]
+    ]
+
+
+@dataclass
+class Panel:
+    mirror: Mirror
+
+    @property
+    def id(self):
+        return self.mirror.id
+
+    @property
+    def run(self):
+        with self.mirror.current() as run:
+            return run
+
+    def sent(self, panelist, typed, page="one", seen=None):
+        """`typed` is by item: a value, or the fields such as {"value": "7", "text": "Why."}."""
+        fields = {id: t if isinstance(t, dict) else {"value": str(t)} for id, t in typed.items()}
+        entries = {id: Entry(each, seen or revision({})) for id, each in fields.items()}
+        return Sent(panelist, len(self.run.rounds), page, entries)
+
+    def save(self, panelist, typed, **how):
+        answering.consent(self.mirror, panelist, {})
+        sent = self.sent(panelist, typed, **how)
+        with self.mirror.writing() as (run, connection):
+            return answering.save(run, connection, sent)
+
+    def submit(self, panelist, typed, **how):
+        answering.consent(self.mirror, panelist, {})
+        outcome = answering.submit(self.mirror, self.sent(panelist, typed, **how))
+        self.advance()
+        return outcome
+
+    def close(self):
+        fieldwork.close_round(self.mirror, len(self.run.rounds))
+        self.advance()
+
+    def open_next(self, **closing):
+        reviewing.open_next(self.mirror, ClosingSet(round=self.run.next_round, **closing))
+        self.advance()
+
+    def advance(self):
+        if self.run.status == "running":
+            tholos.resume(self.id, progress=False)
+
+
+@contextmanager
+def waiting_study(**fields):
+    fields = {"panel": persons(), "items": ITEMS, "rounds": 2, "embeddings": False} | fields
+    result = tholos.delphi("How should the library open?", progress=False, **fields)
+    with open_database() as database:
+        yield Panel(Mirror(database, result.id))
