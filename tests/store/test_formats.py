@@ -35,7 +35,7 @@ def test_a_run_that_failed_in_round_2_is_finished(server, version, form):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_questionnaire_that_failed_in_round_2_is_finished(server, version):
+def test_a_questionnaire_that_failed_in_round_2_is_finished(server, version, store):
     before = tholos.import_run(FIXTURES / f"{version}-questionnaire.jsonl")
 
     after = tholos.resume("last", base_url=server.url, progress=False)
@@ -46,7 +46,7 @@ def test_a_questionnaire_that_failed_in_round_2_is_finished(server, version):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_debate_with_evidence_opens_and_goes_on(server, version):
+def test_a_debate_with_evidence_opens_and_goes_on(server, version, store):
     before = tholos.import_run(FIXTURES / f"{version}-debate.jsonl")
     opening, reply = before.rounds[0].answers[0], before.rounds[1].answers[0]
     assert (opening.view, opening.note) == ("agree", "A real figure.")
@@ -73,7 +73,7 @@ def test_an_analysis_opens(version):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_screening_that_ran_out_of_budget_goes_on(server, version):
+def test_a_screening_that_ran_out_of_budget_goes_on(server, version, store):
     before = tholos.import_run(FIXTURES / f"{version}-screening.jsonl").screening
     assert (before.identified, before.duplicates, before.reasons) == (7, 1, {"Wrong design": 1})
     assert (before.included, before.included_automatically, before.unread) == (1, 1, 3)

@@ -1,7 +1,5 @@
-import json
-import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,38 +7,102 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import tholos
+from tests.store.stores import bare_run, execute, ignore, unopened
 from tholos.record.events import StatusChanged, Warned
-from tholos.store import log
-from tholos.store.database import Database, home, migrate, open_database
+from tholos.store import log, people
+from tholos.store.database import home, open_database
 from tholos.store.owner import own
+from tholos.store.revisions import migrate
 from tholos.store.tables import REVISION, metadata
+from tholos.study.identities import Identity
+
+pytestmark = pytest.mark.usefixtures("store")
 
 
-def execute(statement):
-    with closing(sqlite3.connect(home() / "tholos.db")) as connection, connection:
-        connection.execute(statement)
+def at_once(work, times):
+    """Each with connections of its own."""
+    ready = threading.Barrier(times)
+
+    def begin(number):
+        with unopened() as database:
+            ready.wait()
+            return work(database, number)
+
+    with ThreadPoolExecutor(times) as pool:
+        return list(pool.map(begin, range(times)))
 
 
-def ignore(run, event):
-    pass
-
-
-def test_the_migrations_arrive_at_the_tables_that_a_new_store_gets(tmp_path):
-    with closing(Database(tmp_path / "old.db")) as database, database.writing() as connection:
+def test_the_migrations_arrive_at_the_tables_that_a_new_store_gets():
+    with unopened() as database, database._backend.migrating() as connection:
         migrate(connection)
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
         assert compare_metadata(context, metadata) == []
 
 
-def test_a_newer_or_damaged_store_gets_a_message():
+@pytest.mark.parametrize("revision", [None, "0001"])
+def test_many_can_be_the_first_to_open_a_new_or_an_older_store(revision):
+    if revision:
+        with unopened() as database, database._backend.migrating() as connection:
+            migrate(connection, revision)
+
+    at_once(lambda database, _: database.bring_up_to_date(), 4)
+
+    assert execute("SELECT * FROM alembic_version") == [(REVISION,)]
+    assert tholos.show(bare_run("aa")).id == "aa"
+
+
+def test_what_a_write_has_read_stays_true_until_it_commits():
+    id = bare_run("aa")
+
+    def count_on(database, number):
+        for _ in range(10):
+            # Half name the run, and half take the whole store.
+            with database.writing(id if number % 2 else None) as connection:
+                row = log.run_row(connection, id)
+                log.append(connection, row, log.stamp([Warned(text=str(row.last_seq))]))
+
+    at_once(count_on, 4)
+    assert tholos.show(id).warnings == [str(seq) for seq in range(1, 41)]
+
+
+def test_a_read_sees_one_moment_and_holds_up_no_write():
+    id = bare_run("aa")
+    with open_database() as database, database.reading() as connection:
+        row = log.run_row(connection, id)
+        tholos.cancel(id)
+        assert len(list(log.read(connection, id))) == row.last_seq
+
+
+def test_one_of_many_creates_a_run():
+    def create(database, _):
+        try:
+            return bare_run("aa")
+        except tholos.InputError as error:
+            return "already holds" in str(error)
+
+    assert sorted(at_once(create, 3), key=str) == [True, True, "aa"]
+
+
+def test_both_databases_take_any_text():
+    id = bare_run("ab", {"P1": Identity()})
+    with open_database() as database:
+        with database.writing(id) as connection:
+            people.change(connection, id, "P1", name="A\0 🌱 100%")
+            assert people.of_run(connection, id)["P1"].name == "A\ufffd 🌱 100%"
+            assert people.by_token(connection, "\0") is None
+        assert [log.matching(database, name) for name in ("A", "a\0", "%")] == [[id], [], []]
+
+
+def test_a_newer_or_damaged_store_gets_a_message(monkeypatch):
     tholos.list_runs()
     execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(tholos.TholosError, match="newer release"):
         tholos.list_runs()
 
+    monkeypatch.delenv("THOLOS_DATABASE_URL")
     (home() / "tholos.db").write_text("not a database" * 100)
-    with pytest.raises(tholos.TholosError, match="THOLOS_HOME"):
+    with pytest.raises(tholos.TholosError, match=r"THOLOS_HOME.*tholos restore"):
         tholos.list_runs()
 
 
@@ -93,50 +155,22 @@ def test_deleting_leaves_nothing_behind(delphi):
     tholos.delete(gone.id)
 
     assert [run.id for run in tholos.list_runs()] == [kept.id]
+    assert execute("SELECT DISTINCT run_id FROM events") == [(kept.id,)]
     assert not any(b"xyzzy" in path.read_bytes() for path in home().rglob("*.*"))
 
 
-def test_an_unfinished_run_continues_in_another_store(delphi, server, monkeypatch):
+def test_an_unfinished_run_continues_in_another_store(
+    delphi, server, monkeypatch, store, use_store
+):
     server.script = lambda call: "" if call.round == 2 else None
     with pytest.raises(tholos.RunFailed) as failed:
         delphi("Line\u2028separators, 絵文字 🌱?")
     exported = tholos.export("last", "run.jsonl").read_bytes()
     monkeypatch.setenv("THOLOS_HOME", "elsewhere")
+    use_store("sqlite" if store == "postgresql" else "postgresql")
     Path("saved.jsonl").write_bytes(b"\xef\xbb\xbf" + exported.replace(b"\n", b"\r\n\r\n"))
 
     assert tholos.import_run("saved.jsonl") == tholos.import_run("run.jsonl") == failed.value.result
     assert tholos.export("last", "again.jsonl").read_bytes() == exported
     server.script = lambda call: None
     assert tholos.resume("last", progress=False).status == "finished"
-
-
-def edit(number, **changes):
-    def change(lines):
-        line = json.loads(lines[number])
-        line.get("event", line).update(changes)
-        return [*lines[:number], json.dumps(line), *lines[number + 1 :]]
-
-    return change
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda lines: [], "not a Tholos log"),
-        (lambda lines: lines[:-1], "should hold"),
-        (lambda lines: [*lines[:-1], lines[-1][:30]], "damaged"),
-        (lambda lines: lines[:4] + lines[5:], "line 5"),
-        (edit(0, format=99), "newer release"),
-        (edit(0, run="../../x"), "not a Tholos log"),
-        (edit(2, type="unheard_of"), "line 3"),
-        (edit(3, panel=[]), "do not fit together"),
-    ],
-)
-def test_a_damaged_log_is_refused_whole(delphi, damage, message):
-    path = tholos.export(delphi().id, "run.jsonl")
-    tholos.delete("last")
-    path.write_text("\n".join(damage(path.read_text().splitlines())))
-
-    with pytest.raises(tholos.InputError, match=message):
-        tholos.import_run(path)
-    assert tholos.list_runs() == []

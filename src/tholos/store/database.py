@@ -1,25 +1,28 @@
-"""Open the store, bring it up to date, and run transactions on it.
+"""Open the store, on SQLite or PostgreSQL, and run transactions on it.
 
-A write takes the lock before it reads: in SQLite, a transaction that reads first fails at once
-on a busy file, whatever the timeout.
+A read sees one moment. A write holds its lock before it reads, so what it checks stays true until
+it commits.
 """
 
 import os
-import sqlite3
-import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import RLock
 
 import platformdirs
-from sqlalchemy import URL, Connection, create_engine, inspect
-from sqlalchemy.event import listen
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection, exc
 
 from tholos.errors import InputError, TholosError
-from tholos.store.tables import REVISION, metadata
+from tholos.store.postgresql import PostgreSQL, parse_url
+from tholos.store.revisions import bring_up_to_date, revision_of
+from tholos.store.sqlite import SQLite
+from tholos.store.tables import REVISION
 
-_BUSY_SECONDS = 30
+
+class StoreError(TholosError):
+    """The database failed, through no fault of the request."""
 
 
 def home() -> Path:
@@ -33,49 +36,51 @@ def uploads_of(run: str) -> Path:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-        )
-        listen(self._engine, "connect", _configure)
+    def __init__(self, location: Path | URL) -> None:
+        self._backend = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
+        self.name = self._backend.name
+        """Where it is, with no password."""
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
+        with self._explained(), self._backend.reading() as connection:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+    def writing(self, run: str | None = None) -> Iterator[Connection]:
+        """No other write comes in between. Name the run if only its rows are touched, and writes
+        to other runs need not wait."""
+        with self._explained(), self._backend.writing(run) as connection:
             yield connection
+
+    def bring_up_to_date(self) -> None:
+        with self.reading() as connection:
+            if revision_of(connection) == REVISION:
+                return
+        with self._explained(), self._backend.migrating() as connection:
+            bring_up_to_date(connection)
 
     def drop_deleted_pages(self) -> None:
-        """Deleted text lingers in the write-ahead log until that is truncated."""
-        with self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
-            pass
+        """Clear what the database still keeps of deleted rows. Not within a transaction."""
+        with self._explained():
+            self._backend.drop_deleted_pages()
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
-    def _transaction(self, opening: str) -> Iterator[Connection]:
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(opening).close()
-                yield connection
-        except DBAPIError as error:
-            raise TholosError(
-                f"The store at {self.path} cannot be used: {error.orig}. Check its disk's free "
-                "space and its permissions, or set THOLOS_HOME to another folder."
-            ) from None
+            yield
+        except exc.DBAPIError as error:
+            why = self._backend.explain(error.orig or error)
+            raise StoreError(f"The store at {self.name} cannot be used: {why}") from None
+        except exc.TimeoutError:
+            raise StoreError(f"The store at {self.name} is busy. Try again in a moment.") from None
 
 
 @contextmanager
 def open_database() -> Iterator[Database]:
-    if os.environ.get("THOLOS_DATABASE_URL"):
-        raise InputError("This release stores runs in SQLite only. Unset THOLOS_DATABASE_URL.")
     folder = home()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -83,60 +88,29 @@ def open_database() -> Iterator[Database]:
         raise InputError(
             f"Cannot keep runs in {folder}: {error.strerror}. Set THOLOS_HOME to another folder."
         ) from None
-    database = Database(folder / "tholos.db")
+    url = os.environ.get("THOLOS_DATABASE_URL", "").strip()
+    with _shared(parse_url(url) if url else folder / "tholos.db") as database:
+        database.bring_up_to_date()
+        yield database
+
+
+_open: dict[tuple[int, Path | URL], Database] = {}
+_users: Counter[Database] = Counter()
+_opening = RLock()  # the collector may close an abandoned block at any moment
+
+
+@contextmanager
+def _shared(location: Path | URL) -> Iterator[Database]:
+    """A process has one pool of connections, however many runs and requests it has in hand."""
+    key = (os.getpid(), location)  # a forked child must not speak on its parent's connections
+    with _opening:
+        database = _open[key] = _open.get(key) or Database(location)
+        _users[database] += 1
     try:
-        _bring_up_to_date(database)
         yield database
     finally:
-        database.close()
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # Switching a new file to WAL does not wait for others that do the same.
-            if "locked" not in str(error) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _bring_up_to_date(database: Database) -> None:
-    with database.reading() as connection:
-        if _revision(connection) == REVISION:
-            return
-    with database.writing() as connection:
-        if _revision(connection) is not None:
-            migrate(connection)
-            return
-        # A new store skips Alembic, whose import would delay a first run's first request.
-        metadata.create_all(connection)
-        connection.exec_driver_sql("CREATE TABLE alembic_version (version_num TEXT PRIMARY KEY)")
-        connection.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{REVISION}')")
-
-
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-
-
-def migrate(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-    from alembic.util import CommandError
-
-    config = Config(attributes={"connection": connection})
-    scripts = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", scripts.replace("%", "%%"))
-    try:
-        command.upgrade(config, "head")
-    except CommandError:
-        raise TholosError(
-            "This store was written by a newer release of Tholos. Upgrade Tholos to open it."
-        ) from None
+        with _opening:
+            _users[database] -= 1
+            if not _users[database]:
+                del _users[database], _open[key]
+                database.close()

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy.exc import IntegrityError
 
 from tholos.errors import InputError, TholosError
 from tholos.record.entries import Status
@@ -51,15 +52,16 @@ def create(
 ) -> None:
     at, first = log[0]
     assert isinstance(first, Created)
-    with database.writing() as connection:
-        if connection.execute(_RUN, {"run": id}).first():
+    with database.writing(id) as connection:
+        row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
+        row |= {"protocol": first.study.protocol, "question": first.study.question}
+        try:  # there is no row to lock yet, so only the insert can tell
+            connection.execute(runs.insert(), row | {"edition": new_edition()})
+        except IntegrityError:
             raise InputError(
                 f"The store already holds a different log of run {id}. To replace it, first run "
                 f"`tholos delete {id}`."
-            )
-        row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
-        row |= {"protocol": first.study.protocol, "question": first.study.question}
-        connection.execute(runs.insert(), row | {"edition": new_edition()})
+            ) from None
         append(connection, run_row(connection, id), log)
         people.add(connection, id, identities)
 
@@ -78,6 +80,17 @@ def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None
     statuses = [event.status for _, event in log if isinstance(event, StatusChanged)]
     status = statuses[-1] if statuses else run.status
     update_run(connection, run.id, last_seq=run.last_seq + len(log), status=status)
+
+
+def rewrite(connection: Connection, id: str, old: Sequence[Event], new: Sequence[Event]) -> None:
+    """Put `new` in place of the whole log, event for event. Only an erasure does."""
+    pairs = enumerate(zip(old, new, strict=True), 1)
+    changed = {seq: after for seq, (before, after) in pairs if before != after}
+    for seq, event in changed.items():
+        stored = events.update().filter_by(run_id=id, seq=seq)
+        connection.execute(stored.values(data=event.model_dump_json()))
+    if changed:  # the epoch stops an owner from logging a call that it began on the old log
+        update_run(connection, id, edition=new_edition(), epoch=run_row(connection, id).epoch + 1)
 
 
 def update_run(connection: Connection, id: str, **values: Any) -> None:
@@ -133,7 +146,7 @@ def matching(database: Database, name: str) -> Sequence[str]:
     if name == "last":
         query = query.limit(1)
     else:
-        query = query.where(runs.c.id.startswith(name, autoescape=True)).limit(5)
+        query = query.where(runs.c.id.startswith(name.lower(), autoescape=True)).limit(5)
     with database.reading() as connection:
         return connection.scalars(query).all() if name else []
 
@@ -155,7 +168,7 @@ def find(database: Database, name: str) -> str:
 def change_status(
     database: Database, id: str, change: StatusChanged, *, only_from: Collection[str]
 ) -> None:
-    with database.writing() as connection:
+    with database.writing(id) as connection:
         row = run_row(connection, id)
         if row.status == change.status:
             return
@@ -166,14 +179,14 @@ def change_status(
 
 def append_planned(database: Database, id: str, plan: Callable[[Run], Sequence[Event]]) -> None:
     """Append what `plan` makes of the run, with no other write in between."""
-    with database.writing() as connection:
+    with database.writing(id) as connection:
         row = run_row(connection, id)
         if new := plan(fold_row(connection, row)):
             append(connection, row, stamp(new))
 
 
 def delete(database: Database, id: str) -> None:
-    with database.writing() as connection:
+    with database.writing(id) as connection:
         if is_owned(run_row(connection, id)):
             raise InputError(f"Run {id} is still running. Stop it first: tholos cancel {id}")
         for table in (events, tables.people, tables.drafts, tables.mails):

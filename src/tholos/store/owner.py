@@ -1,7 +1,8 @@
 """The one process that may advance a run.
 
 Taking a run over raises its epoch. Every read and write by an owner checks the epoch first, so
-one that was replaced can add nothing and start no call.
+one that was replaced can add nothing and start no call. An erasure raises the epoch too, but
+leaves the owner in place, to fold the log again.
 """
 
 import time
@@ -20,6 +21,14 @@ from tholos.store.database import Database
 from tholos.store.liveness import is_owned, this_process
 
 
+class Rewritten(TholosError):
+    """The owner's copy of the run is from before an erasure."""
+
+
+class Replaced(TholosError):
+    """The run is no longer this process's to advance. That is no failure of the run."""
+
+
 @dataclass
 class Owner:
     database: Database
@@ -27,6 +36,15 @@ class Owner:
     epoch: int
     seq: int
     on_event: Callable[[Run, Event], None]
+    edition: str | None
+
+    def refold(self) -> None:
+        """Begin again from the log as it now is, after `Rewritten`."""
+        with self.database.reading() as connection:
+            row = log.run_row(connection, self.run.id)
+            if _is_fenced(row, self.edition):
+                self.run = log.fold_row(connection, row)
+                self.epoch, self.seq, self.edition = row.epoch, row.last_seq, row.edition
 
     def catch_up(self) -> None:
         """Fold in what other processes have appended."""
@@ -34,13 +52,13 @@ class Owner:
             self._catch_up(connection)
 
     def beat(self) -> None:
-        with self.database.writing() as connection:
+        with self.database.writing(self.run.id) as connection:
             self._catch_up(connection)
             log.update_run(connection, self.run.id, heartbeat=time.time())
 
     def append(self, events: Sequence[Event], *, if_status: str | None = None) -> None:
         """With `if_status`, append nothing where another process has changed the status."""
-        with self.database.writing() as connection:
+        with self.database.writing(self.run.id) as connection:
             row = self._catch_up(connection)
             if if_status not in (None, self.run.status):
                 return
@@ -51,7 +69,7 @@ class Owner:
     def decide(self, events: Sequence[Event]) -> None:
         """Append what follows from the state, unless another process has just changed that."""
         seen = self.seq
-        with self.database.writing() as connection:
+        with self.database.writing(self.run.id) as connection:
             row = self._catch_up(connection)
             if self.seq != seen:
                 return
@@ -62,7 +80,12 @@ class Owner:
     def _catch_up(self, connection: Connection) -> Row[Any]:
         row = log.run_row(connection, self.run.id)
         if row.epoch != self.epoch:
-            raise TholosError(f"Another process has taken over run {self.run.id}.")
+            if _is_fenced(row, self.edition):
+                raise Rewritten(f"A person has just been erased from run {self.run.id}.")
+            raise Replaced(
+                f"Another process has taken over run {self.run.id}, or restored it from a backup. "
+                f"See how it stands with `tholos show {self.run.id}`."
+            )
         if row.last_seq > self.seq:
             for _, event in log.read(connection, self.run.id, after=self.seq):
                 self._apply(event)
@@ -76,7 +99,7 @@ class Owner:
 
 @contextmanager
 def own(database: Database, id: str, on_event: Callable[[Run, Event], None]) -> Iterator[Owner]:
-    with database.writing() as connection:
+    with database.writing(id) as connection:
         row = log.run_row(connection, id)
         if is_owned(row) and row.status == "paused":
             raise InputError(f"Run {id} is finishing its calls in flight. Try again in a moment.")
@@ -90,8 +113,16 @@ def own(database: Database, id: str, on_event: Callable[[Run, Event], None]) -> 
         with database.reading() as connection:
             current = log.run_row(connection, id)
             run = log.fold_row(connection, current)
-        yield Owner(database, run, row.epoch + 1, current.last_seq, on_event)
+        yield Owner(database, run, row.epoch + 1, current.last_seq, on_event, row.edition)
     finally:
-        with database.writing() as connection:
-            if log.run_row(connection, id).epoch == row.epoch + 1:
+        with database.writing(id) as connection:
+            current = log.run_row(connection, id)
+            if current.epoch == row.epoch + 1 or _is_fenced(current, row.edition):
                 log.update_run(connection, id, **dict.fromkeys(this_process()))
+
+
+def _is_fenced(row: Row[Any], edition: str | None) -> bool:
+    """Whether the log has been rewritten since `edition`, and this process still owns the run."""
+    here = this_process()
+    mine = (row.owner_host, row.owner_pid) == (here["owner_host"], here["owner_pid"])
+    return mine and row.edition != edition

@@ -1,10 +1,21 @@
 """The store's tables. Every change needs a migration and a new `REVISION`."""
 
-from sqlalchemy import Column, Float, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import Column, Dialect, Float, ForeignKey, Integer, MetaData, Table, types
 
 REVISION = "0002"
 
 metadata = MetaData()
+
+
+class Text(types.TypeDecorator[str]):
+    """PostgreSQL cannot hold a NUL, so neither database is given one."""
+
+    impl = types.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
 
 runs = Table(
     "runs",

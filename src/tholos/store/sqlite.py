@@ -1,0 +1,87 @@
+"""The store as one SQLite file, which has one writer at a time.
+
+A write takes the lock before it reads: a transaction that reads first fails at once on a busy
+file, whatever the timeout.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from threading import Lock
+
+from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy.event import listen
+
+_BUSY_SECONDS = 30
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class SQLite:
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+            hide_parameters=True,
+            pool_size=16,
+            max_overflow=-1,
+        )
+        listen(self.engine, "connect", _configure)
+        # SQLite's own wait is a series of ever longer sleeps, in which a thread can starve.
+        self._turn = Lock()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self, run: str | None) -> Iterator[Connection]:
+        my_turn = self._turn.acquire(timeout=_BUSY_SECONDS)
+        try:
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            if my_turn:
+                self._turn.release()
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        return self.writing(None)
+
+    def drop_deleted_pages(self) -> None:
+        """Deleted text lingers in the write-ahead log until that is truncated."""
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+
+    def explain(self, error: BaseException) -> str:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _DAMAGED:
+            return (
+                f"{error}. Stop Tholos, move tholos.db and any tholos.db-wal out of THOLOS_HOME, "
+                "and run `tholos restore FILE` on a backup."
+            )
+        if code == sqlite3.SQLITE_BUSY:
+            return "another write, such as a restore, has kept it busy. Try again in a moment."
+        return (
+            f"{error}. Check its disk's free space and its permissions, or set THOLOS_HOME to "
+            "another folder."
+        )
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # Switching a new file to WAL does not wait for others that do the same.
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
