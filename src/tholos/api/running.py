@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -23,7 +23,7 @@ from tholos.record.steps import Protocol, Step
 from tholos.results.usage import usage_line
 from tholos.store import log
 from tholos.store.database import open_database
-from tholos.store.owner import own
+from tholos.store.owner import Rewritten, own
 from tholos.study.identities import split_off
 from tholos.study.schema import Study
 from tholos.text.language import guess_language
@@ -130,17 +130,32 @@ def reopen(id: str, options: RunOptions) -> None:
         log.append_planned(database, id, lambda run: _reopening(run, options))
 
 
-async def carry_on(id: str, watcher: Watcher, options: RunOptions | None = None) -> Run:
-    """Own a run and advance it while it is running. With `options`, even none, resume it first."""
-    with open_database() as database, own(database, id, watcher.event) as owner:
-        if options is not None and (reopening := _reopening(owner.run, options)):
-            owner.append(reopening, if_status=owner.run.status)
-        if owner.run.status == "running":
-            _introduce(owner.run, watcher)
-            from tholos.engine.advance import advance  # slow to import, and often not needed
+async def carry_on(
+    id: str,
+    watcher: Watcher,
+    options: RunOptions | None = None,
+    on_epoch: Callable[[int], None] = lambda epoch: None,
+) -> Run:
+    """Own a run and advance it while it is running. With `options`, even none, resume it first.
 
-            await advance(owner, _steps, watcher)
-    return owner.run
+    `on_epoch` hears of each epoch that an erasure begins.
+    """
+    with open_database() as database, own(database, id, watcher.event) as owner:
+        while True:
+            try:
+                if options is not None and (reopening := _reopening(owner.run, options)):
+                    owner.append(reopening, if_status=owner.run.status)
+                options = None
+                if owner.run.status == "running":
+                    _introduce(owner.run, watcher)
+                    from tholos.engine.advance import advance  # slow to import, often not needed
+
+                    await advance(owner, _steps, watcher)
+                return owner.run
+            except Rewritten as erasure:
+                watcher.notice(f"{erasure} Calls in flight are made again.", "yellow")
+                owner.refold()
+                on_epoch(owner.epoch)
 
 
 def _start(study: Study, output: PathLike | None, progress: bool) -> "Result":
@@ -238,7 +253,11 @@ def _write_report(run: Run, output: PathLike | None, progress: Progress) -> Path
             return write_document(run, output)
         except InputError as error:  # the run is paid for, so its report goes somewhere
             progress.notice(f"Warning: {error}", "yellow")
-    return write_document(run, default_report_path(run.id))
+    path = write_document(run, default_report_path(run.id))
+    now = log.load_named(run.id) if run.study.has_people else run
+    if now.fieldwork.withdrawn != run.fieldwork.withdrawn:  # an erasure found no report to remove
+        return _write_report(now, None, progress)
+    return path
 
 
 def _closing_line(run: Run) -> str:

@@ -71,7 +71,13 @@ class Planned(Entry):
     approved: bool = False
 
 
-PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Planned
+class Erased(Entry):
+    """Stands where an erasure removed an event, so that later ones keep their numbers."""
+
+    type: Literal["erased"] = "erased"
+
+
+PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Planned | Erased
 
 
 @dataclass

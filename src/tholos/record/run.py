@@ -265,6 +265,8 @@ class Run:
                 self.fieldwork.collected[event.round] = event
             case people.Planned():
                 self.fieldwork.plans[event.round] = event
+            case people.Erased():
+                pass
             case events.Created():
                 raise ValueError("a run is created only once")
             case _:

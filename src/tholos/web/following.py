@@ -26,6 +26,8 @@ class News(NamedTuple):
     preparation: Preparation
     previews: dict[Key, Preview]
     """Every reply that is on its way, so far."""
+    edition: str | None
+    """When it changes, earlier events have been rewritten."""
 
 
 async def follow(site: Site, id: str, after: int) -> AsyncIterator[News]:
@@ -47,4 +49,4 @@ def _look(site: Site, id: str, after: int) -> News:
         events = [(seq, event) for seq, (_, event) in enumerate(logged, after + 1)]
     status = site.runner.status(id, log.status_of(row))
     stopped = status != "running" and not is_owned(row)
-    return News(events, status, stopped, activity.preparation, previews)
+    return News(events, status, stopped, activity.preparation, previews, row.edition)

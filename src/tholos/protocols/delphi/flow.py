@@ -8,7 +8,8 @@ from tholos.protocols.delphi.convergence import measure
 from tholos.protocols.delphi.opening import WAIT, follow_plan, opening
 from tholos.protocols.delphi.stopping import stop_reason
 from tholos.protocols.viewpoints import one_more
-from tholos.record.events import StatusChanged, Stopped
+from tholos.record.entries import FinalReport, RoundReport
+from tholos.record.events import Concluded, Reported, StatusChanged, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import Decide, Step
 
@@ -41,6 +42,8 @@ def _open_steps(run: Run) -> list[Step]:
     latest = run.rounds[-1] if run.rounds else Round(1)
     if latest.counted is None:
         return _hold(run, latest)
+    if not latest.counted and (nothing := _of_nothing(run, latest)):
+        return nothing
     reporter = quoting if run.profile(run.study.facilitator_model).guided else facilitator
     if latest.report is None:
         return unless_failed(run, reporter.report_round(run, latest), "report on")
@@ -49,6 +52,14 @@ def _open_steps(run: Run) -> list[Step]:
     if reason := stop_reason(run, latest):
         return [Decide(Stopped(reason=reason))]
     return _hold(run, Round(latest.number + 1))
+
+
+def _of_nothing(run: Run, round: Round) -> list[Step]:
+    """People may stay away or be erased. Given no answers, a facilitator would invent some."""
+    summary = f"Round {round.number} has no answers."
+    if round.report is None:
+        return [Decide(Reported(round=round.number, report=RoundReport(summary=summary)))]
+    return [Decide(Concluded(report=FinalReport(summary=summary)))] if run.stop_reason else []
 
 
 def _hold(run: Run, round: Round) -> list[Step]:

@@ -57,14 +57,18 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
     shown, not_before = None, 0.0
     sent: dict[Key, Preview] = {}
     try:
-        run, seq = await run_in_threadpool(_fold, site, id)
+        run, seq, edition = await run_in_threadpool(_fold, site, id)
         if run.study.protocol == "screen":  # its pages are not live
             return
         async for news in follow(site, id, seq):
-            for _, event in news.events:
-                run.apply(event)
-            run.status, seq = news.status, seq + len(news.events)
-            state = (seq, news.status, news.preparation, set(news.previews))
+            if news.edition != edition:
+                run, seq, edition = await run_in_threadpool(_fold, site, id)
+            for number, event in news.events:
+                if number > seq:  # a new fold may be ahead of the news
+                    run.apply(event)
+                    seq = number
+            run.status = news.status
+            state = (edition, seq, news.status, news.preparation, set(news.previews))
             if state != shown and (began := time.monotonic()) >= not_before:
                 html = await run_in_threadpool(_view, run, summary, news.preparation, news.previews)
                 not_before = began + _REST_PER_RENDER * (time.monotonic() - began)
@@ -78,10 +82,10 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
         yield ServerSentEvent(event="deleted", data=id)
 
 
-def _fold(site: Site, id: str) -> tuple[Run, int]:
+def _fold(site: Site, id: str) -> tuple[Run, int, str | None]:
     with site.database.reading() as connection:
         row = log.run_row(connection, id)
-        return log.fold_row(connection, row), row.last_seq
+        return log.fold_row(connection, row), row.last_seq, row.edition
 
 
 def _page(site: Site, run: Run, *, summary: bool) -> Response:

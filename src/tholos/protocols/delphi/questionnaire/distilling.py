@@ -21,7 +21,7 @@ from tholos.protocols.delphi.reading import (
 from tholos.protocols.fitting import fit
 from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key, Point
-from tholos.record.events import Drafted, Event, Warned
+from tholos.record.events import Drafted, Event, Stopped, Warned
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
 from tholos.text import plain
@@ -35,6 +35,8 @@ class _Statements(BaseModel):
 
 def distill(run: Run, round: Round) -> list[Step]:
     wanted, declared = run.study.distill or 0, run.study.questionnaire()
+    if not round.counted:  # people may stay away or be erased
+        return opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
     if run.profile(run.study.facilitator_model).guided:
         found = distinct(quoting.statements_to_rate(run, round), [item.text for item in declared])
     else:

@@ -1,0 +1,86 @@
+"""A facilitator's report, less one person's answers."""
+
+from typing import TypeVar
+
+from tholos.record.entries import Disagreement, FinalReport, Point, Question, Report, RoundReport
+from tholos.record.erasure.traces import Traces
+from tholos.text.echoes import blank
+
+_Point = TypeVar("_Point", bound=Point)
+
+
+def round_report_without(report: RoundReport, traces: Traces) -> tuple[RoundReport, dict[str, str]]:
+    """With the new name of each part that stays, by its old one: the owner's edits go by these."""
+    lists: dict[str, list[Point | Disagreement]] = {
+        name: [] for name in ("agreements", "disagreements", "minority_views", "questions")
+    } | {"uncovered": []}
+    names = {"summary": "summary"}
+
+    def put(old: str, name: str, entry: Point | Disagreement) -> str:
+        names[old] = f"{name}.{len(lists[name])}"
+        lists[name].append(entry)
+        return names[old]
+
+    def put_by_count(old: str, point: Point) -> None:
+        put(old, "agreements" if len(point.answers) > 1 else "minority_views", point)
+
+    # As when the report was made: one voice is no agreement, and one side no dispute.
+    for place, point in _kept(report.agreements, traces).items():
+        put_by_count(f"agreements.{place}", point)
+    for name in ("minority_views", "uncovered"):
+        for place, point in _kept(getattr(report, name), traces).items():
+            put(f"{name}.{place}", name, point)
+    disputes: dict[int | None, int] = {}
+    for place, dispute in enumerate(report.disagreements):
+        old, sides = f"disagreements.{place}", _kept(dispute.sides, traces)
+        if len(sides) > 1:
+            disputes[place] = len(disputes)
+            new = put(old, "disagreements", _dispute(dispute, traces))
+            names |= {f"{old}.{side}": f"{new}.{n}" for n, side in enumerate(sides)}
+        else:
+            for side, point in sides.items():
+                put_by_count(f"{old}.{side}", point)
+    for place, asked in _kept(report.questions, traces).items():
+        moved = Question(text=asked.text, answers=asked.answers, about=disputes.get(asked.about))
+        put(f"questions.{place}", "questions", moved)
+    return report.model_copy(update={**lists, **_loose_texts(report, traces)}), names
+
+
+def final_report_without(report: FinalReport, traces: Traces) -> FinalReport:
+    dissent = (_dispute(dispute, traces) for dispute in report.dissent)
+    changes = {
+        "recommendations": list(_kept(report.recommendations, traces).values()),
+        "uncovered": list(_kept(report.uncovered, traces).values()),
+        "dissent": [dispute for dispute in dissent if dispute.sides],
+        "changes": [blank(change, traces.wording) for change in report.changes],
+    }
+    return report.model_copy(update={**changes, **_loose_texts(report, traces)})
+
+
+def _kept(points: list[_Point], traces: Traces) -> dict[int, _Point]:
+    """By their old places."""
+    return {
+        place: point.model_copy(
+            update={
+                "text": blank(point.text, traces.wording),
+                "answers": [id for id in point.answers if id not in traces.answers],
+            }
+        )
+        for place, point in enumerate(points)
+        if not traces.are_all_of(point.answers)
+    }
+
+
+def _dispute(dispute: Disagreement, traces: Traces) -> Disagreement:
+    sides = list(_kept(dispute.sides, traces).values())
+    return Disagreement(text=blank(dispute.text, traces.wording), sides=sides)
+
+
+def _loose_texts(report: Report, traces: Traces) -> dict[str, object]:
+    """Those that cite no answer."""
+    cited = [id for point in report.points() for id in point.answers]
+    summary = "Every answer that this report rested on has been erased."
+    if traces.are_all_of(cited):
+        return {"summary": summary, "untied": []}
+    untied = [blank(text, traces.wording) for text in report.untied]
+    return {"summary": blank(report.summary, traces.wording), "untied": untied}

@@ -1,0 +1,200 @@
+"""Take a person out of a log. Every event keeps its place, and erasing twice changes nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from tholos.models.prompt import Message
+from tholos.record import events
+from tholos.record.entries import Answer, Convergence, Key, Origin, Position
+from tholos.record.erasure.reports import final_report_without, round_report_without
+from tholos.record.erasure.traces import Traces, traces_of
+from tholos.record.events import Event
+from tholos.record.people import Collected, Consented, Erased, Planned, Submitted, Withdrew
+from tholos.study.items import QUESTION
+from tholos.text.echoes import ERASED, blank
+
+
+def answers_were_promised(log: Sequence[Event], panelist: str) -> bool:
+    """Whether the study promised to erase answers at any time since the person consented."""
+    promised = consented = False
+    for event in log:
+        if isinstance(event, events.Created | events.Amended):
+            promised = event.study.erase_answers or (promised and consented)
+        consented |= isinstance(event, Consented) and event.panelist == panelist
+    return promised
+
+
+def without_background(log: Sequence[Event], panelist: str) -> list[Event]:
+    """Less what a person said about themselves, and what they submitted that never counted."""
+    counting: dict[int, Submitted] = {}
+    open_rounds: set[int] = set()
+    for event in log:
+        if isinstance(event, Submitted) and event.panelist == panelist:
+            counting[event.round] = event
+            open_rounds.add(event.round)
+        elif isinstance(event, Collected):
+            open_rounds.discard(event.round)
+        elif isinstance(event, Withdrew) and event.panelist == panelist:
+            counting = {n: given for n, given in counting.items() if n not in open_rounds}
+
+    def rewritten(event: Event) -> Event:
+        if isinstance(event, Consented) and event.panelist == panelist:
+            return _changed(event, background=[])
+        if isinstance(event, Submitted) and event.panelist == panelist:
+            return event if counting.get(event.round) is event else _changed(event, answers=[])
+        return event
+
+    return list(map(rewritten, log))
+
+
+def without_answers(log: Sequence[Event], panelist: str) -> list[Event]:
+    """Less a person's answers in all rounds, and their words wherever those went.
+
+    Items that were put to the panel stay, and so do other people's answers.
+    """
+    traces = traces_of(log, panelist)
+    opened = {e.round for e in log if isinstance(e, events.RoundOpened | events.RoundBegun)}
+    asked = {(i.id, i.text) for e in log if isinstance(e, events.RoundOpened) for i in e.items}
+    parts: dict[int, dict[str, str]] = {}
+    new: list[Event] = []
+    answered = False
+    for event in log:
+        if isinstance(event, Submitted) and event.panelist == panelist:
+            answered, event = True, _changed(event, answers=[])
+        elif answered and isinstance(event, events.Reported):
+            report, parts[event.round] = round_report_without(event.report, traces)
+            event = _changed(event, report=report)
+        elif answered and isinstance(event, Planned):
+            event = _plan(event, traces, parts.get(event.round - 1, {}), asked, opened)
+        elif answered:
+            event = _rewritten(event, traces, panelist)
+        new.append(event)
+    return _without_empty_plans(log, new, opened)
+
+
+def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
+    wording = traces.wording
+    match event:
+        case events.Called():
+            return _call(event, traces)
+        case events.Drafted() if traces.reach(event.key):
+            return Erased()  # if a later step still needs it, it is made again without them
+        case events.StepFailed():
+            return _changed(event, key=_key(event.key, traces), error=blank(event.error, wording))
+        case events.Retrieved(key=key):
+            # Only an open round searches for what the last report asks. Items are their own query.
+            is_open = key == Key(key.round, "answer", key.panelist, QUESTION)
+            on_a_report = is_open and f"report:{key.round - 1}" in traces.sources
+            return _changed(event, query=ERASED if on_a_report else blank(event.query, wording))
+        case events.Answered():
+            return _changed(event, answer=_answer(event.answer, traces))
+        case events.RoundOpened():
+            return _changed(event, origins=_origins(event.origins, traces))
+        case events.RoundClosed():
+            return _changed(event, counted=[id for id in event.counted if id not in traces.answers])
+        case events.Measured() if panelist in event.convergence.panelists:
+            return _changed(event, convergence=_convergence(event.convergence, panelist))
+        case events.Concluded():
+            return _changed(event, report=final_report_without(event.report, traces))
+        case events.Noted() | events.Warned():
+            return _changed(event, text=blank(event.text, wording))
+        case events.StatusChanged(error=str(error)):
+            return _changed(event, error=blank(error, wording))
+    return event
+
+
+def _call(call: events.Called, traces: Traces) -> Event:
+    """What it cost and what it drew on stay."""
+    error = call.error and blank(call.error, traces.wording)
+    if traces.sources.isdisjoint(call.sources):  # but the owner's message may quote them
+        messages = [Message(m.role, blank(m.text, traces.wording)) for m in call.messages]
+        reply = call.reply and blank(call.reply, traces.wording)
+        return _changed(call, messages=messages, reply=reply, error=error)
+    return _changed(
+        call,
+        key=_key(call.key, traces),
+        messages=[Message(message.role, ERASED) for message in call.messages],
+        reply_schema=None,
+        outline=None,
+        reply=call.reply and ERASED,
+        error=error,
+    )
+
+
+def _key(key: Key, traces: Traces) -> Key:
+    """A step about a claim is named by the claim's words."""
+    return replace(key, part="") if traces.reach(key) and key.purpose == "opposite" else key
+
+
+def _answer(answer: Answer, traces: Traces) -> Answer:
+    def blanked(text: str | None) -> str | None:
+        return text and blank(text, traces.wording)
+
+    citations = [
+        each.model_copy(update={"quote": blanked(each.quote)}) for each in answer.citations
+    ]
+    changes = {"text": blanked(answer.text), "error": blanked(answer.error), "citations": citations}
+    return answer.model_copy(update=changes)
+
+
+def _origins(origins: Mapping[str, Origin], traces: Traces) -> dict[str, Origin]:
+    return {
+        id: Origin(how=each.how, answers=[a for a in each.answers if a not in traces.answers])
+        for id, each in origins.items()
+    }
+
+
+def _plan(
+    plan: Planned,
+    traces: Traces,
+    parts: dict[str, str],
+    asked: set[tuple[str, str]],
+    opened: set[int],
+) -> Event:
+    """An item that came from them goes, or loses their words, unless the panel has had it."""
+    items = []
+    for item in plan.items:
+        origin = plan.origins.get(item.id)
+        if (item.id, item.text) in asked:
+            items.append(item)
+        elif not (origin and traces.are_all_of(origin.answers)):
+            items.append(item.model_copy(update={"text": blank(item.text, traces.wording)}))
+    origins = {item.id: plan.origins[item.id] for item in items if item.id in plan.origins}
+    rewritten = {}
+    for name, text in plan.rewritten.items():
+        is_answer = name.startswith(f"A{plan.round - 1}.")
+        if name not in traces.answers and (is_answer or name in parts):
+            rewritten[parts.get(name, name)] = blank(text, traces.wording)
+    return _changed(
+        plan,
+        items=items,
+        origins=_origins(origins, traces),
+        message=blank(plan.message, traces.wording),
+        rewritten=rewritten,
+        approved=plan.approved and (plan.round in opened or items == plan.items),
+    )
+
+
+def _without_empty_plans(old: Sequence[Event], new: list[Event], opened: set[int]) -> list[Event]:
+    """A round that was to ask nothing but their items is planned anew."""
+    emptied = {
+        after.round: bool(before.items and not after.items)
+        for before, after in zip(old, new, strict=True)
+        if isinstance(before, Planned) and isinstance(after, Planned) and after.round not in opened
+    }
+    return [Erased() if isinstance(e, Planned) and emptied.get(e.round) else e for e in new]
+
+
+def _convergence(measured: Convergence, panelist: str) -> Convergence:
+    others = {id: position for id, position in measured.panelists.items() if id != panelist}
+    means = {}
+    for name in Position.model_fields:
+        known = [value for each in others.values() if (value := getattr(each, name)) is not None]
+        means[name] = round(fmean(known), 4) if known else None
+    return Convergence(**means, panelists=others)
+
+
+def _changed(event: Event, **fields: Any) -> Event:
+    return event.model_copy(update=fields)

@@ -1,0 +1,99 @@
+"""What in a log comes from one person: their answers, their wording, and what drew on those."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tholos.record import events
+from tholos.record.entries import Answer, Key
+from tholos.record.events import Event
+from tholos.record.people import Planned, Submitted
+from tholos.study.items import Item
+from tholos.text.echoes import Phrase, phrases, telling_phrases
+
+
+@dataclass
+class Traces:
+    answers: set[str] = field(default_factory=set)
+    """Their own, by id."""
+    sources: set[str] = field(default_factory=set)
+    """Those, and every answer and report that drew on them, however indirectly."""
+    steps: set[tuple[int, str]] = field(default_factory=set)
+    """The rounds and purposes in which a call drew on any of those."""
+    wording: set[Phrase] = field(default_factory=set)
+    """What they were the first to say, and how others put it for them."""
+
+    def reach(self, key: Key) -> bool:
+        return (key.round, key.purpose) in self.steps
+
+    def are_all_of(self, answers: Sequence[str]) -> bool:
+        return bool(answers) and self.answers.issuperset(answers)
+
+
+def traces_of(log: Sequence[Event], panelist: str) -> Traces:
+    traces = Traces(answers={answer.id for _, answer in _given(log, panelist)})
+    traces.sources |= traces.answers
+    drew_on_them = False
+    for event in log:
+        match event:
+            case events.Called():
+                if drew_on_them := not traces.sources.isdisjoint(event.sources):
+                    traces.steps.add((event.key.round, event.key.purpose))
+            case events.Answered() if drew_on_them:  # it is logged right after its call
+                traces.sources.add(event.answer.id)
+            case events.RoundClosed() if not traces.sources.isdisjoint(event.counted):
+                traces.sources.add(f"report:{event.round}")
+    traces.wording = _wording(log, panelist, traces)
+    return traces
+
+
+def _given(log: Sequence[Event], panelist: str) -> Iterator[tuple[int, Answer]]:
+    for event in log:
+        if isinstance(event, Submitted) and event.panelist == panelist:
+            yield from ((event.round, answer) for answer in event.answers)
+
+
+def _wording(log: Sequence[Event], panelist: str, traces: Traces) -> set[Phrase]:
+    """A phrase is not theirs if it was there for them to read, or another hit on it too."""
+    said: dict[int, set[Phrase]] = {}
+    for number, text in _said_for(log, panelist, traces):
+        said.setdefault(number, set()).update(telling_phrases(text))
+    for since, text in _said_by_others(log, panelist, traces):
+        if later := [own for number, own in said.items() if number >= since]:
+            shared = phrases(text)
+            for own in later:
+                own -= shared
+    return set().union(*said.values())
+
+
+def _said_for(log: Sequence[Event], panelist: str, traces: Traces) -> Iterator[tuple[int, str]]:
+    """Their texts, the owner's rewordings of those, and points that rest on nothing else."""
+    yield from ((number, answer.text or "") for number, answer in _given(log, panelist))
+    for event in log:
+        if isinstance(event, Planned):
+            reworded = traces.answers & event.rewritten.keys()
+            yield from ((event.round - 1, event.rewritten[id]) for id in reworded)
+        elif isinstance(event, events.Reported):
+            own = (point for point in event.report.points() if traces.are_all_of(point.answers))
+            yield from ((event.round, point.text) for point in own)
+
+
+def _said_by_others(
+    log: Sequence[Event], panelist: str, traces: Traces
+) -> Iterator[tuple[int, str]]:
+    """Each text, after the first round whose answers it cannot have drawn on."""
+    for event in log:
+        match event:
+            case events.Created(study=study) | events.Amended(study=study):
+                yield 0, "\n".join([study.question, study.context, *map(_text, study.items)])
+            case events.RoundOpened():
+                yield from ((event.round, _text(item)) for item in event.items)
+            case events.Answered():
+                yield event.round, event.answer.text or ""
+            case Submitted() if event.panelist != panelist:
+                yield from ((event.round, answer.text or "") for answer in event.answers)
+            case events.Reported():
+                yield from ((event.round + 1, point.text) for point in event.report.points())
+
+
+def _text(item: Item) -> str:
+    return "\n".join([item.text, item.help, *item.options])
