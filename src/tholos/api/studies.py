@@ -79,7 +79,7 @@ def declare(question: PathLike, options: Mapping[str, Any]) -> Study:
         source = StudySource(read_fields(path), given, path)
     else:
         source = StudySource({"question": question}, given)
-    return _runnable(source.with_item_sheet())
+    return _runnable(source.with_sheets())
 
 
 def declare_fields(fields: Mapping[str, Any]) -> Study:

@@ -15,6 +15,7 @@ from tholos.errors import InputError
 from tholos.files.disk import read_text
 from tholos.study import schema
 from tholos.study.items import Item, Scale
+from tholos.study.people_list import Listed, as_panelists
 from tholos.study.rules import Consensus
 from tholos.study.screening import Screening
 from tholos.text.plain import clip
@@ -60,22 +61,29 @@ class StudySource:
     sheet: Path | None = None
     sheet_items: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     """By row."""
+    sheet_people: Sequence[Listed] = ()
 
-    def with_item_sheet(self) -> "StudySource":
-        """With the items read in, where `items` names a sheet."""
-        named = {**self.fields, **self.options}.get("items")
-        if not isinstance(named, str | os.PathLike):
-            return self
-        from tholos.study.sheet import read_items
+    def with_sheets(self) -> "StudySource":
+        """With the items and the people read in, where `items` or `people` names a sheet."""
+        source = self
+        if sheet := self._sheet_named("items"):
+            from tholos.study.sheet import read_items
 
-        folder = self.path.parent if self.path and "items" not in self.options else Path()
-        sheet = folder / Path(named).expanduser()
-        return replace(self, sheet=sheet, sheet_items=read_items(sheet))
+            source = replace(source, sheet=sheet, sheet_items=read_items(sheet))
+        if sheet := self._sheet_named("people"):
+            from tholos.study.people_sheet import read_people
+
+            source = replace(source, sheet_people=read_people(sheet))
+        return source
 
     def study(self) -> schema.Study:
-        items = {"items": list(self.sheet_items.values())} if self.sheet else {}
+        given = {**self.fields, **self.options}
+        if self.sheet:
+            given["items"] = list(self.sheet_items.values())
+        if given.pop("people", None) is not None or self.sheet_people:
+            given["panel"] = [*self._listed_panel(), *as_panelists(self._people())]
         try:
-            return schema.Study.model_validate({**self.fields, **self.options, **items})
+            return schema.Study.model_validate(given)
         except ValidationError as error:
             problems = [self._explain(details) for details in error.errors()[:_MOST_PROBLEMS]]
             raise InputError("\n".join(problems)) from None
@@ -87,11 +95,58 @@ class StudySource:
             return (
                 f"{self.sheet}, row {list(self.sheet_items)[int(location[1])]}{column}: {problem}"
             )
+        if location and location[0] == "panel" and (self._given("people") or self.sheet_people):
+            if len(location) == 1:
+                location = ["people"]
+            elif (place := int(location[1]) - len(self._listed_panel())) >= 0:
+                return f"{self._people()[place].where}: {problem}"
+        return f"{self._where(location)}: {problem}"
+
+    def _where(self, location: Location) -> str:
         name = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location)
         name = clip(name.removeprefix("."), 80)
         if self.path is None or (location and location[0] in self.options):
-            return f"{name}: {problem}"
-        return f"{self.path}, line {_line(self.fields, location)}: {name}: {problem}"
+            return name
+        return f"{self.path}, line {_line(self.fields, location)}: {name}"
+
+    def _given(self, name: str) -> Any:
+        return self.options.get(name, self.fields.get(name))
+
+    def _sheet_named(self, name: str) -> Path | None:
+        if not isinstance(named := self._given(name), str | os.PathLike):
+            return None
+        folder = self.path.parent if self.path and name not in self.options else Path()
+        return folder / Path(named).expanduser()
+
+    def _listed_panel(self) -> Sequence[Any]:
+        """Those whom `people` joins."""
+        panel = self._given("panel")
+        if panel is None or isinstance(panel, list | tuple):
+            return panel or []
+        raise InputError(
+            f"{self._where(['panel'])}: personas cannot be cast beside `people`. List them by "
+            "their titles, or leave the panel out for a study of people only."
+        )
+
+    def _people(self) -> Sequence[Listed]:
+        if self.sheet_people:
+            return self.sheet_people
+        from tholos.study.people_sheet import people_on_a_line
+
+        if not isinstance(entries := self._given("people"), list | tuple):
+            raise InputError(
+                f"{self._where(['people'])}: must be a list of people. Only a study file on the "
+                "command line, or Python, can name a sheet."
+            )
+        people: list[Listed] = []
+        for place, entry in enumerate(entries[: schema.MAX_PANEL + 1]):
+            where = self._where(["people", place])
+            if not isinstance(entry, str | Mapping):
+                raise InputError(f"{where}: must be `Name <address>`, or {{name, email, group}}.")
+            people += (
+                people_on_a_line(entry, where) if isinstance(entry, str) else [Listed(where, entry)]
+            )
+        return people
 
     def _explain(self, details: ErrorDetails) -> str:
         location = [part for part in details["loc"] if part not in ("<cast>", "<given>")]
@@ -99,10 +154,11 @@ class StudySource:
             location[-1] = str(location[-1])
             sections = [_SECTIONS[part] for part in location[:-1] if part in _SECTIONS]
             section = sections[-1] if sections else schema.Study
-            return self.blame(
-                location, unknown(str(location[-1]), "field", [*section.model_fields])
-            )
-        if location == ["panel"]:
+            allowed = [*section.model_fields, *["people"] * (not sections)]
+            return self.blame(location, unknown(str(location[-1]), "field", allowed))
+        if location == ["panel"] and (self._given("people") is not None or self.sheet_people):
+            rule = f"must bring the panel to between 2 and {schema.MAX_PANEL:,} panelists"
+        elif location == ["panel"]:
             rule = _PANEL_RULE
         elif details["type"] in _RULES:
             rule = _RULES[details["type"]].format(**details.get("ctx", {}))
