@@ -1,6 +1,6 @@
 """What a study's owner does between rounds: edit the next one, then open it or end the study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -19,33 +19,42 @@ from tholos.study.source import StudySource
 from tholos.text.plain import clean
 
 
-def edit_items(mirror: Mirror, number: int, items: Sequence[Mapping[str, Any]]) -> None:
-    """An item keeps its id through a rewording. One without an id is new."""
-
-    def change(run: Run, plan: Planned) -> dict[str, Any]:
-        if not plan.items:
-            raise InputError("This study asks its question in every round, so it has no items.")
-        checked = _checked(run, plan, items)
-        kept = {id: origin for id, origin in plan.origins.items() if id in {i.id for i in checked}}
-        return {"items": checked, "origins": kept}
-
-    _edit(mirror, number, change)
-
-
-def edit_invitation(mirror: Mirror, number: int, message: str, reinvite: bool) -> None:
+def edit_plan(
+    mirror: Mirror,
+    closing: ClosingSet,
+    items: Sequence[Mapping[str, Any]] | None = None,
+    message: str = "",
+    reinvite: bool = True,
+) -> None:
+    """An item keeps its id through a rewording, and one without an id is new. A study that asks
+    its question in every round has no items."""
     if len(message) > MOST_CHARACTERS:
         raise InputError(f"Keep the message to {MOST_CHARACTERS:,} characters.")
-    _edit(mirror, number, lambda run, plan: {"message": clean(message), "reinvite": reinvite})
+
+    def edited(run: Run) -> list[Event]:
+        plan = _plan(run, closing.round)
+        fields: dict[str, Any] = {"message": clean(message), "reinvite": reinvite}
+        if plan.items and items is not None:
+            fields["items"] = _checked(run, plan, items)
+            ids = {item.id for item in fields["items"]}
+            fields["origins"] = {id: origin for id, origin in plan.origins.items() if id in ids}
+        new = plan.model_copy(update=fields)
+        before = (plan, run.fieldwork.closing_of(plan.round))
+        return [event for event in (new, closing) if event not in before]
+
+    mirror.append(edited)
 
 
 def edit_feedback(mirror: Mirror, number: int, texts: Mapping[str, str | None]) -> None:
     """By the keys of `Planned.rewritten`. None brings the author's own words back."""
 
-    def change(run: Run, plan: Planned) -> dict[str, Any]:
+    def edited(run: Run) -> list[Event]:
+        plan = _plan(run, number)
         merged = {**plan.rewritten, **texts}.items()
-        return {"rewritten": {key: clean(text) for key, text in merged if text is not None}}
+        kept = {key: clean(text) for key, text in merged if text is not None}
+        return [plan.model_copy(update={"rewritten": kept})] if kept != plan.rewritten else []
 
-    _edit(mirror, number, change)
+    mirror.append(edited)
 
 
 def open_next(mirror: Mirror, closing: ClosingSet) -> None:
@@ -74,15 +83,6 @@ def end_study(mirror: Mirror, number: int) -> None:
         return [Amended(study=shorter), Stopped(reason="round_limit"), *woken(run)]
 
     mirror.append(end)
-
-
-def _edit(mirror: Mirror, number: int, change: Callable[[Run, Planned], dict[str, Any]]) -> None:
-    def edited(run: Run) -> list[Event]:
-        plan = _plan(run, number)
-        new = plan.model_copy(update=change(run, plan))
-        return [new] if new != plan else []
-
-    mirror.append(edited)
 
 
 def _plan(run: Run, number: int) -> Planned:

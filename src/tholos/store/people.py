@@ -1,12 +1,12 @@
 """Who a run's people are, and the tokens of their private links. None of it enters the log."""
 
 import secrets
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
-from tholos.store.tables import drafts, mails, people
+from tholos.store.tables import drafts, mails, people, runs
 from tholos.study.identities import Identity
 
 _BY_TOKEN = select(people).where(people.c.token == bindparam("given"))
@@ -40,6 +40,13 @@ def of_run(connection: Connection, run: str) -> dict[str, Person]:
 def by_token(connection: Connection, token: str) -> Person | None:
     row = connection.execute(_BY_TOKEN, {"given": token}).first()
     return Person(*row) if row else None
+
+
+def unfinished_runs(connection: Connection) -> Sequence[Row[Any]]:
+    """The Delphi studies with people that may yet take answers."""
+    listed = runs.c.id.in_(select(people.c.run_id))
+    going = runs.c.status.not_in(("finished", "cancelled"))
+    return connection.execute(select(runs).where(listed, going, runs.c.protocol == "delphi")).all()
 
 
 def change(connection: Connection, run: str, panelist: str, **values: str | None) -> None:

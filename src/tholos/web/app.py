@@ -25,6 +25,7 @@ from tholos.web.pages import (
     survey,
 )
 from tholos.web.pages.answering import form, leaving
+from tholos.web.pages.people import feedback, rounds
 from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
@@ -34,7 +35,7 @@ router = APIRouter()
 ROUTERS = [
     router,
     json_api.router,
-    *(page.router for page in (form, leaving)),
+    *(page.router for page in (form, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
     *(page.router for page in (start, reading, records)),

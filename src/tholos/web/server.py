@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlencode
@@ -13,6 +14,7 @@ from tholos.errors import InputError
 from tholos.store.database import open_database
 from tholos.web.access import owner_token
 from tholos.web.app import create_app
+from tholos.web.deadlines import keep_deadlines
 from tholos.web.runner import Runner
 from tholos.web.site import Site
 
@@ -41,6 +43,7 @@ class Server(uvicorn.Server):
 
     def run_until_stopped(self) -> None:
         self.site.runner.start()
+        threading.Thread(target=keep_deadlines, args=[self.site], daemon=True).start()
         self.run([self._listener])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
