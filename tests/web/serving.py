@@ -4,6 +4,7 @@ import json
 import ssl
 import threading
 from contextlib import contextmanager
+from urllib.parse import unquote_plus
 
 import httpx2
 
@@ -17,9 +18,10 @@ _DIRECT = {"timeout": 60, "trust_env": False, "verify": ssl.SSLContext(ssl.PROTO
 class App:
     """A client that holds the owner's token."""
 
-    def __init__(self, link):
+    def __init__(self, link, root=None):
         self.link = link
-        self.root, _, self.token = link.partition("/sign-in?token=")
+        public, _, token = link.partition("/sign-in?token=")
+        self.root, self.token = root or public, unquote_plus(token)
         self.http = self.client(Authorization=f"Bearer {self.token}")
 
     def client(self, **headers):
@@ -61,7 +63,7 @@ def serving(model, base_url):
         thread = threading.Thread(target=server.run_until_stopped)
         thread.start()
         try:
-            yield App(server.link)
+            yield App(server.link, f"http://127.0.0.1:{server.site.port}")
         finally:
             server.should_exit = True
             thread.join()

@@ -30,11 +30,12 @@ def test_every_route_needs_the_token(app):
     wrong.cookies = dict.fromkeys(signed_in(app).cookies, app.token)
     for stranger in (app.client(), wrong):
         for method, path in [*routes, ("GET", "/docs"), ("GET", "/static/%2e%2e/app.py")]:
-            response = stranger.request(method, path.format(id=id, suffix="jsonl"))
+            response = stranger.request(method, re.sub("{.*?}", id, path))
             assert STUDY["question"] not in response.text
-            opened |= {path} if response.status_code != 401 else set()
+            opened |= {path} if response.status_code not in (401, 429) else set()
     assert len(routes) > 25
-    assert opened == {"/healthz", "/sign-in", "/static/tholos.css"}
+    by_link = {path for path in opened if path.startswith("/p/{token}")}
+    assert opened - by_link == {"/healthz", "/sign-in", "/static/tholos.css"}
     assert app.client().get("/static/run.js").status_code == 200
 
 

@@ -13,6 +13,15 @@ def serve(
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any that is free.")
     ] = 8421,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            help="Where people reach it, through a proxy. Default: THOLOS_URL.",
+            show_default=False,
+        ),
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
     model: Annotated[
         str | None, typer.Option(metavar="M", help="The default model.", show_default=False)
@@ -22,15 +31,21 @@ def serve(
     """Open the web app: hold debates and Delphi studies in the browser."""
     import threading
     import webbrowser
+    from urllib.parse import urlsplit
 
     from tholos.web.guard import is_loopback
     from tholos.web.server import listening
 
-    with listening(host, port, model, base_url) as server:
+    with listening(host, port, model, base_url, url) as server:
         print(server.link, flush=True)
         say("Open that link, and keep it to yourself. Ctrl-C stops the server.")
+        if server.site.url:
+            say(f"Listening on {host}, port {server.site.port}, for {server.site.url}.")
+        public = urlsplit(server.link)
         if not is_loopback(host):
             say("Warning: other machines can connect, and nothing is encrypted on the way.")
+        elif public.scheme == "http" and not is_loopback(public.hostname or ""):
+            say("Warning: links and answers will travel unencrypted. Give an https --url.")
         if not no_browser:  # some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
         server.run_until_stopped()

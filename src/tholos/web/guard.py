@@ -4,6 +4,7 @@ import re
 import socket
 from dataclasses import dataclass
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -60,7 +61,7 @@ class Guard:
         try:
             _check_host(self.site, request)
             if not by_link:
-                _check_origin(request)
+                _check_origin(self.site, request)
             if not OPEN.fullmatch(scope["path"]):
                 _check_owner(self.site, request)
             _check_size(request, int(request.headers.get("content-length", 0)))
@@ -84,33 +85,49 @@ def _is_address(host: str) -> bool:
 
 def _check_host(site: Site, request: Request) -> None:
     """Any other name may be a stranger's, pointed here so that their page can read ours."""
-    host = re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]").lower()
+    host = _host_name(request)
     ours = _is_address(host) or host in (site.host.lower(), socket.gethostname().lower())
-    if not (is_loopback(host) or (ours and not is_loopback(site.host))):
+    if not (is_loopback(host) or _is_public(site, host) or (ours and not is_loopback(site.host))):
         raise HTTPException(
-            400, "This server does not answer to that host name. Use the link that it printed."
+            400,
+            "This server does not answer to that host name. Use the link that it printed, or "
+            "start it with --url.",
         )
 
 
-def _check_origin(request: Request) -> None:
-    origin = request.headers.get("origin")
-    if origin is not None and origin.partition("://")[2] != request.headers["host"]:
+def _host_name(request: Request) -> str:
+    return re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]").lower()
+
+
+def _is_public(site: Site, host: str) -> bool:
+    return site.url is not None and host == urlsplit(site.url).hostname
+
+
+def _check_origin(site: Site, request: Request) -> None:
+    """A proxy may change the Host. Under the public name, plain http is another site too."""
+    origin, host = request.headers.get("origin"), _host_name(request)
+    if origin is None or origin == site.url:
+        return
+    public = _is_public(site, host) and not is_loopback(host)
+    if public or origin.partition("://")[2] != request.headers["host"]:
         raise HTTPException(403, "That request came from another site. Use this server's pages.")
 
 
 def _check_owner(site: Site, request: Request) -> None:
+    signed_in = access.has_cookie(site, request)
+    # To SameSite, a page on another port of this machine is the same site.
+    if signed_in and (request.method in ("GET", "HEAD") or "origin" in request.headers):
+        return
     if access.has_bearer(site, request):
         return
-    if not access.has_cookie(site, request):
-        raise HTTPException(
-            401,
-            "This needs the owner's token. Open the link that `tholos serve` printed, or send "
-            "the token as `Authorization: Bearer TOKEN`.",
-            {"WWW-Authenticate": "Bearer"},
-        )
-    # To SameSite, a page on another port of this machine is the same site.
-    if request.method not in ("GET", "HEAD") and "origin" not in request.headers:
+    if signed_in:
         raise HTTPException(403, "A browser must send its Origin. A script sends the token.")
+    raise HTTPException(
+        401,
+        "This needs the owner's token. Open the link that `tholos serve` printed, or send the "
+        "token as `Authorization: Bearer TOKEN`.",
+        {"WWW-Authenticate": "Bearer"},
+    )
 
 
 def _check_size(request: Request, size: int) -> None:

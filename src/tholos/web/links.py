@@ -9,17 +9,20 @@ from tholos.store import people
 from tholos.store.people import Person
 from tholos.web.site import Here
 
+_ADVICE = (
+    "This link does not work. It may have been cut short or replaced. Ask the person who invited "
+    "you for a new one."
+)
 
-def _holder(site: Here, token: str) -> Person:
+
+def _holder(request: Request, site: Here, token: str) -> Person:
     if re.fullmatch(r"[\w-]{32}", token, re.ASCII):
         with site.database.reading() as connection:
             if person := people.by_token(connection, token):
                 return person
-    raise HTTPException(
-        404,
-        "This link does not work. It may have been cut short or replaced. Ask the person who "
-        "invited you for a new one.",
-    )
+    # Only now: a link cannot be guessed, and a whole hospital may share one address.
+    site.attempts.judge(request, "link", failed=True, advice=_ADVICE)
+    raise HTTPException(404, _ADVICE)
 
 
 Holder = Annotated[Person, Depends(_holder)]

@@ -1,11 +1,14 @@
 """Answer an error with its cause and its fix: as a page to a browser, and otherwise as JSON."""
 
+import logging
+
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from tholos.errors import InputError, TholosError
+from tholos.store.database import StoreError
 from tholos.text.plain import clean
 from tholos.web.rendering import page, wants_page
 
@@ -33,6 +36,9 @@ def explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
         message = _FRAMEWORKS.get(error.detail, error.detail)
+    elif isinstance(error, StoreError) and request.scope["path"].startswith("/p/"):
+        logging.getLogger(__name__).error("%s", error)  # it says where the store is
+        status, message = 503, "The study cannot be reached just now. Try again in a moment."
     elif isinstance(error, TholosError):
         status, message = 400 if isinstance(error, InputError) else 500, str(error)
     else:

@@ -9,12 +9,14 @@ from urllib.parse import urlencode
 
 import uvicorn
 
+from tholos.api.addresses import public_url
 from tholos.api.studies import declare_fields
 from tholos.errors import InputError
 from tholos.store.database import open_database
-from tholos.web.access import owner_token
+from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
 from tholos.web.deadlines import keep_deadlines
+from tholos.web.redacting import logging_without_tokens
 from tholos.web.runner import Runner
 from tholos.web.site import Site
 
@@ -27,8 +29,11 @@ class Server(uvicorn.Server):
             create_app(site),
             lifespan="off",
             ws="none",
+            log_config=None,
             log_level="warning",
             access_log=False,  # the link holds the token
+            proxy_headers=site.url is not None,  # without a proxy, any client could send them
+            forwarded_allow_ips=["127.0.0.0/8", "::1"],
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
@@ -39,7 +44,8 @@ class Server(uvicorn.Server):
     def link(self) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.site.host, self.site.host)
         address = f"[{host}]" if ":" in host else host
-        return f"http://{address}:{self.site.port}/sign-in?{urlencode({'token': self.site.token})}"
+        root = self.site.url or f"http://{address}:{self.site.port}"
+        return f"{root}/sign-in?{urlencode({'token': self.site.token})}"
 
     def run_until_stopped(self) -> None:
         self.site.runner.start()
@@ -53,14 +59,19 @@ class Server(uvicorn.Server):
 
 
 @contextmanager
-def listening(host: str, port: int, model: str | None, base_url: str | None) -> Iterator[Server]:
-    """Port 0 takes any that is free."""
+def listening(
+    host: str, port: int, model: str | None, base_url: str | None, url: str | None = None
+) -> Iterator[Server]:
+    """Port 0 takes any that is free. `base_url` is the model's, and `url` is ours."""
+    url = public_url(url)
     usual = declare_fields({"question": "?", "model": model, "base_url": base_url})
     with open_database() as database, _listener(host, port) as listener:
         port = listener.getsockname()[1]
-        runner, token = Runner(database), owner_token()
-        site = Site(database, runner, token, host, port, usual.model[0], usual.base_url)
-        yield Server(site, listener)
+        runner, token, secret = Runner(database), owner_token(), kept_secret()
+        model, base_url = usual.model[0], usual.base_url
+        site = Site(database, runner, token, host, port, model, base_url, url, secret=secret)
+        with logging_without_tokens(token):
+            yield Server(site, listener)
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -12,6 +12,7 @@ from tholos.record.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror
+from tholos.web.attempts import Attempts
 from tholos.web.kept import Kept
 from tholos.web.runner import Runner
 
@@ -32,6 +33,9 @@ class Site:
     """The default model's server, and the only one that may be sent THOLOS_API_KEY."""
     url: str | None = None
     """Where people reach the server, if not where the owner does."""
+    secret: str = field(kw_only=True, repr=False)
+    """Signs the owner's cookie."""
+    attempts: Attempts = field(default_factory=Attempts)
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
     """Held from the check for a repeat until the request is logged, as the two may come at once."""

@@ -1,0 +1,54 @@
+"""Count each client's wrong tokens, and make one that sends many wait.
+
+A client's address is the connection's, or what a proxy on this machine says (`server.py`).
+"""
+
+import math
+import time
+from collections import OrderedDict
+from ipaddress import IPv6Address, IPv6Network, ip_address
+from threading import Lock
+from typing import Literal
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+MOST_FAILURES = 10
+WINDOW_SECONDS = 60
+MOST_CLIENTS = 10_000
+
+Door = Literal["sign-in", "bearer", "link"]
+"""Each is counted apart, so that a script with an old token shuts no other."""
+
+
+class Attempts:
+    def __init__(self) -> None:
+        self._windows: OrderedDict[tuple[Door, str], tuple[float, int]] = OrderedDict()
+        """When each ends, and its failures so far. Oldest first."""
+        self._lock = Lock()
+
+    def judge(self, request: Request, door: Door, *, failed: bool, advice: str) -> None:
+        """Raise 429 while the client has failed too often, and otherwise count a failure."""
+        key, now = (door, _client(request)), time.monotonic()
+        with self._lock:  # or guesses that come at once would all pass
+            while self._windows and next(iter(self._windows.values()))[0] <= now:
+                self._windows.popitem(last=False)
+            ends, failures = self._windows.get(key, (now + WINDOW_SECONDS, 0))
+            if failures >= MOST_FAILURES:
+                wait = str(math.ceil(ends - now))
+                message = f"Too many tries from your address have failed. Wait {wait} s. {advice}"
+                raise HTTPException(429, message, {"Retry-After": wait})
+            if failed:
+                self._windows[key] = (ends, failures + 1)
+            if len(self._windows) > MOST_CLIENTS:
+                self._windows.popitem(last=False)
+
+
+def _client(request: Request) -> str:
+    try:
+        address = ip_address(request.client.host if request.client else "")
+    except ValueError:
+        return "unknown"
+    if isinstance(address, IPv6Address):  # one subscriber has a whole /64
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return str(address)

@@ -1,0 +1,33 @@
+"""Keep tokens out of the server's output. An exception's text may quote anything it met."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import quote_plus
+
+_IN_AN_ADDRESS = r"(?<=/p/)[\w-]+|(?<=token=)[\w%.~-]+"
+# As `people.new_token` makes them. The capital spares the long names in a traceback.
+_BARE = r"(?<![\w-])(?=[\w-]*[A-Z])[\w-]{32}(?![\w-])"
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, token: str) -> None:
+        super().__init__("%(levelname)s: %(message)s")
+        owners = map(re.escape, (token, quote_plus(token)))
+        self._tokens = re.compile("|".join([*owners, _IN_AN_ADDRESS, _BARE]), re.ASCII)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self._tokens.sub("[token]", super().format(record))
+
+
+@contextmanager
+def logging_without_tokens(owners_token: str) -> Iterator[None]:
+    """Every library's warnings and errors go to standard error through this."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(owners_token))
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
