@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tholos.api.documents import export, import_run, write_report
     from tholos.api.estimating import estimate
     from tholos.api.joining import edit_panel, extend, say
+    from tholos.api.roster import invitations
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.api.screening import screen
@@ -35,6 +36,7 @@ __all__ = [
     "export",
     "extend",
     "import_run",
+    "invitations",
     "list_runs",
     "pause",
     "records",
@@ -55,6 +57,7 @@ _MODULES = [
     "api.joining",
     "api.collecting",
     "api.screening",
+    "api.roster",
 ]
 
 

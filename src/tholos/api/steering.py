@@ -98,9 +98,11 @@ def change_panel(
         seats = zip(state.panel, state.panelists(), strict=True)
         staying = {seat.id: panelist.model_dump() for seat, panelist in seats}
         for who, fields in (change or {}).items():
-            staying[find_seat(state.panel, who).id] |= fields
+            staying[_find_persona(state, who).id] |= fields
         for who in remove:
-            staying.pop(find_seat(state.panel, who).id, None)
+            staying.pop(_find_persona(state, who).id, None)
+        if add:
+            _check_has_a_model(state)
         _check_room(state, len(staying) + len(add))
         panel = _changed(state.study, panel=[*staying.values(), *add]).panel
         assert isinstance(panel, list)
@@ -114,6 +116,7 @@ def want_persona(run: str) -> str:
 
     def plan(state: Run) -> list[Event]:
         _check_panel_may_change(state)
+        _check_has_a_model(state)
         _check_room(state, len(state.panel) + 1)
         paused = state.status == "paused" or any(each.then_pause for each in state.seats_wanted)
         return [SeatWanted(then_pause=paused), *_carry_on(state)]
@@ -211,6 +214,20 @@ def _check_panel_may_change(run: Run) -> None:
             "A Delphi panel cannot change once round 1 has begun, as its rounds could not be "
             "compared. Start a new study with --review."
         )
+
+
+def _find_persona(run: Run, who: str) -> Seat:
+    """A persona's fields are logged, and a person's name must never be."""
+    if (seat := find_seat(run.panel, who)).kind == "human":
+        raise InputError(
+            f"{seat.title} is a person. Edit or withdraw them on the People tab: tholos serve"
+        )
+    return seat
+
+
+def _check_has_a_model(run: Run) -> None:
+    if not run.study.model:
+        raise InputError("This study has no model to play a persona. Start one that names a model.")
 
 
 def _check_room(run: Run, size: int) -> None:

@@ -8,6 +8,7 @@ from tholos.cli import (
     analyze,
     documents,
     joining,
+    people,
     prompts,
     records,
     running,
@@ -58,6 +59,7 @@ app.command("show")(show.show)
 app.command("say")(joining.say)
 app.command("extend")(joining.extend)
 app.command("panel")(joining.panel)
+app.command("people")(people.people)
 app.command("pause")(runs.pause)
 app.command("resume")(running.resume)
 app.command("cancel")(runs.cancel)

@@ -25,7 +25,7 @@ from tholos.web.pages import (
     survey,
 )
 from tholos.web.pages.answering import form, leaving
-from tholos.web.pages.people import feedback, rounds
+from tholos.web.pages.people import feedback, roster, rounds
 from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
@@ -38,6 +38,7 @@ ROUTERS = [
     *(page.router for page in (form, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
+    *(page.router for page in (roster,)),
     *(page.router for page in (start, reading, records)),
 ]
 

@@ -20,7 +20,7 @@ BY_LINK = re.compile(r"/p/[^/]*(?:/[a-z]+)?")
 """The token in the path is all that these heed, so another site can forge nothing there."""
 OPEN = re.compile(rf"/healthz|/sign-in|/static/[\w.-]+|{BY_LINK.pattern}")
 _BODY_MEGABYTES = 2
-_TAKE_UPLOADS = re.compile(r"/runs|/surveys|/screenings|/runs/\w+/searches")
+_TAKE_UPLOADS = re.compile(r"/runs|/surveys|/screenings|/studies|/runs/\w+/(?:searches|people)")
 _HEADERS = {
     # Charts place their marks, and seats take their colours, by style attributes.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "

@@ -1,0 +1,24 @@
+"""`people`."""
+
+import tholos
+from tholos.cli import options as flags
+from tholos.cli.output import print_json, say
+
+
+def people(run: flags.RunName, as_json: flags.Json = False) -> None:
+    """List a run's people: where each stands, and their private link."""
+    members = tholos.invitations(run)
+    if as_json:
+        print_json([member.model_dump() for member in members])
+        return
+    if not members:
+        say("This run has no people. A study file lists them under `people`.")
+        return
+    rows = [
+        (each.panelist, each.state, each.url or "no link", each.name, each.email, each.group or "")
+        for each in members
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    say("Each link is private, and works while `tholos serve` runs. THOLOS_URL sets its address.")
