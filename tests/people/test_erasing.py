@@ -1,6 +1,8 @@
 import json
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from sqlalchemy import select
@@ -13,6 +15,7 @@ from tholos.api import answering, reviewing
 from tholos.api.erasing import erase, withdraw
 from tholos.api.invitations import roster
 from tholos.api.outputs import default_report_path
+from tholos.models.prompt import Profile
 from tholos.record.erasure.rewriting import without_answers
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
@@ -155,6 +158,18 @@ def test_without_the_promise_the_answers_that_counted_stay():
         assert tholos.show(panel.id).rounds[0].items[0].n == 3
 
 
+def test_stale_copies_in_the_file_go_too():
+    """SQLite leaves some as it balances pages. Here one is made on purpose."""
+    with waiting_study() as panel:
+        with closing(sqlite3.connect(home() / "tholos.db", isolation_level=None)) as raw:
+            raw.execute("PRAGMA secure_delete=OFF")
+            raw.execute("CREATE TABLE moved AS SELECT ? AS text", [HERS * 2000])
+            raw.execute("DROP TABLE moved")
+        assert left_in_home(HERS) == [HERS]
+        erase(panel.mirror, "p1")
+        assert left_in_home(HERS) == []
+
+
 def test_a_promise_holds_for_those_who_consented_to_it():
     with waiting_study(erase_answers=True) as panel:
         rate(panel, {"p1": HERS})
@@ -227,6 +242,20 @@ def test_her_reasons_and_the_stored_report_leave_a_finished_questionnaire(mixed,
         assert panel.run.rounds[1].given("p4", "i1").text == "Those at [erased] matter, so yes."
         assert (result.status, result.usage) == ("finished", spent)
         survives_the_journey(panel, tmp_path)
+
+
+def test_a_small_models_steps_are_not_left_named_by_her_claims(server, monkeypatch):
+    small = Profile(window=4096, guided=True)
+    monkeypatch.setattr("tholos.engine.advance.look_up", lambda *_: small)
+    claims = {"p1": "I think night shifts need the sabbath.", "p2": "I think staff need rest."}
+    with waiting_study(items=[], erase_answers=True, model="fake", base_url=server.url) as panel:
+        say(panel, claims | {"p3": "I think staff need rest."})
+        assert any("sabbath" in key.part for key in panel.run.drafts)
+        erase(panel.mirror, "p1")
+        assert left_in_home(*MARKS) == []
+        panel.open_next()
+        say(panel, dict.fromkeys(["p2", "p3"], "I think staff need rest."))
+        assert [point.text for point in panel.run.final.recommendations] == ["Staff need rest."]
 
 
 def test_the_owners_rewording_of_her_reason_goes_too():

@@ -21,6 +21,7 @@ from tholos.record.run import Run
 from tholos.results.response import open_round
 from tholos.store import log, people
 from tholos.store.mirror import Mirror
+from tholos.store.scrubbing import scrub
 from tholos.store.tables import drafts, mails
 
 
@@ -46,7 +47,7 @@ def erase(mirror: Mirror, panelist: str) -> None:
         people.remove(connection, run.id, panelist)
     # Also on a repeat, which finishes an erasure that was cut short here.
     default_report_path(mirror.id).unlink(missing_ok=True)
-    mirror.database.drop_deleted_pages()
+    scrub(mirror.database)
 
 
 def _check_is_a_person(run: Run, panelist: str) -> None:

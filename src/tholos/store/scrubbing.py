@@ -1,0 +1,16 @@
+"""Leave no trace of erased text in the store's files."""
+
+from tholos.store.database import Database
+
+
+def scrub(database: Database) -> None:
+    """Not within a transaction.
+
+    SQLite zeroes a row that it deletes, but not the copies that it left behind when it moved the
+    row between pages. Only rebuilding the file removes those.
+    """
+    with database.reading() as connection:
+        if connection.dialect.name == "sqlite":
+            with connection.engine.connect() as outside_a_transaction:
+                outside_a_transaction.exec_driver_sql("VACUUM")
+    database.drop_deleted_pages()
