@@ -27,6 +27,7 @@ bench: .venv/installed .venv/asreview/installed
 	$(BIN)/python -m benchmarks.questionnaires
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.streaming
+	$(BIN)/python -m benchmarks.people
 	$(BIN)/python -m benchmarks.evidence
 	$(BIN)/python -m benchmarks.embedded
 	$(BIN)/python -m benchmarks.stances

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 from tholos.store.tables import drafts, mails, people, runs
 from tholos.study.identities import Identity
 
-_BY_TOKEN = select(people).where(people.c.token == bindparam("given"))
+_BY_TOKEN = select(people).where(people.c.token.in_(bindparam("given", expanding=True)))
 
 
 class Person(NamedTuple):
@@ -38,8 +38,11 @@ def of_run(connection: Connection, run: str) -> dict[str, Person]:
 
 
 def by_token(connection: Connection, token: str) -> Person | None:
-    row = connection.execute(_BY_TOKEN, {"given": token}).first()
-    return Person(*row) if row else None
+    return by_tokens(connection, [token]).get(token)
+
+
+def by_tokens(connection: Connection, tokens: Sequence[str]) -> dict[str, Person]:
+    return {row.token: Person(*row) for row in connection.execute(_BY_TOKEN, {"given": tokens})}
 
 
 def unfinished_runs(connection: Connection) -> Sequence[Row[Any]]:

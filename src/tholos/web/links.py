@@ -1,13 +1,13 @@
 """Whose private link a request came by. Every route under `/p/` goes through this."""
 
 import re
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 from fastapi import Depends, HTTPException, Request
 
 from tholos.store import people
 from tholos.store.people import Person
-from tholos.web.site import Here
+from tholos.web.site import Here, Site
 
 _ADVICE = (
     "This link does not work. It may have been cut short or replaced. Ask the person who invited "
@@ -16,10 +16,18 @@ _ADVICE = (
 
 
 def _holder(request: Request, site: Here, token: str) -> Person:
-    if re.fullmatch(r"[\w-]{32}", token, re.ASCII):
+    if is_token(token):
         with site.database.reading() as connection:
             if person := people.by_token(connection, token):
                 return person
+    refuse_link(request, site)
+
+
+def is_token(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]{32}", text, re.ASCII))
+
+
+def refuse_link(request: Request, site: Site) -> NoReturn:
     # Only now: a link cannot be guessed, and a whole hospital may share one address.
     site.attempts.judge(request, "link", failed=True, advice=_ADVICE)
     raise HTTPException(404, _ADVICE)

@@ -6,20 +6,22 @@ from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
 
-from tholos.api.answering import Entry, revision
+from tholos.api.answering import Entry, Sent, revision
+from tholos.api.own_answers import asked
 from tholos.api.typed_values import field_names
+from tholos.record.run import Run
 from tholos.study.items import Item
 from tholos.text.plain import clean
 
 
-async def _fields(request: Request) -> dict[str, str]:
+async def read_fields(request: Request) -> dict[str, str]:
     if request.headers.get("content-type", "").startswith("multipart/"):
         async with request.form(max_files=0) as data:
             return {name: str(value) for name, value in data.items()}
     return dict(parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True))
 
 
-Fields = Annotated[dict[str, str], Depends(_fields)]
+Fields = Annotated[dict[str, str], Depends(read_fields)]
 
 
 def field_name(place: int, name: str) -> str:
@@ -37,6 +39,8 @@ def entries(fields: Mapping[str, str], items: Sequence[Item]) -> dict[str, Entry
     return found
 
 
-def round_of(fields: Mapping[str, str]) -> int:
+def sent_by(run: Run, panelist: str, fields: Mapping[str, str]) -> Sent:
     text = fields.get("round", "")
-    return int(text) if text.isdecimal() and len(text) < 4 else 0
+    number = int(text) if text.isdecimal() and len(text) < 4 else 0
+    items = asked(run, run.rounds[number - 1]) if 0 < number <= len(run.rounds) else []
+    return Sent(panelist, number, clean(fields.get("page", "")[:32]), entries(fields, items))

@@ -20,7 +20,18 @@ form.addEventListener("input", ({ target }) => {
   clearTimeout(timer);
   timer = setTimeout(save, target.matches("textarea, [type=number]") ? QUIET_MS : 0);
 });
-form.addEventListener("submit", () => { submitting = true; });
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
+});
+// Saves go first: one in flight could land after the submit, and with no connection the browser
+// would leave this page for its own error page.
+form.addEventListener("submit", async (event) => {
+  if (closed || !(sending || unsaved.size)) return void (submitting = true);
+  event.preventDefault();
+  await sending;
+  await save();
+  if (closed || !(sending || unsaved.size)) form.requestSubmit(event.submitter);
+});
 addEventListener("pageshow", () => { submitting = false; });
 // A phone may close a hidden page without another word.
 document.addEventListener("visibilitychange", save);
@@ -31,19 +42,22 @@ addEventListener("beforeunload", (event) => {
 });
 
 // One request at a time, so that an older save cannot land after a newer one.
-async function save() {
+function save() {
+  if (!sending && !closed && !submitting && unsaved.size) sending = saveItems([...unsaved]);
+  return sending;
+}
+
+async function saveItems(some) {
   clearTimeout(timer);
-  if (sending || closed || submitting || !unsaved.size) return;
-  sending = [...unsaved];
   unsaved.clear();
-  const answer = await send(sending).catch(() => null);
+  const answer = await send(some).catch(() => null);
   if (answer?.items) {
-    for (const item of sending) acknowledge(item, answer.items[item.dataset.place] ?? {});
+    for (const item of some) acknowledge(item, answer.items[item.dataset.place] ?? {});
     const refused = form.querySelector("[data-refused]");
     if (refused) tell(`Question ${refused.dataset.place} is not saved.`, true);
     else if (!unsaved.size) tell("Saved");
   } else {
-    for (const item of sending) unsaved.add(item);
+    for (const item of some) unsaved.add(item);
     closed = answer?.closed;
     tell(answer?.error ?? "Not saved yet: there is no connection. Keep this page open.", true);
   }
@@ -57,7 +71,7 @@ async function send(some) {
   const body = new URLSearchParams();
   for (const name of ["round", "page", ...names]) if (all.has(name)) body.set(name, all.get(name));
   const keepalive = body.toString().length < KEEPALIVE_BYTES;
-  const response = await fetch(form.action, { method: "POST", body, keepalive, headers: { Accept: "application/json" } });
+  const response = await fetch(`${form.action}/save`, { method: "POST", body, keepalive, headers: { Accept: "application/json" } });
   return response.json();
 }
 

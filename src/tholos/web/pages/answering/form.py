@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
 
 from tholos.api import answering, fieldwork, own_answers
 from tholos.api.answering import Outcome, Sent
@@ -13,10 +12,10 @@ from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.web.links import Holder
-from tholos.web.pages.answering.views import conflict, consent_view, form_view, in_words
+from tholos.web.pages.answering.views import consent_view, form_view, in_words
 from tholos.web.rendering import page
 from tholos.web.site import Here, Site
-from tholos.web.typed_forms import Fields, entries, round_of
+from tholos.web.typed_forms import Fields, entries, sent_by
 
 router = APIRouter(prefix="/p/{token}")
 
@@ -25,7 +24,7 @@ router = APIRouter(prefix="/p/{token}")
 def own_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Response:
     if site.row(person.run_id).protocol == "screen":
         return RedirectResponse(f"/p/{person.token}/read", 303)
-    _keep_deadline(site, person)
+    keep_deadline(site, person.run_id)
     with site.mirror(person.run_id).current() as run:
         round, id = open_round(run), person.panelist
         if round is None or not is_invited(run, round.number, id):
@@ -52,55 +51,21 @@ def consent(site: Here, person: Holder, fields: Fields) -> Response:
 
 
 @router.post("")
-async def send(request: Request, site: Here, person: Holder, fields: Fields) -> Response:
-    """A script saves single items. Without one, the whole form is saved or submitted."""
-    by_script = request.headers.get("accept") == "application/json"
-    if not by_script and "later" not in fields:
-        return await run_in_threadpool(_submit, site, person, fields)
-    return await run_in_threadpool(_save, site, person, fields, by_script)
-
-
-def _save(site: Site, person: Person, fields: dict[str, str], by_script: bool) -> Response:
-    _keep_deadline(site, person)
-    with site.mirror(person.run_id).writing() as (run, connection):
-        sent = _sent(run, person, fields)
-        outcome = answering.save(run, connection, sent)
-    if by_script:
-        return _acknowledged(run, sent, outcome)
-    return _refused(site, person, sent, outcome) or _back(person, "?saved=1")
-
-
-def _submit(site: Site, person: Person, fields: dict[str, str]) -> Response:
-    _keep_deadline(site, person)
+def send(site: Here, person: Holder, fields: Fields) -> Response:
+    """The whole form, to submit or to save for later."""
+    keep_deadline(site, person.run_id)
     mirror = site.mirror(person.run_id)
     with mirror.current() as run:
-        sent = _sent(run, person, fields)
+        sent = sent_by(run, person.panelist, fields)
+    if "later" in fields:
+        with mirror.writing() as (run, connection):
+            outcome = answering.save(run, connection, sent)
+        return _refused(site, person, sent, outcome) or _back(person, "?saved=1")
     outcome = answering.submit(mirror, sent)
     with mirror.current() as run:
         if run.status == "running" and not open_round(run):
             site.runner.take_up(run.id)
     return _refused(site, person, sent, outcome) or _back(person, "")
-
-
-def _sent(run: Run, person: Person, fields: dict[str, str]) -> Sent:
-    number = round_of(fields)
-    items = own_answers.asked(run, run.rounds[number - 1]) if 0 < number <= len(run.rounds) else []
-    return Sent(person.panelist, number, fields.get("page", "")[:32], entries(fields, items))
-
-
-def _acknowledged(run: Run, sent: Sent, outcome: Outcome) -> Response:
-    if outcome.closed:
-        error = "This round has closed, so your latest changes are not saved. They are still here."
-        return JSONResponse({"error": error, "closed": True}, 409)
-    told = {}
-    for place, item in enumerate(own_answers.asked(run, run.rounds[sent.round - 1]), 1):
-        if (stored := outcome.conflicts.get(item.id)) is not None:
-            told[place] = {"seen": answering.revision(stored), "refused": conflict(item, stored)}
-        elif item.id in outcome.problems:
-            told[place] = {"refused": outcome.problems[item.id]}
-        elif item.id in outcome.revisions:
-            told[place] = {"seen": outcome.revisions[item.id]}
-    return JSONResponse({"items": told}, 409 if outcome.conflicts or outcome.problems else 200)
 
 
 def _refused(site: Site, person: Person, sent: Sent, outcome: Outcome) -> Response | None:
@@ -135,13 +100,13 @@ def _stored(site: Site, run: Run, round: Round, person: Person) -> dict[str, Typ
         return answering.saved(run, connection, round, person.panelist)
 
 
-def _keep_deadline(site: Site, person: Person) -> None:
+def keep_deadline(site: Site, id: str) -> None:
     """The server's own clock looks only every few seconds."""
-    mirror = site.mirror(person.run_id)
+    mirror = site.mirror(id)
     with mirror.current() as run:
         overdue = (round := open_round(run)) and fieldwork.is_overdue(run, round)
     if overdue and fieldwork.close_if_overdue(mirror):
-        site.runner.take_up(person.run_id)
+        site.runner.take_up(id)
 
 
 def _back(person: Person, query: str) -> Response:
