@@ -15,7 +15,10 @@ class Page:
         return " ".join(lxml.html.fromstring(self.html).body.text_content().split())
 
     def fields(self, form=0):
-        return dict(lxml.html.fromstring(self.html).forms[form].form_values())
+        found = {}
+        for name, value in lxml.html.fromstring(self.html).forms[form].form_values():
+            found.setdefault(name, []).append(value or "")
+        return {name: values if len(values) > 1 else values[0] for name, values in found.items()}
 
 
 class Visitor:

@@ -1,7 +1,7 @@
 """Whose private link a request came by. Every route under `/p/` goes through this."""
 
 import re
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
@@ -20,17 +20,17 @@ def _holder(request: Request, site: Here, token: str) -> Person:
         with site.database.reading() as connection:
             if person := people.by_token(connection, token):
                 return person
-    refuse_link(request, site)
+    raise refusal(request, site)
 
 
 def is_token(text: str) -> bool:
     return bool(re.fullmatch(r"[\w-]{32}", text, re.ASCII))
 
 
-def refuse_link(request: Request, site: Site) -> NoReturn:
+def refusal(request: Request, site: Site) -> HTTPException:
     # Only now: a link cannot be guessed, and a whole hospital may share one address.
     site.attempts.judge(request, "link", failed=True, advice=_ADVICE)
-    raise HTTPException(404, _ADVICE)
+    return HTTPException(404, _ADVICE)
 
 
 Holder = Annotated[Person, Depends(_holder)]

@@ -16,7 +16,7 @@ from tholos.api.answering import Outcome, Sent
 from tholos.record.run import Run
 from tholos.store import people
 from tholos.web.batching import Batcher
-from tholos.web.links import is_token, refuse_link
+from tholos.web.links import is_token, refusal
 from tholos.web.pages.answering.form import keep_deadline
 from tholos.web.pages.answering.views import conflict
 from tholos.web.site import Site
@@ -36,10 +36,10 @@ async def save(request: Request) -> Response:
     if not hasattr(state, "saves"):
         state.saves = Batcher(partial(_save_all, state.site))
     fields = await read_fields(request)
-    response: Response | None = None
-    if is_token(token):
-        response = await state.saves.do(_Save(token, fields))
-    return response or refuse_link(request, state.site)
+    saves: Batcher[_Save, Response | None] = state.saves
+    if is_token(token) and (response := await saves.do(_Save(token, fields))):
+        return response
+    raise refusal(request, state.site)
 
 
 def _save_all(site: Site, saves: Sequence[_Save]) -> list[Response | None]:
