@@ -11,6 +11,7 @@ from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
     from tholos.api.analyzing import analyze
+    from tholos.api.backups import backup, restore
     from tholos.api.collecting import records
     from tholos.api.documents import export, import_run, write_report
     from tholos.api.estimating import estimate
@@ -27,6 +28,7 @@ __all__ = [
     "RunFailed",
     "TholosError",
     "analyze",
+    "backup",
     "cancel",
     "debate",
     "delete",
@@ -40,6 +42,7 @@ __all__ = [
     "list_runs",
     "pause",
     "records",
+    "restore",
     "resume",
     "run",
     "say",
@@ -57,6 +60,7 @@ _MODULES = [
     "api.joining",
     "api.collecting",
     "api.screening",
+    "api.backups",
     "api.roster",
 ]
 

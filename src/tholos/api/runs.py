@@ -45,5 +45,10 @@ def delete(run: str) -> None:
     with open_database() as database:
         id = log.find(database, run)
         log.delete(database, id)
+    remove_files(id)
+
+
+def remove_files(id: str) -> None:
+    """Those that THOLOS_HOME holds for a run that has left the store."""
     default_report_path(id).unlink(missing_ok=True)
     shutil.rmtree(uploads_of(id), ignore_errors=True)

@@ -6,6 +6,7 @@ import typer
 
 from tholos.cli import (
     analyze,
+    backup,
     documents,
     joining,
     people,
@@ -67,4 +68,6 @@ app.command("delete")(runs.delete)
 app.command("report")(documents.report)
 app.command("export")(documents.export)
 app.command("import")(documents.import_run)
+app.command("backup")(backup.backup)
+app.command("restore")(backup.restore)
 app.command("prompts")(prompts.prompts)

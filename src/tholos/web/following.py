@@ -28,13 +28,14 @@ class News(NamedTuple):
     """Every reply that is on its way, so far."""
     edition: str | None
     """When it changes, earlier events have been rewritten."""
+    last_seq: int
 
 
 async def follow(site: Site, id: str, after: int) -> AsyncIterator[News]:
     """Ends when the server does. Raises `InputError` once the run is deleted."""
     while not site.closing.is_set():
         news = await run_in_threadpool(_look, site, id, after)
-        after += len(news.events)
+        after = news.last_seq  # a restore can take it back
         yield news
         await asyncio.sleep(_IDLE_SECONDS if news.stopped else _BUSY_SECONDS)
 
@@ -49,4 +50,4 @@ def _look(site: Site, id: str, after: int) -> News:
         events = [(seq, event) for seq, (_, event) in enumerate(logged, after + 1)]
     status = site.runner.status(id, log.status_of(row))
     stopped = status != "running" and not is_owned(row)
-    return News(events, status, stopped, activity.preparation, previews, row.edition)
+    return News(events, status, stopped, activity.preparation, previews, row.edition, row.last_seq)

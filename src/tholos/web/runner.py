@@ -22,6 +22,7 @@ from tholos.record.events import StatusChanged
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned
+from tholos.store.owner import Replaced
 from tholos.web import claims
 from tholos.web.activity import Activity, Preparation
 
@@ -84,6 +85,8 @@ class Runner:
         while True:
             try:
                 await self._advance(id)
+            except Replaced:  # as by a restore, whose runs must stay as it left them
+                broken = True
             except Exception as error:
                 self._fail(id, error)
                 broken = True

@@ -1,0 +1,77 @@
+"""Copy every table from one store to another, whichever database each is on."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from tholos.errors import TholosError
+from tholos.store import log
+from tholos.store.backups import bundle
+from tholos.store.database import Database, StoreError
+from tholos.store.liveness import this_process
+from tholos.store.revisions import revision_of
+from tholos.store.tables import metadata, runs
+
+_ROWS_AT_ONCE = 100
+
+
+def run_ids(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(runs.c.id).order_by(runs.c.number)))
+
+
+def snapshot(source: Connection, path: Path) -> list[str]:
+    """Into a new SQLite file, which so holds nothing of deleted rows. Returns the runs' ids."""
+    with closing(Database(path)) as copy:
+        copy.bring_up_to_date()
+        with copy.writing() as target:
+            _copy(source, target)
+            return run_ids(target)
+
+
+def check(unpacked: Database, manifest: bundle.Manifest, file: Path) -> None:
+    """Migrate a backup's store, and refuse it unless every log can be read to its end."""
+    try:
+        with unpacked.reading() as connection:
+            whole = revision_of(connection) == manifest.revision
+        if whole:
+            unpacked.bring_up_to_date()
+            with unpacked.reading() as connection:
+                for table in metadata.sorted_tables:  # each must be there, with all its columns
+                    connection.execute(select(table).limit(0)).close()
+                whole = all(_is_whole(connection, id) for id in run_ids(connection))
+    except StoreError:
+        whole = False
+    except TholosError:  # the checksums held, so this is an event of a kind that came later
+        raise bundle.too_new(file) from None
+    if not whole:
+        raise bundle.unusable(file)
+
+
+def _is_whole(connection: Connection, id: str) -> bool:
+    names_a_folder = re.fullmatch(r"\w+", id)
+    events = sum(1 for _ in log.read(connection, id))
+    return bool(names_a_folder) and 0 < events == log.run_row(connection, id).last_seq
+
+
+def replace(source: Connection, target: Connection) -> None:
+    """Afterwards no run has an owner, and every copy of one in memory is out of date."""
+    epochs = {row.id: row.epoch for row in target.execute(select(runs.c.id, runs.c.epoch))}
+    for table in reversed(metadata.sorted_tables):
+        target.execute(table.delete())  # TRUNCATE would empty the tables for reads in progress
+    _copy(source, target)
+    nobody = dict.fromkeys(this_process())
+    for id, epoch in source.execute(select(runs.c.id, runs.c.epoch)):
+        later = max(epoch, epochs.get(id, 0)) + 1
+        log.update_run(target, id, epoch=later, edition=log.new_edition(), **nobody)
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    for table in metadata.sorted_tables:
+        # The target numbers the rows itself, in the same order, which keeps its counter right.
+        columns = [each for each in table.columns if each is not table.autoincrement_column]
+        query = select(*columns).order_by(*table.primary_key)
+        with source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)) as rows:
+            for some in rows.partitions():
+                target.execute(table.insert(), [row._asdict() for row in some])
