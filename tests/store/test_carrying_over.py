@@ -9,7 +9,7 @@ from tests.people.panel import waiting_study
 from tests.store.stores import execute, queue_mail
 from tholos.api import erasing
 from tholos.api.invitations import roster, set_link
-from tholos.record.events import Warned
+from tholos.record.events import Amended, Warned
 from tholos.store import people
 from tholos.store.database import home
 from tholos.study.identities import Identity
@@ -19,7 +19,7 @@ MAIL = "SELECT mailing, panelist, state FROM mails ORDER BY mailing, panelist"
 
 @pytest.fixture
 def study(store):
-    with waiting_study(erase_answers=True) as panel:
+    with waiting_study() as panel:
         yield panel
 
 
@@ -32,6 +32,8 @@ def test_erasures_and_withdrawals_stand(study):
     for panelist, reason in [("p1", "A rare xyzzy."), ("p2", "Plugh."), ("p3", "Plain.")]:
         answer(study, panelist, reason)
     file = tholos.backup("all.zip")
+    promise = study.run.study.model_copy(update={"erase_answers": True})
+    study.mirror.append(lambda run: [Amended(study=promise)])
     erasing.withdraw(study.mirror, "p1")
     erasing.erase(study.mirror, "p1")
     erasing.withdraw(study.mirror, "p2")

@@ -92,5 +92,8 @@ def _leave_again(mirror: Mirror, left: Withdrew) -> bool:
         if left.panelist not in run.seats:  # the backup is from before the panel was seated
             people.remove(connection, run.id, left.panelist)
             return True
-    (erasing.erase if left.erased else erasing.withdraw)(mirror, left.panelist)
+    if left.erased:  # the promise to erase answers may itself be later than the backup
+        erasing.erase(mirror, left.panelist, promised=left.erased == "answers")
+    else:
+        erasing.withdraw(mirror, left.panelist)
     return True

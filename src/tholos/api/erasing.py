@@ -33,13 +33,13 @@ def withdraw(mirror: Mirror, panelist: str) -> None:
             mirror.log(connection, _leaving(run, connection, Withdrew(panelist=panelist)))
 
 
-def erase(mirror: Mirror, panelist: str) -> None:
+def erase(mirror: Mirror, panelist: str, *, promised: bool = False) -> None:
     """Withdraw a person, and remove who they are and, if that was promised, what they said."""
     with mirror.writing() as (run, connection):
         _check_is_a_person(run, panelist)
         left = run.fieldwork.withdrawn.get(panelist)
         if not (left and left.erased):
-            promised = answers_were_promised(_events(connection, run), panelist)
+            promised |= answers_were_promised(_events(connection, run), panelist)
             erased: Literal["identity", "answers"] = "answers" if promised else "identity"
             leaving = _leaving(run, connection, Withdrew(panelist=panelist, erased=erased))
             mirror.log(connection, leaving)

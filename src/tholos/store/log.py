@@ -21,6 +21,7 @@ from tholos.record.run import Run, fold
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import is_owned
+from tholos.store.scrubbing import scrub
 from tholos.store.tables import events, runs
 from tholos.study.identities import Identity
 from tholos.text.plain import clip
@@ -189,7 +190,11 @@ def delete(database: Database, id: str) -> None:
     with database.writing(id) as connection:
         if is_owned(run_row(connection, id)):
             raise InputError(f"Run {id} is still running. Stop it first: tholos cancel {id}")
+        named = people.of_run(connection, id)
         for table in (events, tables.people, tables.drafts, tables.mails):
             connection.execute(table.delete().where(table.c.run_id == id))
         connection.execute(runs.delete().where(runs.c.id == id))
-    database.drop_deleted_pages()
+    if named:  # worth the time that it takes
+        scrub(database)
+    else:
+        database.drop_deleted_pages()
