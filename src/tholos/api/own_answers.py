@@ -33,10 +33,10 @@ def logged(round: Round, panelist: str, item: Item) -> Typed:
 
 
 def unnaming(run: Run, connection: Connection) -> Unnamed:
-    listed, study = people.of_run(connection, run.id).values(), run.study
+    study = run.study
     items = [*study.background, *(run.rounds[-1].items if run.rounds else [])]
     public = [study.question, study.context, *(t for i in items for t in (i.text, *i.options))]
-    return unnamer((p.name for p in listed), (p.email for p in listed), " ".join(public))
+    return unnamer(people.names_and_addresses(connection, run.id), " ".join(public))
 
 
 def problems(items: list[Item], typed: Mapping[str, Typed]) -> dict[str, str]:

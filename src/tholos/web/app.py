@@ -25,7 +25,7 @@ from tholos.web.pages import (
     survey,
 )
 from tholos.web.pages.answering import form, leaving, saving
-from tholos.web.pages.people import feedback, roster, rounds
+from tholos.web.pages.people import feedback, mail, roster, rounds
 from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
@@ -38,7 +38,7 @@ ROUTERS = [
     *(page.router for page in (saving, form, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
-    *(page.router for page in (roster,)),
+    *(page.router for page in (roster, mail)),
     *(page.router for page in (start, reading, records)),
 ]
 
@@ -63,7 +63,8 @@ def description() -> dict[str, Any]:
 
 
 def create_app(site: Site) -> ASGIApp:
-    app = FastAPI(openapi_url=None)
+    # A trace would hold a request's path, and so a private link.
+    app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     app.state.site = site
     for each in ROUTERS:
         app.include_router(each)

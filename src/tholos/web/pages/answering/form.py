@@ -1,8 +1,10 @@
 """A panelist's one address. What it shows follows from where they and the study stand."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from tholos.api import answering, fieldwork, own_answers
@@ -17,7 +19,20 @@ from tholos.web.rendering import page
 from tholos.web.site import Here, Site
 from tholos.web.typed_forms import Fields, entries, sent_by
 
-router = APIRouter(prefix="/p/{token}")
+_AT_ONCE = 2
+
+
+async def _in_turn(request: Request, fields: Fields) -> AsyncIterator[None]:
+    """Whole pages queue here, once their bodies are in. Were they all to queue for the run's
+    mirror, the quick saves of those who are typing would wait behind them."""
+    state = request.app.state
+    if not hasattr(state, "turns"):
+        state.turns = asyncio.Semaphore(_AT_ONCE)
+    async with state.turns:
+        yield
+
+
+router = APIRouter(prefix="/p/{token}", dependencies=[Depends(_in_turn, scope="function")])
 
 
 @router.get("")
