@@ -84,4 +84,14 @@ mails = Table(
     Column("attempts", Integer, nullable=False),
     Column("due", Float, nullable=False),
     Column("changed", Float, nullable=False),
+    Column("created", Float),
+    Column("base_url", Text),
+    # A digest of the address and the link, which tells when either has changed since.
+    Column("sent_to", Text),
+    # Who is sending it. The owner is recorded as a run's is.
+    Column("claim", Text),
+    Column("owner_host", Text),
+    Column("owner_pid", Integer),
+    Column("owner_started", Float),
+    Column("heartbeat", Float),
 )

@@ -12,15 +12,18 @@ import uvicorn
 from tholos.api.addresses import public_url
 from tholos.api.studies import declare_fields
 from tholos.errors import InputError
+from tholos.mail.relay import configured_relay
 from tholos.store.database import open_database
 from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
 from tholos.web.deadlines import keep_deadlines
+from tholos.web.outbox import keep_sending
 from tholos.web.redacting import logging_without_tokens
 from tholos.web.runner import Runner
 from tholos.web.site import Site
 
 _GRACE_SECONDS = 2
+_LAST_MAIL_SECONDS = 5
 
 
 class Server(uvicorn.Server):
@@ -39,6 +42,7 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self.site, self._listener = site, listener
+        self._sender = threading.Thread(target=keep_sending, args=[site], daemon=True)
 
     @property
     def link(self) -> str:
@@ -50,11 +54,14 @@ class Server(uvicorn.Server):
     def run_until_stopped(self) -> None:
         self.site.runner.start()
         threading.Thread(target=keep_deadlines, args=[self.site], daemon=True).start()
+        self._sender.start()
         self.run([self._listener])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.site.closing.set()  # an open stream would hold the server up
+        self.site.mail_due.set()
         await super().shutdown(sockets)
+        self._sender.join(_LAST_MAIL_SECONDS)  # or its outcome would be unknown
         self.site.runner.close()
 
 
@@ -63,13 +70,15 @@ def listening(
     host: str, port: int, model: str | None, base_url: str | None, url: str | None = None
 ) -> Iterator[Server]:
     """Port 0 takes any that is free. `base_url` is the model's, and `url` is ours."""
-    url = public_url(url)
+    url, relay = public_url(url), configured_relay()
     usual = declare_fields({"question": "?", "model": model, "base_url": base_url})
     with open_database() as database, _listener(host, port) as listener:
         port = listener.getsockname()[1]
         runner, token, secret = Runner(database), owner_token(), kept_secret()
         model, base_url = usual.model[0], usual.base_url
-        site = Site(database, runner, token, host, port, model, base_url, url, secret=secret)
+        site = Site(
+            database, runner, token, host, port, model, base_url, url, secret=secret, relay=relay
+        )
         with logging_without_tokens(token):
             yield Server(site, listener)
 

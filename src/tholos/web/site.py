@@ -8,6 +8,7 @@ from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Row
 
 from tholos.errors import InputError
+from tholos.mail.relay import Relay
 from tholos.record.run import Run
 from tholos.store import log
 from tholos.store.database import Database
@@ -36,6 +37,8 @@ class Site:
     secret: str = field(kw_only=True, repr=False)
     """Signs the owner's cookie."""
     attempts: Attempts = field(default_factory=Attempts)
+    relay: Relay | None = field(default=None, kw_only=True)
+    mail_due: Event = field(default_factory=Event)
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
     """Held from the check for a repeat until the request is logged, as the two may come at once."""

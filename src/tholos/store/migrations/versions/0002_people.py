@@ -41,4 +41,12 @@ def upgrade() -> None:
         Column("attempts", Integer, nullable=False),
         Column("due", Float, nullable=False),
         Column("changed", Float, nullable=False),
+        Column("created", Float),
+        Column("base_url", Text),
+        Column("sent_to", Text),
+        Column("claim", Text),
+        Column("owner_host", Text),
+        Column("owner_pid", Integer),
+        Column("owner_started", Float),
+        Column("heartbeat", Float),
     )

@@ -1,0 +1,129 @@
+"""Send what waits in the outbox, once each, whichever process does it and however it ends."""
+
+import time
+from collections.abc import Callable
+from email.message import EmailMessage
+from typing import Any
+
+from sqlalchemy import Connection
+
+from tholos.api.invitations import find_person, link
+from tholos.api.mailing import reach, why_not
+from tholos.errors import TholosError
+from tholos.mail import letters
+from tholos.mail.relay import Relay, mailbox
+from tholos.mail.smtp import Fault, Session
+from tholos.record.run import Run
+from tholos.store import mails
+from tholos.store.database import Database
+from tholos.store.liveness import this_process
+from tholos.store.mails import Mail, State
+from tholos.store.mirror import Mirror
+from tholos.store.people import Person
+from tholos.text.plain import clip
+
+FIRST_WAIT_SECONDS = 5.0
+MOST_ATTEMPTS = 12
+_LONGEST_WAIT_SECONDS = 3600
+_CUT_SHORT = "Tholos stopped before the mail server said if it took this."
+
+
+def take_back(database: Database) -> None:
+    """What a sender held when it died."""
+    with database.reading() as connection:
+        abandoned = mails.abandoned(connection)
+    for mail in abandoned:
+        if mail.state == "claimed":
+            _settle(database, mail, "queued", only_from="claimed", claim=None)
+        else:  # its claim stays, so a sender that was only slow can still say how it went
+            _settle(database, mail, "unknown", only_from="sending", error=_CUT_SHORT)
+
+
+def send_next(
+    database: Database, mirror: Callable[[str], Mirror], session: Session, url: str | None
+) -> bool:
+    """False once nothing is due. `url` replaces the address that links were to begin with."""
+    with database.reading() as connection:
+        due = mails.due(connection, 1)
+    if not due:
+        return False
+    with database.writing(due[0].run_id) as connection:
+        mail = mails.claim(connection, due[0])
+    if mail is None:  # another sender has it
+        return True
+    try:
+        if _send(mirror(mail.run_id), mail, session, url or mail.base_url):
+            _settle(database, mail, "sent", error=None)
+    except Fault as fault:
+        _after_fault(database, mail, fault)
+    return True
+
+
+def _send(mirror: Mirror, mail: Mail, session: Session, base_url: str) -> bool:
+    def may_end() -> bool:
+        with mirror.writing() as (run, connection):
+            if not (now := _recipient(run, connection, mail)):
+                return False
+            if now != person:  # what was handed over has their old address or link
+                mails.change(connection, mail, "queued", only_from="claimed")
+                return False
+            mine = {"sent_to": reach(now), **this_process()}
+            return mails.change(connection, mail, "sending", only_from="claimed", **mine)
+
+    person = None
+    try:
+        with mirror.writing() as (run, connection):
+            if not (person := _recipient(run, connection, mail)):
+                return False
+            message = _message(run, mail, person, session.relay, base_url)
+        return session.send(message, may_end)
+    except TholosError as error:  # only ever before the dot
+        raise Fault(str(error), "passing") from None
+    except Fault as fault:
+        # A filter's refusal may quote the link.
+        cause = str(fault)
+        for secret in filter(None, (person and person.token, session.relay.password)):
+            cause = cause.replace(secret, "…")
+        raise Fault(clip(cause, 500), fault.kind, of_all=fault.of_all) from None
+
+
+def _recipient(run: Run, connection: Connection, mail: Mail) -> Person | None:
+    person = find_person(run, connection, mail.panelist)
+    if reason := why_not(run, person, mail.round, mail.purpose):
+        mails.change(connection, mail, "skipped", only_from="claimed", error=reason)
+        return None
+    return person
+
+
+def _message(run: Run, mail: Mail, person: Person, relay: Relay, base_url: str) -> EmailMessage:
+    try:
+        to = mailbox(person.email)
+    except ValueError:
+        raise Fault("Mail cannot go to this address. Correct it.", "lasting") from None
+    own, deadline = (
+        link(base_url, person.token or ""),
+        run.fieldwork.closing_of(mail.round).deadline,
+    )
+    wording = letters.filled(letters.Wording(mail.subject, mail.body), person.name, own, deadline)
+    # The same id on a retry lets a mailbox drop a second copy.
+    return letters.compose(wording, relay.sender, to, f"{mail.mailing}.{reach(person)}")
+
+
+def _after_fault(database: Database, mail: Mail, fault: Fault) -> None:
+    """A fault of all is not met again for each, as many failed sign-ins lock an account."""
+    with database.reading() as connection:
+        others = mails.due(connection) if fault.of_all else []
+    with database.writing() as connection:
+        for each in (mail, *others):
+            attempts = each.attempts + (each is not mail)
+            state: State = "unknown" if fault.kind == "unknown" else "failed"
+            if fault.kind == "passing" and attempts < MOST_ATTEMPTS:
+                state = "queued"
+            wait = min(FIRST_WAIT_SECONDS * 3 ** (attempts - 1), _LONGEST_WAIT_SECONDS)
+            outcome = {"error": str(fault), "attempts": attempts, "due": time.time() + wait}
+            mails.change(connection, each, state, "" if each is mail else "queued", **outcome)
+
+
+def _settle(database: Database, mail: Mail, state: State, **values: Any) -> None:
+    with database.writing(mail.run_id) as connection:
+        mails.change(connection, mail, state, **values)

@@ -1,0 +1,1 @@
+"""Mail to people: the server's settings, a letter's words, and SMTP."""

@@ -1,0 +1,80 @@
+"""The outbox: one row for each message to each person. It holds no link and no address.
+
+A sender claims a row, and every later change of its own is made only while that claim stands. So
+a sender that was given up for dead can do no harm.
+"""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row, select
+
+from tholos.store.liveness import is_owned, this_process
+from tholos.store.tables import mails
+
+State = Literal["queued", "claimed", "sending", "sent", "failed", "unknown", "skipped"]
+"""Only one that is `sending` may have reached the mail server without its sender knowing."""
+Mail = Row[Any]
+
+PENDING = ("queued", "claimed", "sending")
+_LONGEST_HOLD_SECONDS = 900
+
+
+def of_run(connection: Connection, run: str) -> Sequence[Mail]:
+    """Newest mailing first."""
+    query = select(mails).filter_by(run_id=run).order_by(mails.c.created.desc(), mails.c.mailing)
+    return connection.execute(query).all()
+
+
+def add(connection: Connection, panelists: Sequence[str], **shared: str | int) -> None:
+    """It replaces earlier messages of its kind that did not go, so that no retry doubles it."""
+    kind = {name: shared[name] for name in ("run_id", "round", "purpose")}
+    unsent = mails.c.state.in_(("failed", "unknown", "skipped"))
+    theirs = mails.c.panelist.in_(panelists)
+    connection.execute(mails.delete().filter_by(**kind).where(unsent, theirs))
+    row = {**shared, **_afresh(), "created": time.time()}
+    connection.execute(mails.insert(), [row | {"panelist": id} for id in panelists])
+
+
+def requeue(connection: Connection, mail: Mail) -> None:
+    connection.execute(mails.update().filter_by(**_key(mail)).values(_afresh()))
+
+
+def due(connection: Connection, most: int | None = None) -> Sequence[Mail]:
+    query = select(mails).filter_by(state="queued").where(mails.c.due <= time.time())
+    return connection.execute(query.order_by(mails.c.due, mails.c.panelist).limit(most)).all()
+
+
+def claim(connection: Connection, mail: Mail) -> Mail | None:
+    """None where the row has changed since it was read."""
+    mine = {"claim": secrets.token_hex(8), "attempts": mail.attempts + 1, **this_process()}
+    if not change(connection, mail, "claimed", only_from="queued", **mine):
+        return None
+    return connection.execute(select(mails).filter_by(**_key(mail))).one()
+
+
+def change(
+    connection: Connection, mail: Mail, state: State, only_from: str = "", **values: Any
+) -> bool:
+    standing = {"claim": mail.claim} | ({"state": only_from} if only_from else {})
+    update = mails.update().filter_by(**_key(mail), **standing)
+    return bool(
+        connection.execute(update.values(state=state, changed=time.time(), **values)).rowcount
+    )
+
+
+def abandoned(connection: Connection) -> list[Mail]:
+    held = connection.execute(select(mails).where(mails.c.state.in_(("claimed", "sending"))))
+    long_ago = time.time() - _LONGEST_HOLD_SECONDS
+    return [mail for mail in held if mail.changed < long_ago or not is_owned(mail)]
+
+
+def _key(mail: Mail) -> dict[str, str]:
+    return {"run_id": mail.run_id, "mailing": mail.mailing, "panelist": mail.panelist}
+
+
+def _afresh() -> dict[str, Any]:
+    times = dict.fromkeys(("due", "changed"), time.time())
+    return {"state": "queued", "error": None, "attempts": 0, "claim": None, **times}
