@@ -11,10 +11,12 @@ from rich.text import Text
 from tholos.record import events
 from tholos.record.decisions import Judged
 from tholos.record.entries import Key, Seat
-from tholos.record.run import Run
+from tholos.record.people import Planned
+from tholos.record.run import Round, Run
 from tholos.report.charts import seat_colour
 from tholos.results.debate import EXHAUSTED, exhausted
 from tholos.results.standings import contested
+from tholos.results.turnout import headcount
 from tholos.text.plain import clean, clip, count
 
 _SNIPPET_CHARACTERS = 110
@@ -85,10 +87,9 @@ class Progress:
                 for item in event.items:
                     if origin := event.origins.get(item.id):
                         self.notice(f"  {item.id} ({origin.how}): {clip(item.text, 200)}")
-                self._show_stage(f"Round {event.round}", 0, len(run.panel) * len(event.items))
+                self._show_answers(run, run.rounds[event.round - 1])
             case events.Answered() if (round := run.rounds[event.round - 1]).items:
-                total = len(run.panel) * len(round.items)
-                self._show_stage(f"Round {event.round}", min(len(round.answers), total), total)
+                self._show_answers(run, round)
             case events.RoundBegun() if event.speakers:
                 self._show_stage(f"Round {event.round}", 0, len(event.speakers))
             case events.RoundClosed() | events.Compared() if run.study.protocol == "debate":
@@ -101,7 +102,9 @@ class Progress:
                 self._show_stage(f"The facilitator is reading round {event.round}")
             case events.Reported():
                 self.notice(f"  Facilitator: {clip(event.report.summary, 300)}", "dim")
-                self._show_stage(f"Round {event.round + 1}", 0, len(run.panel))
+                self._show_stage(f"Round {event.round + 1}", 0, len(_personas(run)))
+            case Planned(approved=False):
+                self.notice(f"Round {event.round} is ready for its owner's review.")
             case events.Stopped():
                 self._show_stage("Writing the final report")
             case events.Called() if event.error:
@@ -113,10 +116,10 @@ class Progress:
                 self.notice(f"Warning: {event.text}", "yellow")
 
     def _panel(self, run: Run) -> None:
-        self.notice(f"A panel of {count(len(run.panel), 'persona')}", "bold")
-        for seat in run.panel:
+        self.notice(f"A panel of {headcount(run)}", "bold")
+        for seat in _personas(run):
             self._speak(seat, clip(seat.background, _SNIPPET_CHARACTERS))
-        self._show_stage(f"Round {run.next_round}", 0, len(run.panel))
+        self._show_stage(f"Round {run.next_round}", 0, len(_personas(run)))
 
     def _answer(self, run: Run, event: events.Answered) -> None:
         if event.round != self._round:
@@ -125,10 +128,15 @@ class Progress:
         answer = event.answer
         said = (answer.text or f"No answer: {answer.error}").replace("**", "")
         self._speak(run.seats[answer.panelist], clip(said, _SNIPPET_CHARACTERS))
-        round = run.rounds[event.round - 1]
-        self._show_stage(
-            f"Round {event.round}", len(round.answers), len(round.speakers or run.panel)
-        )
+        self._show_answers(run, run.rounds[event.round - 1])
+
+    def _show_answers(self, run: Run, round: Round) -> None:
+        """Only personas' answers, as the command does not wait for people's."""
+        seats, items, done = round.speakers or _personas(run), round.item_ids(), len(round.answers)
+        if run.study.has_people:
+            done = sum(bool(round.answer(seat.id, item)) for seat in seats for item in items)
+        total = len(seats) * len(items)
+        self._show_stage(f"Round {round.number}", min(done, total), total)
 
     def _judging(self, run: Run) -> None:
         self._contested = self._contested or sum(1 for _ in contested(run))
@@ -153,3 +161,7 @@ class Progress:
         self._bars.update(
             self._stage, description=label, completed=done, total=(total or 0) + 0.01, amount=amount
         )
+
+
+def _personas(run: Run) -> list[Seat]:
+    return [seat for seat in run.panel if seat.kind == "model"]

@@ -46,6 +46,8 @@ def show(
 def _markdown(
     run: "Run", rounds: list["Round"], seats: list["Seat"], *, whole: bool, short: bool
 ) -> str:
+    from tholos.report.deviations import deviation_caveats
+    from tholos.report.fieldwork import fieldwork_caveats
     from tholos.report.transcript import personas, transcript
     from tholos.results.blocks import Block, Heading, Paragraph, deeper
     from tholos.results.markdown import final_report, markdown
@@ -55,6 +57,7 @@ def _markdown(
     tables, everyone = tables_of(run), len(seats) == len(run.panel)
     usage = f": {usage_line(run.spending)}" if run.study.models() else ""
     notes = [f"Run {run.id} is {run.status}{usage}.", run.error or "", *run.warnings]
+    notes += [_awaited(run), *deviation_caveats(run), *fieldwork_caveats(run)]
     blocks: list[Block] = [*map(Paragraph, notes)]
     if (whole or not everyone) and not short:
         blocks.append(personas(seats))
@@ -63,6 +66,18 @@ def _markdown(
     if whole and not short and (final := final_report(run, tables)):
         blocks += [Heading("Final report"), *deeper(final)]
     return markdown([Heading(run.study.question), *deeper(blocks)], level=1)
+
+
+def _awaited(run: "Run") -> str:
+    from tholos.results.response import awaited, invited, open_round, plan_under_review
+    from tholos.text.plain import count
+
+    if round := open_round(run):
+        asked = len(invited(run, round.number))
+        done = asked - len(awaited(run, round.number))
+        return f"Round {round.number} is open: {done} of {count(asked, 'person')} finished."
+    plan = plan_under_review(run)
+    return f"Round {plan.round} awaits its owner's review, in `tholos serve`." if plan else ""
 
 
 def _round(run: "Run", number: int) -> "Round":

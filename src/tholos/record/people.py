@@ -87,8 +87,12 @@ class Fieldwork:
     withdrawn: dict[str, Withdrew] = field(default_factory=dict)
     left_in: dict[str, int] = field(default_factory=dict)
     """The first round that each of those took no part in."""
+    left_midway: set[str] = field(default_factory=set)
+    """Those who left while that round was open."""
     finished: dict[int, set[str]] = field(default_factory=dict)
     """By round, as are those below."""
+    heard: dict[int, set[str]] = field(default_factory=dict)
+    """All whose answers were logged, finished or not, though they may since have been erased."""
     closing: dict[int, ClosingSet] = field(default_factory=dict)
     collected: dict[int, Collected] = field(default_factory=dict)
     plans: dict[int, Planned] = field(default_factory=dict)

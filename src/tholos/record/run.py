@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
@@ -86,6 +86,15 @@ class Round:
         return any(self.given(panelist, item) for item in self.item_ids())
 
 
+class Amendment(NamedTuple):
+    before: Study
+    after: Study
+    reason: str
+    opened: int
+    """How many rounds had opened by then."""
+    closed: int
+
+
 @dataclass
 class Run:
     id: str
@@ -94,6 +103,7 @@ class Run:
     seed: int
     declared: Study
     """The study before any amendment."""
+    amendments: list[Amendment] = field(default_factory=list)
     status: Status = "running"
     error: str | None = None
     stop_reason: StopReason | None = None
@@ -242,9 +252,7 @@ class Run:
             case events.Profiled():
                 self.profiles[event.model] = event.profile
             case events.Amended():
-                if event.study.rounds != self.study.rounds:
-                    self.stop_reason = None
-                self.study = event.study
+                self._amend(event)
             case events.Stopped():
                 self.stop_reason = event.reason
             case events.Concluded():
@@ -272,10 +280,18 @@ class Run:
             case _:
                 self.collection.apply(event)
 
+    def _amend(self, event: events.Amended) -> None:
+        if event.study.rounds != self.study.rounds:
+            self.stop_reason = None
+        opened, closed = len(self.rounds), sum(r.counted is not None for r in self.rounds)
+        self.amendments.append(Amendment(self.study, event.study, event.reason, opened, closed))
+        self.study = event.study
+
     def _submit(self, event: people.Submitted) -> None:
         self.final, round = None, self._round(event.round)
         _forget_answers(round, event.panelist)
         round.answers |= {(event.panelist, answer.item): answer for answer in event.answers}
+        self.fieldwork.heard.setdefault(event.round, set()).add(event.panelist)
         if event.finished:
             self.fieldwork.finished.setdefault(event.round, set()).add(event.panelist)
 
@@ -285,6 +301,8 @@ class Run:
         if still_open:
             _forget_answers(self.rounds[-1], event.panelist)
             fieldwork.finished.get(latest, set()).discard(event.panelist)
+        if still_open and event.panelist not in fieldwork.withdrawn:
+            fieldwork.left_midway.add(event.panelist)
         fieldwork.withdrawn[event.panelist] = event
         fieldwork.left_in.setdefault(event.panelist, latest if still_open else latest + 1)
 

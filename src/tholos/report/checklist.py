@@ -2,6 +2,7 @@
 
 from tholos.record.run import Run
 from tholos.results.blocks import Block, Paragraph
+from tholos.results.turnout import has_fieldwork
 
 _INTRODUCTION = (
     "CREDES (Jünger et al., Palliative Medicine 2017;31:684–706) and ACCORD (Gattrell et al., PLOS "
@@ -21,6 +22,12 @@ _PEOPLE = {
     "Participation": "The panel's characteristics, and any reminders, payment, translation or "
     "other help to take part. Ethical approval and consent.",
 }
+_INVITED = {
+    "Recruitment": "Who counted as an expert, how they were found, and why this many. Any part "
+    "that patients or the public took.",
+    "Participation": "Any reminders, payment, translation or other help to take part. Ethical "
+    "approval. Why the feedback or the items were edited, if they were.",
+}
 _IMPORTED = {
     "Timing of the rule": "Whether the rule and the number of rounds were fixed before the answers "
     "were seen. Tholos was given the rule only for this analysis.",
@@ -33,6 +40,11 @@ _MODELS = {
     "Use of models": "Why models stood in for people, how the personas were chosen, and any check "
     "against people's judgement. Both guidelines were written for panels of people.",
 }
+_BESIDE_PEOPLE = {
+    "Use of models": "Why models sat beside people, how the personas were chosen, and how they may "
+    "have swayed the people. Both guidelines were written for panels of people.",
+}
+_FACILITATED = {"Use of models": "Why a model facilitated, and how its work was checked."}
 _CLOSING = {
     "Interpretation": "The study's limits, how the results sit with other evidence, any outside "
     "review or endorsement, and how they will be shared.",
@@ -44,6 +56,10 @@ def for_the_authors(run: Run) -> list[Block]:
     kinds = {seat.kind for seat in run.panel}
     topics = _EVERY_STUDY | (_PEOPLE if "human" in kinds else {})
     topics |= _IMPORTED if run.study.protocol == "analyze" else {}
-    topics |= (_MODELS if "model" in kinds else {}) | _CLOSING
+    topics |= _MODELS if "model" in kinds else {}
+    if has_fieldwork(run):
+        topics |= _INVITED | (_FACILITATED if run.spending.calls else {})
+        topics |= _BESIDE_PEOPLE if "model" in kinds else {}
+    topics |= _CLOSING
     asked = [Paragraph(text, "todo", f"{topic}.") for topic, text in topics.items()]
     return [Paragraph(_INTRODUCTION), *asked]

@@ -1,40 +1,54 @@
-"""The part of a methods section that only a run with models has."""
+"""The part of a methods section that only a study held here has, with people or models."""
 
 from collections import Counter
 
 from tholos.record.run import Run
-from tholos.report.history import Amendment, History
+from tholos.report.history import History
 from tholos.report.outcomes import by_scale
+from tholos.results.amendments import is_drafting, moment
 from tholos.results.blocks import Block, Group, Heading, Paragraph
 from tholos.results.feedback import SMALLEST_GROUP
 from tholos.results.figures import listed
 from tholos.results.findings import Finding
+from tholos.results.turnout import has_fieldwork
 from tholos.results.usage import usage_line
-from tholos.text.plain import count
+from tholos.study.schema import Rounds
+from tholos.text.plain import capitalise, count
 
 _PROMPT_CHARACTERS = 6000
 # Only these are quoted. Others may hold an address, or be too long.
 _QUOTED_FIELDS = {"model", "max_cost", "max_tokens", "quorum", "words", "temperature", "seed"}
+_QUOTED_FIELDS |= {"rounds"}
 
 
-def conduct(run: Run, history: History, final: list[Finding], rounds: int) -> dict[str, str]:
+def conduct(run: Run, final: list[Finding], rounds: int) -> dict[str, str]:
     """Paragraphs by their labels. `rounds` counts those with items."""
     return {
         "Answers": _elicitation(run, final),
         "Feedback": _feedback(run) if rounds > 1 else "",
-        "Amendments": _amendments(history.amendments),
-        "Models": _models(run) if run.study.model else "",
+        "Amendments": amendments(run),
+        "Models": _models(run) if run.study.model else "No language model was used.",
     }
 
 
 def _feedback(run: Run) -> str:
-    grouped = any(seat.group for seat in run.panel) and not all(_guided(run))
+    people, models = has_fieldwork(run), bool(run.study.model_seats())
+    grouped = any(seat.group for seat in run.panel) and (people or not all(_guided(run)))
     groups = f", also for groups of at least {SMALLEST_GROUP}" if grouped else ""
-    return (
+    sentences = [
         "From the second round of items, each panelist was shown their own last answer, the "
-        f"panel's results{groups}, and a sample of others' reasons from each side, without names. "
-        "The prompts below show the form that this took."
-    )
+        f"panel's results{groups}, and a sample of others' reasons from each side, without names."
+    ]
+    if people and models:
+        sentences.append(
+            "People saw the personas' results apart from their own, and the personas' reasons "
+            "marked as a model's. Personas saw the results of the whole panel."
+        )
+    if people:
+        sentences.append("The owner could edit the reasons and the items before each later round.")
+    elif models:
+        sentences.append("The prompts below show the form that this took.")
+    return " ".join(sentences)
 
 
 def _guided(run: Run) -> list[bool]:
@@ -46,6 +60,12 @@ def _guided(run: Run) -> list[bool]:
 def _elicitation(run: Run, final: list[Finding]) -> str:
     scales, guided = [scale for scale, _ in by_scale(final)], _guided(run)
     sentences = ["Panelists answered apart from one another, and gave a reason for each value."]
+    if has_fieldwork(run):
+        sentences = [
+            "People answered apart from one another, each through a private link. They could "
+            "skip an item, and reasons were optional."
+        ]
+        sentences += ["Personas gave a reason for each value."] if guided else []
     if not all(guided) and any(not scale.labels for scale in scales):
         sentences.append("A scale with no labels ran from strongly disagree to strongly agree.")
     if any(guided) and scales:
@@ -59,22 +79,26 @@ def _elicitation(run: Run, final: list[Finding]) -> str:
     return " ".join(sentences)
 
 
-def _amendments(amendments: list[Amendment]) -> str:
+def amendments(run: Run) -> str:
     sentences = []
-    for amendment in amendments:
+    for amendment in (each for each in run.amendments if not is_drafting(run, each)):
         changed = []
         for name, after in amendment.after:
             before = getattr(amendment.before, name)
             if before != after:
                 quoted = f" from {_setting(before)} to {_setting(after)}"
                 changed.append(name + (quoted if name in _QUOTED_FIELDS else ""))
-        closed = amendment.closed_rounds
-        when = f"After round {closed}" if closed else "Before any round closed"
+        when = capitalise(moment(amendment))
         sentences += [f"{when}, the study changed in {listed(changed)}."] if changed else []
-    return " ".join(sentences) or "None: the study and its rules were logged before any answer."
+    return (
+        " ".join(dict.fromkeys(sentences))
+        or "None: the study and its rules were logged before any answer."
+    )
 
 
 def _setting(value: object) -> str:
+    if isinstance(value, Rounds):
+        return "-".join(map(str, dict.fromkeys(value)))
     if isinstance(value, list):  # a model may be a path on this machine
         return ", ".join(str(name).replace("\\", "/").rpartition("/")[2] for name in value)
     return "none" if value is None else str(value)
@@ -82,6 +106,8 @@ def _setting(value: object) -> str:
 
 def _models(run: Run) -> str:
     study = run.study
+    if not (study.model_seats() or run.spending.calls):
+        return f"{study.facilitator_model.label} was named as facilitator, but was never called."
     seats = Counter(
         study.seat_model(index).label for index, s in enumerate(run.panel) if s.kind == "model"
     )
@@ -91,14 +117,14 @@ def _models(run: Run) -> str:
     )
     dealt = [f"{name} ({count(n, 'seat')})" for name, n in seats.items()]
     return (
-        f"Panel: {listed(dealt)}. "
+        f"Panel: {listed(dealt) or 'no model'}. "
         f"Facilitator: {study.facilitator_model.label}. Temperature: {temperature}. "
         f"Prompts: {prompts}. Usage: {usage_line(run.spending)}. A failed call never counted as "
         "an answer, and no statistic in this report was computed by a model."
     )
 
 
-def prompts(history: History) -> list[Block]:
+def prompts(run: Run, history: History) -> list[Block]:
     """The first and the last for each purpose, since later rounds add feedback."""
     rounds: dict[str, list[int]] = {}
     for purpose, number in history.examples:
@@ -110,5 +136,9 @@ def prompts(history: History) -> list[Block]:
             text = text if len(text) <= _PROMPT_CHARACTERS else text[:_PROMPT_CHARACTERS] + " […]"
             title = Paragraph(f"(round {number})" if number else "", label=purpose)
             blocks.append(Group("folded", [title, Paragraph(text, "verbatim")]))
-    note = Paragraph("Examples, as sent. The exported log has every prompt and reply.", "note")
+    erased = any(left.erased == "answers" for left in run.fieldwork.withdrawn.values())
+    but = ", but for what was erased" if erased else ""
+    note = Paragraph(
+        f"Examples, as sent. The exported log has every prompt and reply{but}.", "note"
+    )
     return [Heading("Prompts", 1), note, *blocks] if blocks else []

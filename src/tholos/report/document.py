@@ -8,8 +8,10 @@ from tholos.record.run import Run
 from tholos.report import comparisons, debate, outcomes, participation, screening, trust
 from tholos.report.checklist import for_the_authors
 from tholos.report.evidence import evidence
+from tholos.report.fieldwork import fieldwork
 from tholos.report.history import History
 from tholos.report.method import method
+from tholos.report.people import people
 from tholos.report.reasons import reasons
 from tholos.report.transcript import personas, transcript
 from tholos.results.blocks import (
@@ -29,6 +31,7 @@ from tholos.results.blocks import (
 from tholos.results.findings import final_findings
 from tholos.results.markdown import final_report
 from tholos.results.rounds import Table, closed_tables, tables_of
+from tholos.results.turnout import has_fieldwork
 from tholos.text.plain import count
 
 _KINDS = {"analyze": "Delphi analysis", "debate": "Debate", "screen": "Screening"}
@@ -48,7 +51,7 @@ def document(run: Run, history: History) -> Document:
         caveats, sections = screening.caveats(run), screening.sections(run)
     else:
         caveats = trust.caveats(run)
-        sections = _questionnaire(run, history, tables) if tables else _open_study(run)
+        sections = _questionnaire(run, history, tables) if tables else _open_study(run, history)
     blocks: list[Block] = [
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
         Group("trust", [Heading("How far to trust this"), bullets(caveats)]),
@@ -68,7 +71,8 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
     consensus, final = run.study.consensus, final_findings(tables)
     changes = participation.item_changes(run, tables)
     rounds: list[Block] = [participation.flow(run, tables, changes)]
-    rounds += [participation.response(run, tables), *participation.attrition(run, tables)]
+    rounds += fieldwork(run, history) or [participation.response(run, tables)]
+    rounds += participation.attrition(run, tables)
     rounds += participation.concordance(tables)
     return {
         "Results": outcomes.item_charts(consensus, final, tables),
@@ -89,14 +93,15 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
     }
 
 
-def _open_study(run: Run) -> dict[str, list[Block]]:
+def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
     rows = [[str(number), *values] for number, values in trust.convergence_rows(run)]
     header = ["Round", *(title for title, _ in trust.MEASURES.values())]
     caption = "Distances between sentence embeddings, which follow topic more than stance."
-    facts = trust.method(run) if run.study.models() else {}
+    facts = trust.method(run, history) if run.study.protocol != "analyze" else {}
     return {
         "Your view": debate.own_view(run),
         "The panel": _panel(run),
+        "Rounds and response": fieldwork(run, history),
         "Convergence": [Grid(header, rows, caption)] if rows else [],
         "Novelty": debate.repetition(run, drawn=False),
         "Transcript": _context(run) + _open_rounds(run),
@@ -107,7 +112,7 @@ def _open_study(run: Run) -> dict[str, list[Block]]:
 
 def _panel(run: Run) -> list[Block]:
     cards = personas(run.panel)
-    return [Group("personas", [cards])] if cards.entries else []
+    return [*people(run), *([Group("personas", [cards])] if cards.entries else [])]
 
 
 def _context(run: Run) -> list[Block]:
@@ -127,7 +132,8 @@ def _byline(run: Run) -> str:
     if run.study.protocol == "screen":
         return count(len(run.collection.records), "record")
     kinds = Counter(seat.kind for seat in run.panel)
-    parts = [count(kinds["human"], "panelist")] if kinds["human"] and run.paired else []
+    noun = "person" if has_fieldwork(run) else "panelist"
+    parts = [count(kinds["human"], noun)] if kinds["human"] and run.paired else []
     parts += [count(kinds["model"], "language-model persona")] if kinds["model"] else []
     items = {item.id for round in run.rounds for item in round.items}
     parts += [count(len(items), "item")] if items else []

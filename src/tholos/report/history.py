@@ -3,16 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tholos.record import events
+from tholos.record import events, people
 from tholos.store.log import Logged
-from tholos.study.schema import Study
-
-
-@dataclass(frozen=True)
-class Amendment:
-    closed_rounds: int
-    before: Study
-    after: Study
+from tholos.text.echoes import ERASED
 
 
 @dataclass
@@ -20,26 +13,48 @@ class History:
     release: str
     began: str
     ended: str
-    amendments: list[Amendment] = field(default_factory=list)
+    amended: list[str] = field(default_factory=list)
+    """The time of each of the run's amendments. Like those below, it is in UTC."""
+    opened: dict[int, str] = field(default_factory=dict)
+    """By round, as are the next two."""
+    collected: dict[int, str] = field(default_factory=dict)
+    proposed: dict[int, people.Planned] = field(default_factory=dict)
+    """Before the owner's edits."""
     examples: dict[tuple[str, int], events.Called] = field(default_factory=dict)
-    """The first call for each purpose in each round."""
+    """The first call for each purpose in each round, of those that were not erased."""
+
+    @property
+    def dates(self) -> str:
+        return self.began if self.began == self.ended else f"{self.began} to {self.ended}"
 
 
 def history_of(log: Iterable[Logged]) -> History:
     remaining = iter(log)
     began, created = next(remaining)
     assert isinstance(created, events.Created)
-    history, study, closed = History(created.release, began[:10], began[:10]), created.study, 0
-    if study.protocol in ("analyze", "screen"):  # nothing to tell, and costly to read again
+    history = History(created.release, began[:10], began[:10])
+    if created.study.protocol in ("analyze", "screen"):  # nothing to tell, and costly to read again
         return history
     for at, event in remaining:
         match event:
             case events.Amended():
-                history.amendments.append(Amendment(closed, study, event.study))
-                study = event.study
-            case events.RoundClosed():
-                closed = event.round
+                history.amended.append(at)
+            case events.RoundOpened() | events.RoundBegun():
+                history.opened.setdefault(event.round, at)
+                history.ended = at[:10]
+            case people.Collected():
+                history.collected[event.round], history.ended = at, at[:10]
+            case people.Submitted():
+                history.ended = at[:10]
+            case people.Planned():
+                history.proposed.setdefault(event.round, event)
             case events.Called():
                 history.ended = at[:10]
-                history.examples.setdefault((event.key.purpose, event.key.round), event)
+                if any(message.text != ERASED for message in event.messages):
+                    history.examples.setdefault((event.key.purpose, event.key.round), event)
+    history.began = history.opened.get(1, began)[:10]  # a study may be written long before
     return history
+
+
+def minute(at: str) -> str:
+    return f"{at[:10]} {at[11:16]}"

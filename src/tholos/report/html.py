@@ -7,12 +7,15 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tholos.record.run import Run
+from tholos.record.entries import Seat
+from tholos.record.run import Round, Run
 from tholos.report import debate, trust
 from tholos.report.charts import convergence_chart, seat_colour
 from tholos.report.document import cover, document, is_in_words
 from tholos.report.evidence import evidence
+from tholos.report.fieldwork import fieldwork
 from tholos.report.history import History
+from tholos.report.people import people
 from tholos.report.plots import ink_on, lanes
 from tholos.report.prose import cited_prose, prose
 from tholos.report.templating import escaping_environment
@@ -20,6 +23,7 @@ from tholos.report.transcript import note_label, reply_line
 from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.blocks import Block, Document
 from tholos.results.sections import conclusion, revisions, round_outline
+from tholos.results.turnout import asked, shown_in
 from tholos.text.plain import count
 
 
@@ -37,7 +41,10 @@ def html_report(run: Run, history: History) -> str:
             document=cover(run),
             conclusion=conclusion(run),
             caveats=trust.caveats(run),
-            method=trust.method(run),
+            method=trust.method(run, history),
+            people=render(people(run)).strip(),
+            fieldwork=render(fieldwork(run, history)).strip(),
+            edited=any(run.fieldwork.plan_of(round.number).rewritten for round in run.rounds),
             own_view=render(debate.own_view(run)).strip(),
             novelty=render(debate.repetition(run, drawn=True)).strip(),
             evidence=render(evidence(run)).strip(),
@@ -77,6 +84,11 @@ def _cited(answer: AnswerResult) -> Markup:
     return cited_prose(answer, lambda n: f"#passage-{answer.citations[n - 1].passage or ''}")
 
 
+def _said(run: Run, round: Round) -> list[tuple[Seat, AnswerResult]]:
+    answers = {answer.panelist: answer for answer in answers_of(run, round)}
+    return [(seat, answers[seat.id]) for seat in shown_in(run, round)]
+
+
 def _open_rounds(run: Run) -> dict[str, Any]:
     rounds = [round for round in run.rounds if not round.items]
     return {
@@ -89,13 +101,12 @@ def _open_rounds(run: Run) -> dict[str, Any]:
         "rounds": [
             {
                 "number": round.number,
-                "answers": list(
-                    zip(round.speakers or run.panel, answers_of(run, round), strict=True)
-                ),
+                "answers": _said(run, round),
+                "asked": asked(run, round),
                 "notes": [(note_label(run, n), n.text) for n in run.notes_for(round.number)],
                 "report": round.report,
                 "outline": round_outline(run, round),
-                "revised": revisions(round)[0],
+                "revisions": revisions(round),
                 "given": sum(bool(round.given(seat.id)) for seat in run.panel),
             }
             for round in rounds

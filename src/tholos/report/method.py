@@ -2,23 +2,28 @@
 
 from collections import Counter
 
-from tholos.record.entries import Seat
 from tholos.record.run import Run
 from tholos.report.conduct import conduct, prompts
 from tholos.report.definitions import consensus_in_words, scale_in_words, statistics_in_words
+from tholos.report.deviations import deviations_grid, deviations_in_words
+from tholos.report.fieldwork import response_in_words
 from tholos.report.history import History
 from tholos.report.outcomes import by_scale
 from tholos.report.participation import ItemChange
+from tholos.report.people import make_up
+from tholos.results.amendments import as_planned
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.results.figures import listed, percent
 from tholos.results.findings import Finding, ending
 from tholos.results.rounds import Table
+from tholos.results.turnout import has_fieldwork
 from tholos.text.plain import count
 
 STABLE_PERCENT = 15
 """The protocol's, which is on a floor above. A test holds the two equal."""
 _NOUNS = {"probability": "probability estimate", "quantity": "quantity estimate"}
 _NOUNS |= {"open": "open question"}
+_MISSING = "In the tables, “Missing” counts every seat with no answer, whether invited or not."
 
 
 def method(
@@ -34,8 +39,9 @@ def method(
         "Panel": _panel(run),
         "Items": _items(run, final, changes),
         "Consensus": consensus_in_words(study.consensus, final),
+        "Deviation from the protocol": deviations_in_words(run, history),
         "Response": _response(run, tables),
-        **({} if imported else conduct(run, history, final, len(tables))),
+        **({} if imported else conduct(run, final, len(tables))),
         "Statistics": statistics_in_words(study.consensus, tables, {s.kind for s in run.panel}),
         "Software": f"Tholos {history.release}, run {run.id}"
         + ("." if imported else f", seed {run.seed}."),
@@ -43,24 +49,21 @@ def method(
     blocks: list[Block] = [
         Paragraph(text, label=f"{name}.") for name, text in parts.items() if text
     ]
-    return blocks + _imports(run) + prompts(history)
+    return blocks + deviations_grid(run) + _imports(run) + prompts(run, history)
 
 
 def _design(run: Run, history: History) -> str:
     if run.study.protocol == "analyze":
         return f"{ending(run)} They were analysed on {history.began}, with no language model."
-    least, most = run.study.rounds
+    least, most = as_planned(run).rounds
     plan = count(most, "round") if least == most else f"{least} to {most} rounds"
     stopping = (
         f"From round {least} it could stop if every item was settled, or if under "
         f"{STABLE_PERCENT}% of panelists changed their answer to each unsettled item. "
     )
-    dates = (
-        history.began if history.began == history.ended else f"{history.began} to {history.ended}"
-    )
     return (
-        f"A Delphi study of {plan}, held {dates}. A round counted with answers from at least "
-        f"{count(run.study.answers_needed, 'panelist')}. "
+        f"A Delphi study planned for {plan}, held {history.dates}. A round could close with "
+        f"answers from at least {count(run.study.answers_needed, 'panelist')}. "
         + (stopping if least < most else "")
         + (ending(run) if run.status == "finished" else f"The run is {run.status}.")
     )
@@ -69,17 +72,7 @@ def _design(run: Run, history: History) -> str:
 def _panel(run: Run) -> str:
     if not run.paired:
         return "Not every round's files identify the panelists, so their number is not known."
-    kinds = Counter(seat.kind for seat in run.panel)
-    who = [count(kinds["human"], "panelist")] if kinds["human"] else []
-    if kinds["model"]:
-        cast = "cast by a model" if isinstance(run.study.panel, int) else "written for the study"
-        who.append(f"{count(kinds['model'], 'language-model persona')}, {cast}")
-    return f"The panel had {listed(who)}.{_groups(run.panel)}"
-
-
-def _groups(seats: list[Seat]) -> str:
-    groups = Counter(seat.group for seat in seats if seat.group).most_common()
-    return f" By group: {listed([f'{name} ({n:,})' for name, n in groups])}." if groups else ""
+    return make_up(run)
 
 
 def _items(run: Run, final: list[Finding], changes: list[ItemChange]) -> str:
@@ -102,6 +95,9 @@ def _items(run: Run, final: list[Finding], changes: list[ItemChange]) -> str:
 
 
 def _response(run: Run, tables: dict[int, Table]) -> str:
+    if has_fieldwork(run):
+        return f"{response_in_words(run)} {_MISSING}"
+
     def answered(table: Table) -> str:
         share = f" ({percent(table.responded / len(run.panel))})" if run.paired else ""
         return f"{table.responded:,}{share} in round {table.sheet.number}"

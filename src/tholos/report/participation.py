@@ -8,6 +8,7 @@ from tholos.results.blocks import Block, Flow, Grid, Paragraph, Stage
 from tholos.results.figures import KINDS, NONE, fixed, label, listed, p_value, percent
 from tholos.results.findings import VERDICTS, findings_of, of_kind
 from tholos.results.rounds import Table
+from tholos.results.turnout import asked
 from tholos.stats.rules import wording
 from tholos.study.items import Item
 from tholos.text.plain import capitalise, count, one_line
@@ -33,11 +34,14 @@ def item_changes(run: Run, tables: dict[int, Table]) -> list[ItemChange]:
                 if (earlier := before[item.id].text) != item.text:
                     was = f"It was: “{one_line(earlier)}” {source}"
                     changes.append(ItemChange(number, item, "reworded", was.strip()))
+                elif not round.imported and item not in run.rounds[number - 2].items:
+                    detail = "Its help, section, options, unit or scale changed."
+                    changes.append(ItemChange(number, item, "edited", detail))
             elif origin or previous:
                 changes.append(ItemChange(number, item, origin.how if origin else "added", source))
-        asked = {item.id for item in round.items}
+        kept = {item.id for item in round.items}
         for _, item, result in findings_of(previous) if previous else []:
-            if item.id not in asked:
+            if item.id not in kept:
                 how = "retired as settled" if result.settled else "dropped unsettled"
                 how = "not asked again" if item.kind == "open" else how
                 verdict = f"{capitalise(result.verdict_text)}." if result.verdict_text else ""
@@ -68,11 +72,11 @@ def flow(run: Run, tables: dict[int, Table], changes: list[ItemChange]) -> Flow:
 def response(run: Run, tables: dict[int, Table]) -> Grid:
     rows = []
     for number, table in tables.items():
-        asked = len(table.items) * table.responded
+        cells = len(table.items) * table.responded
         given = sum(result.n + result.unable for result in table.items.values())
         share = percent(table.responded / len(run.panel)) if run.paired else NONE
         row = [f"Round {number}", f"{table.responded:,}", share, f"{len(table.items):,}"]
-        rows.append([*row, percent(given / asked) if asked else NONE])
+        rows.append([*row, percent(given / cells) if cells else NONE])
     header = ["Round", "Answered", "Share of the panel", "Items", "Items that they completed"]
     return Grid(header, rows, "Response.")
 
@@ -122,10 +126,10 @@ def attrition(run: Run, tables: dict[int, Table]) -> list[Block]:
 def _facts(run: Run, round: Round, table: Table | None) -> list[str]:
     if table is None:
         given = sum(bool(round.given(seat.id)) for seat in run.panel)
-        return ["An open question", f"{given:,} of {count(len(run.panel), 'panelist')} answered"]
+        return ["An open question", f"{given:,} of {count(asked(run, round), 'panelist')} answered"]
     who = count(table.responded, "panelist")
     if not round.imported:
-        who = f"{table.responded:,} of {count(len(run.panel), 'panelist')}"
+        who = f"{table.responded:,} of {count(asked(run, round), 'panelist')}"
     tally = Counter(finding.result.verdict for finding in of_kind(findings_of(table), "rating"))
     verdicts = [f"{tally[v]} {wording(run.study.consensus.rule, v)}" for v in VERDICTS if tally[v]]
     facts = [f"{who} answered {count(len(table.items), 'item')}"]

@@ -12,6 +12,7 @@ from tholos.results.figures import given, label
 from tholos.results.markdown import round_report
 from tholos.results.rounds import Table
 from tholos.results.sheets import STATUSES, UNABLE, Column, Sheet
+from tholos.results.turnout import shown_in
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140
@@ -45,7 +46,7 @@ def transcript(
         return [*blocks, _own_answers(tables[round.number].sheet, only, short)]
     if round.items:
         return blocks + (deeper(report) or [Paragraph("This round is still open.")])
-    blocks += _open_answers(run, round, [only] if only else round.speakers or run.panel, short)
+    blocks += _open_answers(run, round, [only] if only else shown_in(run, round), short)
     if report and not only:
         blocks += [Heading("The facilitator's report", 1), *deeper(report, 2)]
     return blocks

@@ -1,7 +1,12 @@
 """What a reader must know before relying on a run, and how it was made."""
 
 from tholos.record.run import Run
+from tholos.report.deviations import deviation_caveats, deviations_in_words
 from tholos.report.evidence import evidence_caveat
+from tholos.report.fieldwork import fieldwork_caveats, response_in_words
+from tholos.report.history import History
+from tholos.results.amendments import as_planned, change_of_length
+from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.text.plain import count
 
@@ -13,7 +18,8 @@ MEASURES = {
 
 
 def caveats(run: Run) -> list[str]:
-    lines = _of_models(run) if run.study.models() else []
+    lines = deviation_caveats(run) + fieldwork_caveats(run)
+    lines += _of_personas(run) + _of_the_facilitator(run) if run.study.models() else []
     if any(seat.kind == "human" for seat in run.panel):
         lines.append(
             "Consensus shows what this panel believes, not that it is right. Another panel, or "
@@ -27,18 +33,28 @@ def caveats(run: Run) -> list[str]:
     return lines + evidence_caveat(run) + run.warnings
 
 
-def _of_models(run: Run) -> list[str]:
-    people = any(seat.kind == "human" for seat in run.panel)
-    seats = {run.study.seat_model(seat) for seat in run.study.model_seats()}
+def _of_personas(run: Run) -> list[str]:
+    people, personas = has_fieldwork(run), len(run.study.model_seats())
+    if not (seats := {run.study.seat_model(seat) for seat in run.study.model_seats()}):
+        return []
+    who = f"{personas} of the {run.study.size}" if people else "The"
     lines = [
-        f"{'Some' if people else 'The'} panelists are language models playing roles. These "
-        "personas have no experience and no stakes, and what they state as fact has not "
-        "been checked.",
-        "One model plays every role, so its agreement with itself may be artificial."
-        if len(seats) == 1
-        else f"{len(seats)} models play the roles. Agreement among personas of one model may be "
-        "artificial, and different models share much of their training.",
+        f"{who} panelists is a language model playing a role. It has no experience and no stakes, "
+        "and what it states as fact has not been checked."
+        if personas == 1
+        else f"{who} panelists are language models playing roles. These personas have no "
+        "experience and no stakes, and what they state as fact has not been checked."
     ]
+    if people:
+        lines[0] += " A persona's answer counts as much as a person's."
+    if len(seats) > 1:
+        lines.append(
+            f"{len(seats)} models play the roles. Agreement among personas of one model may be "
+            "artificial, and different models share much of their training."
+        )
+    elif personas > 1:
+        roles = "all the personas" if people else "every role"
+        lines.append(f"One model plays {roles}, so its agreement with itself may be artificial.")
     debate = run.study.protocol == "debate"
     if any(str(ref) in run.profiles and run.profile(ref).guided for ref in seats):
         task = "chose between set claims and wrote the reasons"
@@ -51,7 +67,12 @@ def _of_models(run: Run) -> list[str]:
             lines[-1] += (
                 " Its ratings are its odds that each persona would agree, put on the scale."
             )
-    if debate:
+    return lines
+
+
+def _of_the_facilitator(run: Run) -> list[str]:
+    lines = []
+    if run.study.protocol == "debate":
         lines.append(
             "The summary is made of quotations from the turns, chosen by code."
             if run.final and run.final.quoted
@@ -62,40 +83,54 @@ def _of_models(run: Run) -> list[str]:
     elif any(round.report and round.report.quoted for round in run.rounds):
         lines.append("The facilitator's points are quotations from the answers, grouped by code.")
     elif any(not round.items for round in run.rounds):
+        what = "a model too" if run.study.model_seats() else "a language model"
         lines.append(
-            "The facilitator is a model too. Code checks that the answers it cites exist and "
+            f"The facilitator is {what}. Code checks that the answers it cites exist and "
             "counts them; read them to see that they say what it claims."
         )
     return lines
 
 
-def method(run: Run) -> dict[str, str]:
-    study = run.study
-    least, most = run.declared.rounds
+def method(run: Run, history: History) -> dict[str, str]:
+    study, planned, people = run.study, as_planned(run), has_fieldwork(run)
+    least, most = planned.rounds
     rounds = f"{most}, fixed in advance"
     if least < most and study.protocol == "debate":
         rounds = f"{least} to {most}, stopping when exhausted"
     elif least < most:
         rounds = (
-            f"{least} to {most}, stopping on consensus ({study.consensus.share:g}% of the "
-            "panel) or on stable disagreement"
+            f"{least} to {most}, stopping on consensus ({planned.consensus.share:g}% of "
+            f"{'those who answered' if people else 'the panel'})"
         )
-    if study.rounds != run.declared.rounds:
-        rounds += "; then extended on request"
+        rounds += " or on stable disagreement" if study.model_seats() else ""
+    if change := change_of_length(run):
+        rounds += f"; then {change} {'on request' if change == 'extended' else 'by the owner'}"
     origin = "cast by a model" if isinstance(run.declared.panel, int) else "given"
     origin += ", then edited" * run.reseated
     seats = dict.fromkeys(study.seat_model(seat).label for seat in study.model_seats())
     facts = {
-        "Panel": f"{study.size}, {origin}",
+        "Panel": headcount(run) if people else f"{study.size}, {origin}",
         "Rounds": rounds,
+        "Deviation from the protocol": deviations_in_words(run, history),
+        **(
+            {"Held": history.dates, "Response": response_in_words(run)}
+            if people and run.rounds
+            else {}
+        ),
         **({"Turns": study.turns.capitalize()} if study.protocol == "debate" else {}),
         "Quorum": count(study.answers_needed, "answer"),
-        "Panel's models": ", ".join(seats),
-        "Facilitator's model": study.facilitator_model.label,
-        "Prompts": f"Overridden: {', '.join(study.prompts)}" if study.prompts else "The defaults",
-        "Usage": usage_line(run.spending),
     }
-    return facts | {"Run": f"{run.id}, seed {run.seed}"}
+    if study.model:
+        facts |= {
+            "Panel's models": ", ".join(seats),
+            "Facilitator's model": study.facilitator_model.label,
+            "Prompts": f"Overridden: {', '.join(study.prompts)}"
+            if study.prompts
+            else "The defaults",
+            "Usage": usage_line(run.spending),
+        }
+    facts["Run"] = f"{run.id}, seed {run.seed}"
+    return {name: fact for name, fact in facts.items() if fact}
 
 
 def convergence_rows(run: Run) -> list[tuple[int, list[str]]]:

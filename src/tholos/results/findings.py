@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from tholos.record.run import Run
+from tholos.results.amendments import at_its_limit
 from tholos.results.blocks import Block, Grid, Heading, Paragraph
 from tholos.results.figures import (
     NONE,
@@ -20,6 +21,7 @@ from tholos.results.figures import (
 from tholos.results.items import ItemResult, Summary
 from tholos.results.rounds import Table, closed_tables, latest_results
 from tholos.results.sheets import FAILED, MISSING
+from tholos.results.turnout import asked, has_fieldwork, missing_note
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus
@@ -128,7 +130,9 @@ def round_blocks(run: Run, table: Table) -> list[Block]:
     for kind, title in TITLES.items():
         if members := of_kind(findings, kind):
             blocks += [Heading(title), kind_grid(consensus, members, verdicts=True)]
-    notes = [f"{table.responded:,} of {count(len(table.sheet.seats), 'panelist')} answered."]
+    round = run.rounds[table.sheet.number - 1]
+    seats = len(table.sheet.seats) if round.imported else asked(run, round)
+    notes = [f"{table.responded:,} of {count(seats, 'panelist')} answered."]
     if table.concordance:
         notes.append(f"Kendall's W is {fixed(table.concordance.w)}.")
     return [*blocks, Paragraph(" ".join([*notes, *absences(run, table)]), "note")]
@@ -202,7 +206,9 @@ def absences(run: Run, table: Table) -> list[str]:
     responded = sheet.responded()
     absent = [seat for seat, replied in zip(sheet.seats, responded, strict=True) if not replied]
     # People are counted, never named.
-    if absent and all(seat.kind == "model" for seat in absent):
+    if has_fieldwork(run):
+        notes += missing_note(run, run.rounds[sheet.number - 1])
+    elif absent and all(seat.kind == "model" for seat in absent):
         notes.append(f"Missing from round {sheet.number}: {listed([s.title for s in absent])}.")
     elif absent:
         notes.append(f"Missing from round {sheet.number}: {count(len(absent), 'panelist')}.")
@@ -219,12 +225,11 @@ def ending(run: Run) -> str:
     rounds = count(sum(round.counted is not None for round in run.rounds), "round")
     if run.study.protocol == "analyze":
         return f"The answers are from {rounds} collected elsewhere."
-    fixed_count = run.study.rounds.least == run.study.rounds.most
     why = {
         "consensus": ", because every item was settled",
         "stable_disagreement": ", on stable disagreement: answers to the unsettled items had "
         "stopped moving. That is a valid outcome",
-        "round_limit": ", as planned" if fixed_count else ", at the round limit",
+        "round_limit": f", {at_its_limit(run)}",
         "budget": ", because of its budget",
     }
     return f"The study stopped after {rounds}{why.get(run.stop_reason or '', '')}."

@@ -75,6 +75,8 @@ def _block(block: Block, level: int) -> str:
                 for title, facts, changes in block.stages
             ]
             return "\n".join(_bullets(steps))
+        case Group(look="section") if all(isinstance(b, Chart) for b in block.blocks[1:]):
+            return ""  # a heading over nothing
         case Group():
             return markdown(block.blocks, level)
         case _:

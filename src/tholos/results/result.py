@@ -10,6 +10,7 @@ from tholos.evidence.passages import Passage
 from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.run import Round, Run
 from tholos.results.answers import AnswerResult, answers_of
+from tholos.results.background import BackgroundAnswer, background_of
 from tholos.results.citations import cited_passages
 from tholos.results.debate import mean_novelty, speakers
 from tholos.results.items import ItemResult
@@ -73,6 +74,8 @@ class Result(BaseModel):
     """The final verdicts that another definition would change."""
     passages: list[Passage] = Field(repr=False)
     """The evidence that answers cite."""
+    background: list[BackgroundAnswer] = Field([], repr=False)
+    """People's answers to the background questions."""
     screening: Prisma | None = None
     """A screening's counts."""
     usage: Usage
@@ -80,7 +83,8 @@ class Result(BaseModel):
     """The HTML report, where the call that returned this result wrote one."""
 
     def frames(self) -> dict[str, "DataFrame"]:
-        """Tidy pandas data frames: `answers`, `items`, `groups`, `options` and `sensitivity`."""
+        """Tidy pandas data frames: `answers`, `items`, `groups`, `options` and `sensitivity`, and
+        `background` where people were asked about themselves."""
         try:
             from pandas import DataFrame
         except ImportError:
@@ -124,6 +128,7 @@ def result_of(run: Run) -> Result:
         final_report=conclusion_markdown(run, tables),
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
         passages=cited_passages(run),
+        background=background_of(run),
         screening=prisma(run) if run.study.protocol == "screen" else None,
         usage=usage_of(run.spending),
     )

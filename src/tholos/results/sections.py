@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from tholos.record.entries import Disagreement, FinalReport, Point, Report, RoundReport
 from tholos.record.run import Round, Run
+from tholos.results.amendments import at_its_limit
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.results.debate import EXHAUSTED, exhausted
+from tholos.results.turnout import has_fieldwork, missing_note
 from tholos.text.plain import count
 
 
@@ -52,7 +54,7 @@ def conclusion(run: Run) -> Outline | None:
     notes = [_ending(run, len(reported))]
     notes += [note for round in reported for note in _absences(run, round)]
     if run.final:
-        sections = _final_sections(run.final, reported)
+        sections = _final_sections(run, run.final, reported)
         return Outline(run.final.summary, sections, len(reported[-1].counted or []), notes)
     if run.status != "finished":
         return None
@@ -60,7 +62,9 @@ def conclusion(run: Run) -> Outline | None:
         return Outline("The budget ran out before any round was complete.", [], 0, [])
     last = round_outline(run, reported[-1])
     assert last
-    notes.append(f"A final report could not be paid for, so this is round {len(reported)}'s.")
+    unpaid = run.stop_reason == "budget"
+    why = "A final report could not be paid for" if unpaid else "No statement was rated"
+    notes.append(f"{why}, so this is round {len(reported)}'s{'' if unpaid else ' report'}.")
     return Outline(last.summary, last.sections, last.answers, notes)
 
 
@@ -108,11 +112,14 @@ def _bullet(entry: Point | Disagreement, section: Section, answers: int) -> Bull
     return Bullet(f"{entry.text} ({support}{', '.join(entry.answers)})")
 
 
-def _final_sections(report: FinalReport, rounds: list[Round]) -> list[Section]:
+def _final_sections(run: Run, report: FinalReport, rounds: list[Round]) -> list[Section]:
     changes = list(report.changes)
     for round in rounds[1:]:
         revised, paired = revisions(round)
-        changes.append(f"In round {round.number}, {revised} of {paired} revised their view.")
+        # People are not asked whether their view changed, and other words need not mean it did.
+        who = count(paired, "persona") if has_fieldwork(run) else paired
+        if paired or not has_fieldwork(run):
+            changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
     return _with_entries(
         Section("Recommendations", report.recommendations),
         Section("Remaining dissent", report.dissent),
@@ -134,26 +141,29 @@ def _with_entries(*sections: Section) -> list[Section]:
 
 
 def _absences(run: Run, round: Round) -> list[str]:
-    absent = [seat for seat in round.speakers or run.panel if not round.given(seat.id)]
-    who = [seat.title for seat in absent if seat.kind == "model"]
-    who += [count(len(absent) - len(who), "panelist")] * (len(who) < len(absent))
+    if has_fieldwork(run):
+        return missing_note(run, round)
+    who = [seat.title for seat in round.speakers or run.panel if not round.given(seat.id)]
     return [f"Missing from round {round.number}: {'; '.join(who)}."] if who else []
 
 
 def _ending(run: Run, rounds: int) -> str:
     threshold = f"{run.study.consensus.share:g}%"
-    fixed = run.study.rounds.least == run.study.rounds.most
+    people, debate = has_fieldwork(run), run.study.protocol == "debate"
+    panel, views = (
+        ("those who answered", "the personas' views") if people else ("the panel", "views")
+    )
     why = {
-        "consensus": f"on consensus: at least {threshold} of the panel back a common point, and "
+        "consensus": f"on consensus: at least {threshold} of {panel} back a common point, and "
         "one side of every disagreement",
-        "stable_disagreement": "on stable disagreement: there is no consensus, and views have "
+        "stable_disagreement": f"on stable disagreement: there is no consensus, and {views} have "
         "stopped moving. That is a valid outcome",
-        "exhausted": "as it was exhausted: its last round mostly repeated what was said before",
-        "round_limit": "as planned" if fixed else "at the round limit",
+        "exhausted": "as it was exhausted: its last round mostly repeated what was said before"
+        if debate
+        else "as no answers were left to draw statements from",
+        "round_limit": at_its_limit(run),
         "budget": "because of its budget",
         None: "",
     }[run.stop_reason]
-    if run.stop_reason == "round_limit" and run.study.rounds != run.declared.rounds:
-        why = "having been extended on request"
-    noun = "debate" if run.study.protocol == "debate" else "study"
+    noun = "debate" if debate else "study"
     return f"The {noun} stopped after {count(rounds, 'round')}{why and ', '}{why}."

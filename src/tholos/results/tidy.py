@@ -15,6 +15,8 @@ Cell = str | float | bool | None
 
 _ANSWER = ["round", "answer", "panelist", "title", "kind", "group", "item", "item_text", "status"]
 _ANSWER += ["value", "lower", "upper", "choice", "revised", "text", "error", "citations"]
+_BACKGROUND = ["panelist", "title", "group", "item", "item_text", "status"]
+_BACKGROUND += ["value", "lower", "upper", "choice", "text"]
 _FIGURES = [name for name in Summary.model_fields if name not in ("distribution", "pools")]
 _CHANGES = [name for name in Change.model_fields if name != "kinds"]
 _POOLS = ["log_odds", "geometric_mean", "lower", "upper"]
@@ -30,6 +32,7 @@ class Tidy(NamedTuple):
 def tidy_tables(result: "Result") -> dict[str, Tidy]:
     items = [(round.number, item) for round in result.rounds for item in round.items]
     changes = [f"stability_{name}" for name in _CHANGES]
+    background = {"background": Tidy(_BACKGROUND, _background(result))} if result.background else {}
     return {
         "answers": Tidy(_ANSWER, _answers(result)),
         "items": Tidy(
@@ -41,6 +44,7 @@ def tidy_tables(result: "Result") -> dict[str, Tidy]:
         "sensitivity": Tidy(
             list(Flip.model_fields), (list(dict(flip).values()) for flip in result.sensitivity)
         ),
+        **background,
     }
 
 
@@ -53,6 +57,13 @@ def _answers(result: "Result") -> Iterator[list[Cell]]:
             cited = "; ".join(f"{b.label} {b.text}" for b in citation_bullets(answer.citations))
             said = (answer.revised, answer.text, answer.error, cited or None)
             yield [round.number, answer.id, *who, *items[answer.item], answer.status, *what, *said]
+
+
+def _background(result: "Result") -> Iterator[list[Cell]]:
+    seats = {seat.id: (seat.id, seat.title, seat.group) for seat in result.panel}
+    for each in result.background:
+        asked = (each.item, each.item_text, each.status)
+        yield [*seats[each.panelist], *asked, *_value(each.value), each.text]
 
 
 def _value(value: Value) -> tuple[Cell, Cell, Cell, Cell]:

@@ -1,0 +1,99 @@
+"""A consensus rule that was changed after answers could be seen, and what that changed."""
+
+from tholos.record.run import Amendment, Run
+from tholos.report.history import History, minute
+from tholos.results.amendments import deviations, moment
+from tholos.results.blocks import Block, Grid
+from tholos.results.figures import NONE, label, listed
+from tholos.results.findings import Finding, final_findings
+from tholos.results.items import item_result, rows_by
+from tholos.results.rounds import closed_tables, tables_of
+from tholos.study.rules import Consensus
+from tholos.text.plain import count, one_line
+
+_NAMES = {"comet": "COMET", "rand": "RAND/UCLA", "ipras": "RAND/UCLA (IPRAS)", "iqr": "IQR"}
+_NAMES |= {"cvi": "CVI"}
+
+
+def deviation_caveats(run: Run) -> list[str]:
+    changes = [_change(each, "") for each in deviations(run)]
+    return [" ".join(["Deviation from the protocol.", *changes, _effect(run)])] if changes else []
+
+
+def deviations_in_words(run: Run, history: History) -> str:
+    dated = zip(run.amendments, history.amended, strict=False)
+    found = deviations(run)
+    changes = [_change(each, f", on {minute(at)} UTC") for each, at in dated if each in found]
+    return " ".join([*changes, _effect(run)]) if changes else ""
+
+
+def deviations_grid(run: Run) -> list[Block]:
+    rows = [
+        [label(finding.item), str(finding.round), declared, finding.result.verdict_text or NONE]
+        for finding, declared, differs in _compared(run)
+        if differs
+    ]
+    header = ["Item", "Round", "Under the declared rule", "As reported"]
+    caption = "Verdicts that the change of rule altered."
+    return [Grid(header, rows, caption, [2, 3])] if rows else []
+
+
+def _change(amendment: Amendment, date: str) -> str:
+    before, after = (_in_brief(study.consensus) for study in (amendment.before, amendment.after))
+    reason = one_line(amendment.reason)
+    why = f"The reason given: “{reason}”" if reason else "No reason was given."
+    return (
+        f"The consensus rule was changed {moment(amendment)}{date}, from {before} to {after}. {why}"
+    )
+
+
+def _in_brief(rule: Consensus) -> str:
+    terms = []
+    if rule.rule == "iqr":
+        terms += [] if rule.threshold is None else [f"a range of at most {rule.threshold:g}"]
+    elif rule.rule not in ("rand", "ipras"):
+        terms.append(f"threshold {rule.share:g}%")
+    terms += [f"agreement at {rule.agree}"] if rule.agree else []
+    terms += ["type 6 quartiles"] * (rule.quantile == 6)
+    terms += ["“unable to score” in the denominator"] * rule.count_unable
+    terms += ["within every group"] * rule.every_group
+    name = f"the {_NAMES.get(rule.rule, rule.rule)} rule"
+    return f"{name} ({', '.join(terms)})" if terms else name
+
+
+def _effect(run: Run) -> str:
+    if not (run.study.distill or run.study.questionnaire()):
+        return "In a study of an open question, the rule decides only when to stop."
+    if not (judged := _compared(run)):
+        return "There are no verdicts to compare."
+    differing = [
+        f"“{label(finding.item)}” ({declared}, in place of {finding.result.verdict_text})"
+        for finding, declared, differs in judged
+        if differs
+    ]
+    total = count(len(judged), "final verdict")
+    return (
+        "Every verdict here follows the latest rule. Under the declared one, "
+        f"{len(differing) or 'none'} of {total} would differ{': ' if differing else ''}"
+        f"{listed(differing, most=5)}."
+    )
+
+
+def _compared(run: Run) -> list[tuple[Finding, str, bool]]:
+    """Each final verdict, what the declared rule makes of it, and whether the two differ."""
+    if not (found := deviations(run)):
+        return []
+    declared, tables = found[0].before.consensus, closed_tables(run, tables_of(run))
+    groups = {number: rows_by(table.sheet.seats, "group") for number, table in tables.items()}
+    compared = []
+    for finding in (each for each in final_findings(tables) if each.result.verdict):
+        scale = finding.item.scale
+        if scale and declared.rule in ("rand", "ipras") and declared.problem_with(scale, [scale]):
+            compared.append((finding, "undefined on its scale", True))
+            continue
+        column = tables[finding.round].sheet.columns[finding.item.id]
+        then = item_result(column, declared, groups[finding.round], {})
+        compared.append(
+            (finding, then.verdict_text or NONE, then.verdict != finding.result.verdict)
+        )
+    return compared

@@ -1,0 +1,149 @@
+"""How the rounds went with people: who answered, how each closed, and what the owner changed."""
+
+from collections import Counter
+
+from tholos.record.people import Planned
+from tholos.record.run import Round, Run
+from tholos.report.history import History, minute
+from tholos.results.amendments import as_planned, change_of_length
+from tholos.results.blocks import Block, Grid, Paragraph
+from tholos.results.figures import NONE, listed, percent
+from tholos.results.turnout import Turnout, has_fieldwork, turnout
+from tholos.text.plain import count, one_line
+
+_CLOSED = {"owner": "by the owner", "deadline": "at its deadline", "all_in": "when all were in"}
+
+
+def fieldwork(run: Run, history: History) -> list[Block]:
+    if not (has_fieldwork(run) and run.rounds):
+        return []
+    rounds = [(round, turnout(run, round)) for round in run.rounds]
+    notes = {"Unfinished answers.": _unfinished(rounds), "Withdrawals.": leavers(run)}
+    for round, people in rounds[1:]:
+        plan = run.fieldwork.plan_of(round.number)
+        edits = _review(history.proposed.get(round.number, plan), plan, people)
+        notes[f"Before round {round.number}."] = edits
+    paragraphs = [Paragraph(text, label=name) for name, text in notes.items() if text]
+    return [_response(rounds), _timetable(run, history), *paragraphs]
+
+
+def response_in_words(run: Run) -> str:
+    rates = [
+        f"{len(people.answered):,} of {len(people.invited):,} ({_rate(people)}) in round {number}"
+        for number, people in ((r.number, turnout(run, r)) for r in run.rounds if _is_over(run, r))
+    ]
+    said = f"Of the people invited, answers count from {listed(rates, most=50)}." if rates else ""
+    return f"{said} {leavers(run)}".strip()
+
+
+def leavers(run: Run) -> str:
+    left = run.fieldwork.withdrawn.values()
+    if not left:
+        return "Nobody withdrew."
+    erased = Counter(each.erased for each in left)
+    said = (
+        f"{count(len(left), 'person')} withdrew or {'was' if len(left) == 1 else 'were'} removed."
+    )
+    if erased["identity"]:
+        said += f" The identity and background answers of {erased['identity']:,} were erased."
+    if erased["answers"]:
+        said += f" The identity and all the answers of {erased['answers']:,} were erased."
+    if erased["answers"] < len(left):
+        whose = "The others' answers" if erased["answers"] else "Their answers"
+        said += f" {whose} count in the rounds that had closed."
+    return said
+
+
+def fieldwork_caveats(run: Run) -> list[str]:
+    lines = []
+    if change_of_length(run) == "ended early":
+        least, most = as_planned(run).rounds
+        planned = f"{'up to ' * (least < most)}{most} were planned"
+        held = count(run.study.rounds.most, "round")
+        lines.append(
+            f"The owner ended the study after {held}, with the results in view; {planned}."
+        )
+    if erased := sum(left.erased == "answers" for left in run.fieldwork.withdrawn.values()):
+        lines.append(
+            f"The answers of {count(erased, 'person')} were erased. Every count here is without "
+            "them, but feedback that the panel had already read was not."
+        )
+    plans = (run.fieldwork.plan_of(round.number) for round in run.rounds)
+    if edited := sum(len(plan.rewritten) for plan in plans):
+        lines.append(
+            f"The owner reworded or withheld {count(edited, 'text')} in the feedback that the "
+            "panel read. This report quotes the originals."
+        )
+    return lines
+
+
+def _is_over(run: Run, round: Round) -> bool:
+    return round.number in run.fieldwork.collected
+
+
+def _rate(people: Turnout) -> str:
+    return percent(len(people.answered) / len(people.invited)) if people.invited else NONE
+
+
+def _completed(round: Round, people: Turnout) -> str:
+    given = [bool(round.given(id, item)) for id in people.answered for item in round.item_ids()]
+    return percent(sum(given) / len(given)) if given else NONE
+
+
+def _response(rounds: list[tuple[Round, Turnout]]) -> Grid:
+    columns = {
+        "Round": [f"Round {round.number}" for round, _ in rounds],
+        "Invited": [f"{len(people.invited):,}" for _, people in rounds],
+        "Answered": [f"{len(people.answered):,}" for _, people in rounds],
+        "Response": [_rate(people) for _, people in rounds],
+    }
+    if any(people.erased for _, people in rounds):
+        columns["Answered, since erased"] = [f"{len(people.erased):,}" for _, people in rounds]
+    if any(len(round.items) > 1 for round, _ in rounds):
+        columns["Items that they completed"] = [_completed(*each) for each in rounds]
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), "The people's response.")
+
+
+def _timetable(run: Run, history: History) -> Grid:
+    rows = []
+    for number in (round.number for round in run.rounds):
+        collected = run.fieldwork.collected.get(number)
+        unclosed = "never closed" if run.status == "cancelled" else "still open"
+        times = (each.get(number) for each in (history.opened, history.collected))
+        how = _CLOSED[collected.by] if collected else unclosed
+        rows.append([f"Round {number}", *(minute(at) if at else NONE for at in times), how])
+    caption = "When each round took people's answers (UTC), and how it closed."
+    return Grid(["Round", "Opened", "Closed", "How"], rows, caption, [1, 2, 3])
+
+
+def _unfinished(rounds: list[tuple[Round, Turnout]]) -> str:
+    some = [
+        f"{count(len(people.unfinished), 'person')} in round {round.number}"
+        for round, people in rounds
+        if people.unfinished
+    ]
+    said = f"What was saved but not submitted counted at the close: that of {listed(some, 50)}."
+    return said if some else ""
+
+
+def _review(proposed: Planned, plan: Planned, people: Turnout) -> str:
+    before, after = ({item.id: item for item in each.items} for each in (proposed, plan))
+    kept = [(before[id], after[id]) for id in after if id in before]
+    withheld = sum(not text for text in plan.rewritten.values())
+    tally = {
+        ("reworded", "text", " of the feedback"): len(plan.rewritten) - withheld,
+        ("withheld", "text", " of the feedback"): withheld,
+        ("added", "item", ""): len(after) - len(kept),
+        ("edited", "item", ""): sum(old != new for old, new in kept),
+        ("removed", "item", ""): len(before) - len(kept),
+    }
+    edits = [f"{verb} {count(n, noun)}{of}" for (verb, noun, of), n in tally.items() if n]
+    untouched = f"left the feedback{' and the items' * bool(after)} unchanged"
+    sentences = [f"The owner {listed(edits) or untouched}."]
+    if people.passed_over:
+        silent = count(len(people.passed_over), "person")
+        were = "was" if len(people.passed_over) == 1 else "were"
+        sentences.append(f"{silent} who had not answered {were} not invited again.")
+    if plan.message:
+        sentences.append(f"The panel was told: “{one_line(plan.message)}”")
+    return " ".join(sentences)

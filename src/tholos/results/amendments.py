@@ -1,0 +1,47 @@
+"""How a study changed once it was under way."""
+
+from typing import Literal
+
+from tholos.record.run import Amendment, Run
+from tholos.results.turnout import has_fieldwork
+from tholos.study.schema import Study
+
+
+def is_drafting(run: Run, amendment: Amendment) -> bool:
+    """Until round 1 opens, a study with people is still being written."""
+    return has_fieldwork(run) and not amendment.opened
+
+
+def as_planned(run: Run) -> Study:
+    """The study that the first answers were given under."""
+    return next((a.before for a in run.amendments if not is_drafting(run, a)), run.study)
+
+
+def deviations(run: Run) -> list[Amendment]:
+    """Each change to the consensus rule after round 1 opened."""
+    return [a for a in run.amendments if a.opened and a.before.consensus != a.after.consensus]
+
+
+def change_of_length(run: Run) -> Literal["ended early", "extended", None]:
+    """By the latest change to the most rounds allowed."""
+    for each in reversed(run.amendments):
+        before, after = each.before.rounds.most, each.after.rounds.most
+        if before != after and not is_drafting(run, each):
+            return "ended early" if after < before else "extended"
+    return None
+
+
+def at_its_limit(run: Run) -> str:
+    """Why a study stopped that held as many rounds as it might."""
+    least, most = as_planned(run).rounds
+    return {
+        "ended early": "ended early by its owner",
+        "extended": "having been extended on request",
+        None: "as planned" if least == most else "at the round limit",
+    }[change_of_length(run)]
+
+
+def moment(amendment: Amendment) -> str:
+    if amendment.opened > amendment.closed:
+        return f"while round {amendment.opened} was open"
+    return f"after round {amendment.closed}" if amendment.closed else "before any round closed"

@@ -1,0 +1,86 @@
+"""Who was asked in a round, and who answered, as it looks afterwards."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from tholos.record.entries import Seat
+from tholos.record.run import Round, Run
+from tholos.results.response import has_finished
+from tholos.text.plain import count
+
+
+class Turnout(NamedTuple):
+    """People only, by id."""
+
+    invited: list[str]
+    answered: list[str]
+    unfinished: list[str]
+    """Those of `answered` who never submitted, and whose saved answers counted at the close."""
+    erased: list[str]
+    """They answered, and their answers have since been erased."""
+    passed_over: list[str]
+    """Not invited, as they had not answered in the round before."""
+
+
+def has_fieldwork(run: Run) -> bool:
+    """Whether people answer here, as against in a survey that was read from a file."""
+    return run.study.protocol == "delphi" and run.study.has_people
+
+
+def headcount(run: Run) -> str:
+    kinds = Counter(seat.kind for seat in run.panel)
+    nouns = {"person": kinds["human"], "persona": kinds["model"]}
+    return " and ".join(count(n, noun) for noun, n in nouns.items() if n)
+
+
+def turnout(run: Run, round: Round) -> Turnout:
+    number, fieldwork = round.number, run.fieldwork
+    found = Turnout([], [], [], [], [])
+    for id in (seat.id for seat in run.panel if seat.kind == "human"):
+        left_in = fieldwork.left_in.get(id, number + 1)
+        if left_in < number or (left_in == number and id not in fieldwork.left_midway):
+            continue
+        if not (fieldwork.plan_of(number).reinvite or _was_heard(run, number - 1, id)):
+            found.passed_over.append(id)
+            continue
+        found.invited.append(id)
+        if round.responded(id):
+            found.answered.append(id)
+            found.unfinished.extend([] if has_finished(run, number, id) else [id])
+        elif _was_heard(run, number, id):
+            found.erased.append(id)
+    return found
+
+
+def asked(run: Run, round: Round) -> int:
+    """How many panelists, people and models alike."""
+    if not has_fieldwork(run):
+        return len(round.speakers or run.panel)
+    return len(run.study.model_seats()) + len(turnout(run, round).invited)
+
+
+def shown_in(run: Run, round: Round) -> list[Seat]:
+    """The seats in an open question's transcript. People who gave no answer are only counted."""
+    seats = round.speakers or run.panel
+    return [seat for seat in seats if seat.kind == "model" or round.given(seat.id)]
+
+
+def missing_note(run: Run, round: Round) -> list[str]:
+    """For a run with fieldwork. Personas are named, and people counted."""
+    people = turnout(run, round)
+    who = [s.title for s in run.panel if s.kind == "model" and not round.responded(s.id)]
+    if silent := len(people.invited) - len(people.answered) - len(people.erased):
+        who.append(f"{silent:,} of the {count(len(people.invited), 'person')} invited")
+    notes = [f"Missing from round {round.number}: {'; '.join(who)}."] if who else []
+    if people.erased:
+        whose = count(len(people.erased), "person")
+        notes.append(f"The answers of {whose} in round {round.number} have been erased.")
+    return notes
+
+
+def _was_heard(run: Run, number: int, panelist: str) -> bool:
+    left = run.fieldwork.withdrawn.get(panelist)
+    if left and left.erased == "answers":
+        counted = run.fieldwork.left_in[panelist] > number
+        return counted and panelist in run.fieldwork.heard.get(number, ())
+    return run.rounds[number - 1].responded(panelist)
