@@ -25,12 +25,12 @@ class Mailbox:
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
-        listening = self._loop.create_server(self._session, "127.0.0.1", 0, ssl=self._ssl)
-        self._server = self._loop.run_until_complete(listening)
-        self.port = self._server.sockets[0].getsockname()[1]
-        self.url = f"smtp{'s' * bool(self._ssl)}://127.0.0.1:{self.port}"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        listening = self._loop.create_server(self._session, "127.0.0.1", 0, ssl=self._ssl)
+        self._server = asyncio.run_coroutine_threadsafe(listening, self._loop).result()
+        self.port = self._server.sockets[0].getsockname()[1]
+        self.url = f"smtp{'s' * bool(self._ssl)}://127.0.0.1:{self.port}"
         return self
 
     def __exit__(self, *_):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import tholos
+from tholos.api.studies import declare
 from tholos.cli.app import app
 from tholos.study.schema import Study
 
@@ -21,7 +22,8 @@ def blocks(language):
 @pytest.mark.parametrize("study", blocks("yaml"), ids=lambda text: text[:30])
 def test_study_files(study):
     Path("study.yaml").write_text(study)
-    assert tholos.estimate("study.yaml").calls
+    people_only = "kind: human" in study and not declare("study.yaml", {}).model
+    assert bool(tholos.estimate("study.yaml").calls) != people_only
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda text: text[15:45])

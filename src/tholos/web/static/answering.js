@@ -5,11 +5,13 @@ const RETRY_MS = 3000;
 const KEEPALIVE_BYTES = 60_000;
 const form = document.querySelector("#answers");
 const items = [...form.querySelectorAll(".asked")];
-const unsaved = new Set();
+// On a slow connection, people begin before this script arrives.
+const unsaved = new Set(items.filter((item) => [...item.elements].some(isChanged)));
 let timer, sending, closed, submitting;
 
 form.querySelector("#saving").hidden = false;
 showProgress();
+save();
 for (const time of document.querySelectorAll("time")) {
   time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "full", timeStyle: "short" }) + ", your time";
 }
@@ -91,6 +93,11 @@ function tell(text, bad = false) {
 function showProgress() {
   const wanted = items.filter((item) => !item.hasAttribute("data-optional"));
   form.querySelector("#progress").textContent = `${wanted.filter(isAnswered).length} of ${wanted.length} answered`;
+}
+
+function isChanged(field) {
+  if (field.options) return [...field.options].some((each) => each.value && each.selected !== each.defaultSelected);
+  return field.checked !== field.defaultChecked || field.value !== field.defaultValue;
 }
 
 function isAnswered(item) {
