@@ -1,7 +1,6 @@
 """What the store's tests do to it directly."""
 
 import os
-import time
 from contextlib import closing
 
 from tests.conftest import PANEL, QUESTION
@@ -9,7 +8,6 @@ from tholos.record.events import Created
 from tholos.store import log
 from tholos.store.database import Database, home, open_database
 from tholos.store.postgresql import parse_url
-from tholos.store.tables import mails
 from tholos.study.schema import Study
 
 
@@ -35,11 +33,3 @@ def bare_run(id, identities={}):  # noqa: B006
 
 def ignore(run, event):
     pass
-
-
-def queue_mail(id, panelist, mailing="first", **values):
-    row = {"run_id": id, "mailing": mailing, "panelist": panelist, "round": 1, "state": "queued"}
-    row |= {"purpose": "invitation", "subject": "Hello", "body": "Please answer."}
-    row |= {"attempts": 0, "due": time.time(), "changed": time.time()}
-    with open_database() as database, database.writing(id) as connection:
-        connection.execute(mails.insert(), row | values)

@@ -15,7 +15,8 @@ from sqlalchemy import select
 
 import tholos
 from tests.people.panel import waiting_study
-from tests.store.stores import bare_run, execute, ignore, queue_mail
+from tests.people.test_mail import queue
+from tests.store.stores import bare_run, execute, ignore
 from tests.web.serving import serving
 from tholos.record.events import Warned
 from tholos.store import log
@@ -47,7 +48,8 @@ def test_every_table_goes_from_one_database_to_the_other(store, use_store, monke
         study.save(
             "p1", {study.run.rounds[0].items[0].id: {"value": "7", "text": "Line\u2028break 🌱"}}
         )
-        queue_mail(study.id, "p1", state="sent")
+        queue(study)
+    execute("UPDATE mails SET state = 'sent'")
     before, result = contents("number", "epoch", "edition"), tholos.show(study.id)
     assert all(before.values())
     file = tholos.backup("all.zip")

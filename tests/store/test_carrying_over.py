@@ -1,26 +1,37 @@
 """What a restore does not undo."""
 
-import time
+from contextlib import closing
 
 import pytest
 
 import tholos
+from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
-from tests.store.stores import execute, queue_mail
-from tholos.api import erasing
+from tests.people.test_mail import drain, queue, states
+from tests.store.stores import execute
+from tholos.api import erasing, sending
 from tholos.api.invitations import roster, set_link
+from tholos.mail.relay import configured_relay
+from tholos.mail.smtp import Session
 from tholos.record.events import Amended, Warned
 from tholos.store import people
 from tholos.store.database import home
 from tholos.study.identities import Identity
 
-MAIL = "SELECT mailing, panelist, state FROM mails ORDER BY mailing, panelist"
+MAIL = "SELECT panelist, purpose, state FROM mails ORDER BY panelist"
 
 
 @pytest.fixture
 def study(store):
     with waiting_study() as panel:
         yield panel
+
+
+@pytest.fixture
+def mailbox(monkeypatch):
+    with Mailbox() as listening:
+        listening.configure(monkeypatch)
+        yield listening
 
 
 def answer(study, panelist, reason):
@@ -91,28 +102,40 @@ def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
     assert roster(study.mirror)["p4"] == first
 
 
-def test_mail_that_has_gone_is_not_queued_again(study):
-    for panelist in ("p1", "p2"):
-        queue_mail(study.id, panelist)
+def test_mail_that_has_gone_is_not_sent_again_and_the_rest_still_goes(study, mailbox):
+    queue(study)
     file = tholos.backup("all.zip")
-    execute(f"UPDATE mails SET state = 'sent', changed = {time.time()} WHERE panelist = 'p1'")
-    queue_mail(study.id, "p1", "reminder", state="sent")
-    queue_mail(study.id, "p2", "reminder")
-    queue_mail(study.id, "p1", "second round", state="sent", round=2)
+    with closing(Session(configured_relay())) as session:
+        sending.send_next(study.mirror.database, lambda _: study.mirror, session, None)
 
     assert tholos.restore(file).notes == []
 
-    sent = [("first", "p1", "sent"), ("first", "p2", "queued"), ("reminder", "p1", "sent")]
-    assert execute(MAIL) == sent
+    assert states(study) == ["sent", "queued", "queued"]
+    drain(study)
+    assert len(mailbox.messages) == 3
 
 
-def test_a_store_that_knows_nothing_holds_queued_mail_back_and_says_so(study):
-    queue_mail(study.id, "p1", state="sent")
-    queue_mail(study.id, "p2")
+def test_a_mailing_since_the_backup_is_remembered_unless_its_round_is_taken_back(study, mailbox):
+    file = tholos.backup("all.zip")
+    queue(study)
+    drain(study)
+    queue(study, "reminder")
+    execute("UPDATE mails SET round = 2 WHERE panelist = 'p3'")
+
+    tholos.restore(file)
+
+    assert execute(MAIL) == [("p1", "invitation", "sent"), ("p2", "invitation", "sent")]
+
+
+def test_a_store_that_knows_nothing_holds_waiting_mail_back_and_says_so(study, mailbox):
+    queue(study)
     file = tholos.backup("all.zip")
     tholos.delete(study.id)
 
     mail, unknown = tholos.restore(file).notes
 
-    assert execute(MAIL) == [("first", "p1", "sent"), ("first", "p2", "failed")]
-    assert "1 mail may have gone out" in mail and "Repeat any later" in unknown
+    drain(study)
+    assert (states(study), mailbox.messages) == (["unknown"] * 3, [])
+    assert "3 mails may have gone out" in mail and "Repeat any later" in unknown
+    with pytest.raises(tholos.InputError, match="Nobody is left"):
+        queue(study)

@@ -9,11 +9,11 @@ from itertools import islice, takewhile
 from sqlalchemy import Connection, select
 
 from tholos.api import erasing
+from tholos.api.carrying_mail import carry_mail
 from tholos.record.people import Withdrew
 from tholos.record.run import fold
 from tholos.store import log, people
 from tholos.store.backups.copying import run_ids
-from tholos.store.backups.mail import keep_from_repeating
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.store.people import Person
@@ -39,7 +39,7 @@ def _carry_over_run(
     with mirror.writing() as (run, connection):
         same = _same_people(live, connection, run.id, roster.keys())
         links = _keep_links(live, connection, [roster[id] for id in same])
-        held = keep_from_repeating(live, connection, run, same)
+        held = carry_mail(live, connection, run, roster, same)
     left = {
         event.panelist: event  # an erasure may follow a withdrawal
         for _, event in log.read(live, mirror.id)
