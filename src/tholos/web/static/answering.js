@@ -18,6 +18,7 @@ for (const time of document.querySelectorAll("time")) {
 
 form.addEventListener("input", ({ target }) => {
   unsaved.add(target.closest(".asked"));
+  if (!form.querySelector("#saved.doubt")) tell("");
   showProgress();
   clearTimeout(timer);
   timer = setTimeout(save, target.matches("textarea, [type=number]") ? QUIET_MS : 0);
@@ -83,7 +84,7 @@ function acknowledge(item, { seen, refused }) {
   item.toggleAttribute("data-refused", Boolean(refused));
 }
 
-// Only a change is announced, or a screen reader would say "Saved" after every key.
+// Only a change is announced, or a screen reader would repeat it at every retry.
 function tell(text, bad = false) {
   const status = form.querySelector("#saved");
   if (status.textContent !== text) status.textContent = text;
