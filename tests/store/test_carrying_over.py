@@ -3,11 +3,11 @@
 from contextlib import closing
 
 import pytest
+from tests.people.test_mail import drain, queue, states
 
 import tholos
 from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
-from tests.people.test_mail import drain, queue, states
 from tests.store.stores import execute
 from tholos.api import erasing, sending
 from tholos.api.invitations import roster, set_link
@@ -22,7 +22,7 @@ MAIL = "SELECT panelist, purpose, state FROM mails ORDER BY panelist"
 
 
 @pytest.fixture
-def study(store):
+def study():
     with waiting_study() as panel:
         yield panel
 
@@ -39,7 +39,7 @@ def answer(study, panelist, reason):
     study.submit(panelist, typed)
 
 
-def test_erasures_and_withdrawals_stand(study):
+def test_erasures_and_withdrawals_stand(store, study):
     for panelist, reason in [("p1", "A rare xyzzy."), ("p2", "Plugh."), ("p3", "Plain.")]:
         answer(study, panelist, reason)
     file = tholos.backup("all.zip")
@@ -102,7 +102,7 @@ def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
     assert roster(study.mirror)["p4"] == first
 
 
-def test_mail_that_has_gone_is_not_sent_again_and_the_rest_still_goes(study, mailbox):
+def test_mail_that_has_gone_is_not_sent_again_and_the_rest_still_goes(store, study, mailbox):
     queue(study)
     file = tholos.backup("all.zip")
     with closing(Session(configured_relay())) as session:
