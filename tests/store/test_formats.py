@@ -7,22 +7,27 @@ from pathlib import Path
 import pytest
 
 import tholos
+from tests.people.visitor import visitors
+from tests.web.serving import serving
 from tholos.record.events import FORMAT
 from tholos.store.database import home
 
 FIXTURES = Path(__file__).with_name("formats")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-@pytest.mark.parametrize("form", ["sql", "jsonl"])
-def test_a_run_that_failed_in_round_2_is_finished(server, version, form):
-    fixture = FIXTURES / f"{version}.{form}"
-    if form == "sql":
+def load(fixture):
+    if fixture.suffix == ".sql":
         home().mkdir()
         with closing(sqlite3.connect(home() / "tholos.db")) as connection:
             connection.executescript(fixture.read_text(encoding="utf-8"))
     else:
         tholos.import_run(fixture)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("form", ["sql", "jsonl"])
+def test_a_run_that_failed_in_round_2_is_finished(server, version, form):
+    load(FIXTURES / f"{version}.{form}")
     before = tholos.show("last")
     assert [answer.status for answer in before.rounds[1].answers] == ["answered", "failed"]
     assert before.rounds[0].convergence.spread > 0
@@ -84,3 +89,26 @@ def test_a_screening_that_ran_out_of_budget_goes_on(server, version, store):
     # Two wait for a person: the unmerged record has no rating, and one expert included camomile.
     assert (len(server.calls), after.status) == (3, "waiting")
     assert (after.screening.excluded_automatically, after.screening.unread) == (1, 2)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("form", ["sql", "jsonl"])
+def test_a_run_that_waits_for_people_in_round_2_is_finished(server, version, form):
+    load(FIXTURES / f"{version}-waiting.{form}")
+    before = tholos.show("last")
+    assert before.status == "waiting"
+
+    with serving("fake", server.url) as app:
+        ada, bo, cy = visitors(app, before.id)
+        assert "8: Still so." in ada.open().text and "You have withdrawn" in cy.open().text
+        page = bo.open()
+        assert "Your answer in round 1: 2" in page.text and "Families gain." in page.text
+        # Links and drafts are in a store, and never in a log.
+        kept = (bo.url.endswith("b" * 32), page.fields().get("q1") == "4")
+        assert kept == (form == "sql",) * 2
+        bo.submit(page, q1="7")
+        assert app.stopped(before.id)["status"] == "finished"
+
+    after = tholos.show("last")
+    assert after.rounds[0] == before.rounds[0]
+    assert [item.n for item in after.rounds[1].items] == [3, 2]

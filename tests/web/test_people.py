@@ -49,6 +49,8 @@ def submit(page):
 
 def send_mail(owner, button):
     owner.get_by_role("link", name="Mail", exact=True).click()
+    if "reminder" in button:
+        owner.get_by_text("1 to remind").click()
     press(owner, button)
 
 
