@@ -36,13 +36,6 @@ def panel():
         yield waiting
 
 
-@pytest.fixture
-def gate():
-    opened = threading.Event()
-    yield opened
-    opened.set()
-
-
 def queue(panel, purpose="invitation", wording=WORDING):
     request = str(time.time_ns())
     mailing.queue(panel.mirror, request, 1, purpose, wording, "https://delphi.example.org")

@@ -9,13 +9,6 @@ import pytest
 import tholos
 from tests.people.panel import persons, waiting_study
 from tests.people.visitor import Page, Visitor
-from tests.web.serving import serving
-
-
-@pytest.fixture
-def app(server):
-    with serving("fake", server.url) as running:
-        yield running
 
 
 def states(panel):

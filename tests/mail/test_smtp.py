@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 import tholos
 from tests.mailbox import SENDER, Mailbox
 from tests.people.panel import waiting_study
-from tests.people.test_mail import drain, outbox, queue
+from tests.web.test_mail import drain, outbox, queue
 from tholos.mail.letters import Wording, compose
 from tholos.mail.relay import configured_relay, mailbox
 from tholos.mail.smtp import Fault, Session
