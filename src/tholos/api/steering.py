@@ -104,7 +104,7 @@ def change_panel(
         if add:
             _check_has_a_model(state)
         _check_room(state, len(staying) + len(add))
-        panel = _changed(state.study, panel=[*staying.values(), *add]).panel
+        panel = changed_study(state.study, panel=[*staying.values(), *add]).panel
         assert isinstance(panel, list)
         return reseat(state, list(zip_longest(staying, panel)))
 
@@ -131,7 +131,7 @@ def set_items(run: str, items: Sequence[str | Mapping[str, Any]]) -> str:
         if state.next_round > 1:
             raise InputError("The items cannot change once round 1 has begun. Start a new study.")
         kind = {"kind": "open"} if items else {}
-        return [Amended(study=_changed(state.study, items=items, **kind))]
+        return [Amended(study=changed_study(state.study, items=items, **kind))]
 
     return _ask(run, plan)
 
@@ -236,7 +236,7 @@ def _check_room(run: Run, size: int) -> None:
         raise InputError(f"This panel has room for {most} personas. Remove one first.")
 
 
-def _changed(study: Study, **fields: Any) -> Study:
+def changed_study(study: Study, **fields: Any) -> Study:
     source = StudySource(study.model_dump(), fields)
     changed = source.study()
     for location, problem in conflicts(changed):

@@ -49,7 +49,8 @@ def read_people(path: Path) -> list[Listed]:
             f"{path} has no column headed 'name' or 'email'. Add a header row; the columns may be "
             "name (or first name and last name), email and group."
         )
-    if not (people := list(_people(*lists.values(), f"{path}, row"))):
+    (rows,) = lists.values()
+    if not (people := list(_people(rows, f"{path}, row"))):
         raise InputError(f"{path} lists nobody. Put one person on each row below the header.")
     return people
 

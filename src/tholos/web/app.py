@@ -25,7 +25,7 @@ from tholos.web.pages import (
     survey,
 )
 from tholos.web.pages.answering import form, leaving, saving
-from tholos.web.pages.people import feedback, mail, roster, rounds
+from tholos.web.pages.people import building, design, feedback, mail, roster, rounds
 from tholos.web.pages.screening import reading, records, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
@@ -38,7 +38,7 @@ ROUTERS = [
     *(page.router for page in (saving, form, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
-    *(page.router for page in (roster, mail)),
+    *(page.router for page in (building, design, roster, mail)),
     *(page.router for page in (start, reading, records)),
 ]
 

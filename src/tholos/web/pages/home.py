@@ -66,13 +66,13 @@ def _home(site: Site, form: Form) -> Response:
         form=form,
         seen=secrets.token_hex(8),
         topics=_TOPICS,
-        models=_models(site),
+        models=offered_models(site),
         estimate=_estimate(site, form),
         runs=list_runs(site),
     )
 
 
-def _models(site: Site) -> dict[str, str]:
+def offered_models(site: Site) -> dict[str, str]:
     """Labels by name: the default first, then those that need nothing more to be set."""
     refs = [ModelRef(site.model, site.base_url), ModelRef(EMBEDDED)]
     refs += [ref for ref in suggested_models() if ref.key()]
@@ -98,7 +98,7 @@ def _fields(form: Form) -> dict[str, Any]:
         "protocol": protocol,
         **form.filled(*_OWN_FIELDS[protocol], prefix=f"{protocol}_"),
         **form.filled("context", "words", "max_cost"),
-        **_model(form),
+        **chosen_model(form),
         "items": form.lines("delphi_items") if protocol == "delphi" else [],
         "review": form.has(f"{protocol}_review"),
         "embeddings": form.has("embeddings"),
@@ -107,7 +107,7 @@ def _fields(form: Form) -> dict[str, Any]:
     }
 
 
-def _model(form: Form) -> dict[str, str | None]:
+def chosen_model(form: Form) -> dict[str, str | None]:
     name = _chosen(form, "model", "Give the model's name, such as ollama:qwen3.")
     return {"model": name, **(form.filled("base_url") if form.text("model") == "other" else {})}
 

@@ -14,7 +14,7 @@ document.addEventListener("submit", ({ target }) => {
 document.addEventListener("sent", ({ detail: outcome }) => {
   const query = outcome ? "" : location.search;
   history.replaceState(null, "", location.pathname + query + (outcome && `#${outcome}`));
-  setTimeout(() => location.reload(), notBefore - Date.now());
+  setTimeout(() => location.reload(), Math.max(0, notBefore - Date.now()));
 });
 
 // What was said of the last save is not true of the next.

@@ -1,0 +1,68 @@
+"""Change the design of a study with people. Round 1 locks it, but for the consensus rule."""
+
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any
+
+from tholos.api import own_answers
+from tholos.api.steering import MOST_CHARACTERS, changed_study
+from tholos.errors import InputError
+from tholos.record.events import Amended
+from tholos.record.run import Run
+from tholos.store import log
+from tholos.store.mirror import Mirror
+from tholos.study.schema import Study
+from tholos.text.plain import one_line
+
+
+def is_locked(run: Run) -> bool:
+    return run.next_round > 1 or run.status == "cancelled"
+
+
+def edit_design(mirror: Mirror, edit: Callable[[Study], Mapping[str, Any]]) -> None:
+    """`edit` gives the fields to change, knowing the study as it is at that moment."""
+    with mirror.writing() as (run, connection):
+        if is_locked(run):
+            raise InputError(
+                "The design is locked, since round 1 has opened or the study was cancelled. "
+                "Items can change between rounds, on the Round tab."
+            )
+        fields = dict(edit(run.study))
+        for name, letter in (("items", "i"), ("background", "b")):
+            if name in fields:
+                fields[name] = _without_clashes(fields[name], letter)
+        study = changed_study(
+            run.study, **fields, **{"kind": "open"} if fields.get("items") else {}
+        )
+        if study != run.study:
+            mirror.log(connection, [Amended(study=study)])
+            log.update_run(connection, run.id, question=study.question)
+
+
+def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> None:
+    """Every verdict then follows the new rule, and the report lists the change with its reason."""
+    if not 0 < len(reason := one_line(reason)) <= MOST_CHARACTERS:
+        raise InputError(
+            f"Give the reason for the change, in at most {MOST_CHARACTERS:,} characters."
+        )
+    with mirror.writing() as (run, connection):
+        # The rule must also judge the items that were added between rounds.
+        asked = [*run.rounds, *run.fieldwork.plans.values()]
+        scales = {str(i.scale): i.scale for each in asked for i in each.items if i.scale}
+        on_them = [{"text": "?", "scale": scale} for scale in scales.values()]
+        also = {"items": on_them, "kind": "open"} if on_them else {}
+        rule = changed_study(run.study, consensus=consensus, **also).consensus
+        if rule != run.study.consensus:
+            study = run.study.model_copy(update={"consensus": rule})
+            unnamed = own_answers.unnaming(run, connection)
+            mirror.log(connection, [Amended(study=study, reason=unnamed(reason))])
+
+
+def _without_clashes(items: list[dict[str, Any]], letter: str) -> list[dict[str, Any]]:
+    """An item with no id is numbered by its place, which a sheet may have given another."""
+    given = {item["id"] for item in items}
+    free = (id for n in count(len(items) + 1) if (id := f"{letter}{n}") not in given)
+    return [
+        item | {"id": next(free)} if not item["id"] and f"{letter}{place}" in given else item
+        for place, item in enumerate(items, 1)
+    ]
