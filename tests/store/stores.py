@@ -1,9 +1,12 @@
 """What the store's tests do to it directly."""
 
 import os
+import secrets
 from contextlib import closing
 
 from tests.conftest import PANEL, QUESTION
+from tholos.api import mailing
+from tholos.mail.letters import Wording
 from tholos.record.events import Created
 from tholos.store import log
 from tholos.store.database import Database, home, open_database
@@ -33,3 +36,8 @@ def bare_run(id, identities={}):  # noqa: B006
 
 def ignore(run, event):
     pass
+
+
+def queue(study, purpose="invitation"):
+    wording = Wording("For {name}", "Dear {name},\n{link}")
+    mailing.queue(study.mirror, secrets.token_hex(), 1, purpose, wording, "https://example.org")

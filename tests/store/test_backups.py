@@ -15,8 +15,7 @@ from sqlalchemy import select
 
 import tholos
 from tests.people.panel import waiting_study
-from tests.people.test_mail import queue
-from tests.store.stores import bare_run, execute, ignore
+from tests.store.stores import bare_run, execute, ignore, queue
 from tests.web.serving import serving
 from tholos.record.events import Warned
 from tholos.store import log

@@ -3,12 +3,11 @@
 from contextlib import closing
 
 import pytest
-from tests.people.test_mail import drain, queue, states
 
 import tholos
 from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
-from tests.store.stores import execute
+from tests.store.stores import execute, queue
 from tholos.api import erasing, sending
 from tholos.api.invitations import roster, set_link
 from tholos.mail.relay import configured_relay
@@ -32,6 +31,17 @@ def mailbox(monkeypatch):
     with Mailbox() as listening:
         listening.configure(monkeypatch)
         yield listening
+
+
+def drain(study, most=99):
+    with closing(Session(configured_relay())) as session:
+        for _ in range(most):
+            if not sending.send_next(study.mirror.database, lambda _: study.mirror, session, None):
+                break
+
+
+def states():
+    return [state for _, _, state in execute(MAIL)]
 
 
 def answer(study, panelist, reason):
@@ -105,12 +115,11 @@ def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
 def test_mail_that_has_gone_is_not_sent_again_and_the_rest_still_goes(store, study, mailbox):
     queue(study)
     file = tholos.backup("all.zip")
-    with closing(Session(configured_relay())) as session:
-        sending.send_next(study.mirror.database, lambda _: study.mirror, session, None)
+    drain(study, 1)
 
     assert tholos.restore(file).notes == []
 
-    assert states(study) == ["sent", "queued", "queued"]
+    assert states() == ["sent", "queued", "queued"]
     drain(study)
     assert len(mailbox.messages) == 3
 
@@ -135,7 +144,7 @@ def test_a_store_that_knows_nothing_holds_waiting_mail_back_and_says_so(study, m
     mail, unknown = tholos.restore(file).notes
 
     drain(study)
-    assert (states(study), mailbox.messages) == (["unknown"] * 3, [])
+    assert (states(), mailbox.messages) == (["unknown"] * 3, [])
     assert "3 mails may have gone out" in mail and "Repeat any later" in unknown
     with pytest.raises(tholos.InputError, match="Nobody is left"):
         queue(study)

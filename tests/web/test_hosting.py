@@ -1,6 +1,7 @@
 """The server behind a proxy: its public address, its limits on guessing, and its output."""
 
 import logging
+import threading
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -170,7 +171,11 @@ def test_a_fault_shows_no_token_in_the_output_and_no_detail_to_a_panelist(
     with serving("fake", server.url) as app:
         response = app.client().get(f"/p/{people.new_token()}")
         logging.getLogger("any.library").warning("at %s", app.link)
+        background = threading.Thread(target=fail, args=[None, people.new_token()])
+        background.start()
+        background.join()
 
     assert response.status_code >= 500 and "inside" not in response.text
     output = capsys.readouterr().err
-    assert "inside: [token], /p/[token] and [token]" in output and "?token=[token]\n" in output
+    assert output.count("inside: [token], /p/[token] and [token]") == 2
+    assert "?token=[token]\n" in output

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import quote_plus
@@ -27,7 +28,13 @@ def logging_without_tokens(owners_token: str) -> Iterator[None]:
     handler = logging.StreamHandler()
     handler.setFormatter(_Redacting(owners_token))
     logging.root.addHandler(handler)
+    usual, threading.excepthook = threading.excepthook, _log_thread_fault
     try:
         yield
     finally:
+        threading.excepthook = usual
         logging.root.removeHandler(handler)
+
+
+def _log_thread_fault(fault: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("A background task met a bug", exc_info=fault.exc_value)
