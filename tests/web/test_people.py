@@ -118,7 +118,7 @@ def test_three_people_and_two_models_through_two_rounds_and_a_restart(
     assert [[item["n"] for item in each["items"]] for each in result["rounds"]] == [[5, 5]] * 2
     assert len(server.calls) == 4
     text = " ".join(report.element.body.itertext())
-    assert "3 panelists and 2 language-model personas" in text and ITEMS[0] in text
+    assert "3 people and 2 language-model personas" in text and ITEMS[0] in text
     assert not any(each in text for each in [*NAMES, *ADDRESSES])
 
 
