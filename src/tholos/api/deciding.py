@@ -7,12 +7,21 @@ from typing import Any
 from tholos.api.collecting import read_exports
 from tholos.api.running import create
 from tholos.errors import InputError
-from tholos.record.decisions import Merge, RecordsAdded, Screened, SearchAdded, Source, Unmerged
+from tholos.record.collection import Decision
+from tholos.record.decisions import (
+    OWNER,
+    Merge,
+    RecordsAdded,
+    Screened,
+    SearchAdded,
+    Source,
+    Unmerged,
+)
 from tholos.record.events import Amended, Event, StatusChanged, Warned
 from tholos.record.run import Run
 from tholos.references.collection import Records, collect, some
 from tholos.references.record import Export
-from tholos.results.standings import unread
+from tholos.results.standings import by_screeners, may_read, unsettled
 from tholos.store.mirror import Mirror
 from tholos.study.source import StudySource
 from tholos.text.plain import clip
@@ -96,20 +105,31 @@ def unmerge(mirror: Mirror, record: str) -> None:
 
 
 def decide(mirror: Mirror, decision: Screened) -> None:
-    """It is durable when this returns. The last record's decision finishes the run."""
+    """It is durable when this returns. Settling the last record finishes the run."""
 
     def plan(run: Run) -> list[Event]:
         if decision.record not in run.collection.records:
             raise _unknown(decision.record)
         if len(decision.note) > MOST_NOTE_CHARACTERS:
             raise InputError(f"Keep the note to {MOST_NOTE_CHARACTERS:,} characters.")
-        if decision.choice is None:
+        if decision.by != OWNER and not may_read(run, decision.by, decision.record):
+            raise _unknown(decision.record)
+        if decision.choice is None or not _is_settled_after(run, decision):
             return [decision, *_reopened(run)]
-        if any(id != decision.record for id in unread(run)):
+        if any(id != decision.record for id in unsettled(run)):
             return [decision, *(_reopened(run) if decision.offered else [])]
         return [decision, *_finished(run)]
 
     _change(mirror, plan)
+
+
+def _is_settled_after(run: Run, decision: Screened) -> bool:
+    collection = run.collection
+    if decision.by == OWNER or decision.record in collection.decided_by():
+        return True
+    views = collection.views_of(decision.record)
+    views[collection.screeners.index(decision.by)] = decision.choice and Decision(decision.choice)
+    return by_screeners(run, views).by is not None
 
 
 def finish(mirror: Mirror) -> None:
@@ -126,14 +146,16 @@ def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
 
 
 def _change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
-    def checked(run: Run) -> list[Event]:
-        if run.study.protocol != "screen":
-            raise InputError(f"Run {run.id} is not a screening.")
-        if run.status == "cancelled":
-            raise InputError(f"Run {run.id} was cancelled. Start a new one.")
-        return plan(run)
+    with mirror.writing() as (run, connection):
+        check_is_open(run)
+        mirror.log(connection, plan(run))
 
-    mirror.append(checked)
+
+def check_is_open(run: Run) -> None:
+    if run.study.protocol != "screen":
+        raise InputError(f"Run {run.id} is not a screening.")
+    if run.status == "cancelled":
+        raise InputError(f"Run {run.id} was cancelled. Start a new one.")
 
 
 def _exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Export]]:

@@ -31,7 +31,7 @@ def roster(mirror: Mirror) -> dict[str, Person]:
 def people_of(run: Run, connection: Connection) -> dict[str, Person]:
     known = people.of_run(connection, run.id)
     erased = {id for id, left in run.fieldwork.withdrawn.items() if left.erased}
-    seated = {seat.id for seat in run.panel if seat.kind == "human"}
+    seated = {seat.id for seat in run.panel if seat.kind == "human"} | {*run.collection.screeners}
     if unknown := seated - erased - known.keys():  # an imported log names nobody
         people.add(connection, run.id, dict.fromkeys(unknown, Identity()))
         known = people.of_run(connection, run.id)

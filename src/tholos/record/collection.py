@@ -35,9 +35,15 @@ class Collection:
     """By record and panelist."""
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)
     """By screener and record, in the order read. One that is changed keeps its place."""
+    screeners: tuple[str, ...] = ()
+    """The two who were invited, if any were."""
 
     def decided_by(self, screener: str = OWNER) -> dict[str, Decision]:
         return self.decisions.get(screener, {})
+
+    def views_of(self, record: str) -> list[Decision | None]:
+        """Each invited screener's decision."""
+        return [self.decided_by(screener).get(record) for screener in self.screeners]
 
     def columns(self) -> list[str]:
         names = {name for record in self.records.values() for name in record.fields}
@@ -73,6 +79,8 @@ class Collection:
                 self.judgements.setdefault(event.record, {})[event.panelist] = event
             case events.Screened():
                 self._decide(event)
+            case events.Paired():
+                self.screeners = event.screeners
             case _:
                 assert_never(event)
 

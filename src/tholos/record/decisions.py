@@ -95,4 +95,13 @@ class Screened(Entry):
     """False where the person picked the record, which tells the stopping rule nothing."""
 
 
-ScreeningEvent = RecordsAdded | SearchAdded | Unmerged | Labelled | Rated | Judged | Screened
+class Paired(Entry):
+    """Two people are invited to screen, each blind to the other. Who they are is not logged."""
+
+    type: Literal["paired"] = "paired"
+    screeners: tuple[str, str] = ("s1", "s2")
+
+
+ScreeningEvent = (
+    RecordsAdded | SearchAdded | Unmerged | Labelled | Rated | Judged | Screened | Paired
+)

@@ -112,7 +112,7 @@ def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
 
 def _panel(run: Run) -> list[Block]:
     cards = personas(run.panel)
-    return [*people(run), *([Group("personas", [cards])] if cards.entries else [])]
+    return [*([Group("personas", [cards])] if cards.entries else []), *people(run)]
 
 
 def _context(run: Run) -> list[Block]:

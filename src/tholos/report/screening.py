@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tholos.record.run import Run
+from tholos.report.screeners import agreement_blocks, screeners_caveats, screeners_method
 from tholos.results.blocks import Block, Bullet, Bullets, Flow, Grid, Heading, Paragraph, Stage
 from tholos.results.figures import listed, number, p_value
 from tholos.results.markdown import markdown
@@ -18,6 +19,7 @@ _MOST_LISTED = 500
 def sections(run: Run) -> dict[str, list[Block]]:
     return {
         "PRISMA counts": prisma_blocks(run),
+        "Agreement between the screeners": agreement_blocks(run),
         "Relevant records": _relevant(run),
         "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in _method(run)])],
     }
@@ -50,6 +52,8 @@ def caveats(run: Run) -> list[str]:
             "Language models settled records that no person read. Their recall was not measured, "
             "and experts that share a model share its mistakes. Check a sample."
         )
+    if run.collection.screeners:
+        return [*lines, *screeners_caveats(run, counts, recall), *run.warnings]
     if counts.unread:
         so_far = reading(run)
         lines.append(
@@ -81,13 +85,14 @@ def _stages(counts: Prisma) -> list[Stage]:
         (counts.excluded_automatically, "marked ineligible by automation"),
         (counts.included_automatically, "marked eligible by automation"),
         (counts.unread, "not read"),
+        (counts.read_once, "read by one screener only"),
     )
     kept = facts(
         (counts.included, "of them included by hand"),
         (counts.unsure, "of them unsure"),
         (counts.included_automatically, "of them marked by automation"),
     )
-    excluded = facts((counts.excluded, "excluded on screening"))
+    excluded = facts((counts.excluded, "excluded on screening"), (counts.conflicts, "in conflict"))
     return [
         Stage("Identified", [count(counts.identified, "record")]),
         Stage("Screened by hand", [count(counts.screened, "record")], before),
@@ -99,9 +104,11 @@ def _relevant(run: Run) -> list[Block]:
     collection = run.collection
     standings = {id: standing(run, id) for id in collection.ratings | collection.records}
     kept = [id for id, each in standings.items() if each.verdict == "relevant"]
+    names = {"person": "owner"} if collection.screeners else {}
+    by = {id: str(standings[id].by) for id in kept[:_MOST_LISTED]}
     rows = [
-        [id, clip(record.title or record.abstract, 300), str(standings[id].by).capitalize()]
-        for id in kept[:_MOST_LISTED]
+        [id, clip(record.title or record.abstract, 300), names.get(by[id], by[id]).capitalize()]
+        for id in by
         if (record := collection.records[id])
     ]
     more = f"The first {_MOST_LISTED} of {len(kept):,}. An export has them all."
@@ -123,5 +130,7 @@ def _method(run: Run) -> Iterator[tuple[str, str]]:
         settled = sum(automatic(run, id).by == "models" for id in run.collection.judgements)
         yield "Language models", f"{listed(experts)} read {judged}, and settled {settled:,}"
         yield "Usage", usage_line(run.spending)
-    if any(each.drawn_from for each in run.collection.decided_by().values()):
+    if run.collection.screeners:
+        yield "Screeners", screeners_method(run)
+    elif any(each.drawn_from for each in run.collection.decided_by().values()):
         yield "By hand", "likeliest first, by a ranking that learned from each decision"

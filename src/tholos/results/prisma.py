@@ -11,6 +11,7 @@ from tholos.results.standings import standing
 from tholos.text.plain import count
 
 NO_REASON = "No reason given"
+_PEOPLE = ("person", "screeners")
 
 
 class Prisma(BaseModel):
@@ -25,12 +26,16 @@ class Prisma(BaseModel):
     included: int
     unsure: int
     unread: int
+    conflicts: int
+    """Two screeners read these without settling them, and the owner has yet to."""
+    read_once: int
+    """By one of two screeners."""
     reasons: dict[str, int]
-    """Of the exclusions by a person, commonest first."""
+    """Of the exclusions by people, commonest first."""
 
     @property
     def screened(self) -> int:
-        return self.excluded + self.included + self.unsure
+        return self.excluded + self.included + self.unsure + self.conflicts
 
     @property
     def sought(self) -> int:
@@ -41,9 +46,10 @@ class Prisma(BaseModel):
 def prisma(run: Run) -> Prisma:
     collection = run.collection
     standings = [standing(run, id) for id in collection.records]
-    by_hand = Counter(each.verdict for each in standings if each.by == "person")
-    others = Counter(each.verdict for each in standings if each.by != "person")
-    excluded = (each for each in standings if each[:2] == ("irrelevant", "person"))
+    by_people = [each for each in standings if each.by in _PEOPLE]
+    by_hand = Counter(each.verdict for each in by_people)
+    others = Counter(each.held or each.verdict for each in standings if each.by not in _PEOPLE)
+    excluded = (each for each in by_people if each.verdict == "irrelevant")
     return Prisma(
         identified=len(collection.imported),
         sources=[source for search in collection.searches for source in search.sources],
@@ -54,6 +60,8 @@ def prisma(run: Run) -> Prisma:
         included=by_hand["relevant"],
         unsure=by_hand["contested"],
         unread=others["contested"],
+        conflicts=others["conflict"],
+        read_once=others["once"],
         reasons=dict(Counter(each.reason or NO_REASON for each in excluded).most_common()),
     )
 
@@ -64,6 +72,8 @@ def outcome_line(counts: Prisma) -> str:
         f"{counts.included + counts.included_automatically:,} relevant",
         f"{counts.excluded + counts.excluded_automatically:,} irrelevant",
         *([f"{counts.unsure:,} unsure"] if counts.unsure else []),
+        *([f"{counts.conflicts:,} in conflict"] if counts.conflicts else []),
+        *([f"{counts.read_once:,} read by one screener only"] if counts.read_once else []),
         *([f"{counts.unread:,} not read"] if counts.unread else []),
     ]
     return f"Of {count(unique, 'record')}: {listed(parts)}."

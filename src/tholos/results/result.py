@@ -9,6 +9,7 @@ from tholos.errors import TholosError
 from tholos.evidence.passages import Passage
 from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.run import Round, Run
+from tholos.results.agreement import Agreement, agreement
 from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.background import BackgroundAnswer, background_of
 from tholos.results.citations import cited_passages
@@ -78,6 +79,8 @@ class Result(BaseModel):
     """People's answers to the background questions."""
     screening: Prisma | None = None
     """A screening's counts."""
+    agreement: Agreement | None = None
+    """Between a screening's two screeners."""
     usage: Usage
     report_path: Path | None = Field(None, exclude=True)
     """The HTML report, where the call that returned this result wrote one."""
@@ -130,6 +133,7 @@ def result_of(run: Run) -> Result:
         passages=cited_passages(run),
         background=background_of(run),
         screening=prisma(run) if run.study.protocol == "screen" else None,
+        agreement=agreement(run),
         usage=usage_of(run.spending),
     )
 

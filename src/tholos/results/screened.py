@@ -8,15 +8,23 @@ from tholos.results.standings import standing
 from tholos.results.tidy import Cell, Tidy
 
 _ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
+_HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one screener only"}
 
 
 def screened_table(run: Run) -> Tidy:
     added = ["score", "verdict", "decided_by", "reason"]
     if any(each.note for each in run.collection.decided_by().values()):
         added.append("note")
+    kept, places = len(added), range(1, len(run.collection.screeners) + 1)
+    added += [f"screener_{n}{part}" for n in places for part in ("", "_reason", "_note")]
     own = run.collection.columns()[len(REQUIRED) :]
     rows = (
-        [*record[:3], *verdict[: len(added)], *(record.fields.get(name, "") for name in own)]
+        [
+            *record[:3],
+            *verdict[:kept],
+            *_views(run, record.id),
+            *(record.fields.get(name, "") for name in own),
+        ]
         for record, verdict in _verdicts(run)
     )
     return Tidy([*REQUIRED, *added, *made_way(own, added)], rows)
@@ -41,6 +49,11 @@ def made_way(own: Sequence[str], added: Collection[str]) -> list[str]:
     return names
 
 
+def _views(run: Run, record: str) -> Iterator[str]:
+    for view in run.collection.views_of(record):
+        yield from (view.choice, view.reason, view.note) if view else ("", "", "")
+
+
 def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
     collection = run.collection
     decided, rated = collection.decided_by(), collection.ratings
@@ -50,6 +63,6 @@ def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
     )
     for id in [*rated, *unrated]:
         score = rated[id].score if id in rated else None
-        verdict, by, reason = standings[id]
+        verdict, by, reason, held = standings[id]
         note = decided[id].note if id in decided else ""
-        yield collection.records[id], [score, verdict, by or "", reason, note]
+        yield collection.records[id], [score, verdict, by or "", _HELD.get(held, reason), note]

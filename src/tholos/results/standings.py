@@ -1,11 +1,13 @@
 """Where each record of a screening stands, and who put it there.
 
-A person outranks the language models, which settle only what the retrieval panel left contested.
+The owner outranks two invited screeners, who settle a record only by agreeing on it. People
+outrank the language models, which settle only what the retrieval panel left contested.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from tholos.record.collection import Decision
 from tholos.record.decisions import OWNER, Choice, Verdict
 from tholos.record.run import Run
 
@@ -18,15 +20,31 @@ VERDICTS: dict[Choice, Verdict] = {
 
 class Standing(NamedTuple):
     verdict: Verdict
-    by: Literal["person", "models", "panel"] | None
+    by: Literal["person", "screeners", "models", "panel"] | None
     """None while the record waits for a person."""
     reason: str = ""
+    held: Literal["conflict", "once"] | None = None
+    """Why it still waits, though a screener has read it."""
 
 
 def standing(run: Run, id: str) -> Standing:
     if decision := run.collection.decided_by(OWNER).get(id):
         return Standing(VERDICTS[decision.choice], "person", decision.reason)
-    return automatic(run, id)
+    views = run.collection.views_of(id)
+    return by_screeners(run, views) if any(views) else automatic(run, id)
+
+
+def by_screeners(run: Run, views: Sequence[Decision | None]) -> Standing:
+    """A shared doubt settles nothing, so it goes to the owner as a conflict does."""
+    one, other = views
+    if one is None or other is None:
+        return Standing("contested", None, held="once")
+    if one.choice != other.choice or one.choice == "unsure":
+        return Standing("contested", None, held="conflict")
+    assert run.study.screening
+    given = [view.reason for view in (one, other) if view.reason]
+    first_listed = (reason for reason in (*run.study.screening.reasons, *given) if reason in given)
+    return Standing(VERDICTS[one.choice], "screeners", next(first_listed, ""))
 
 
 def automatic(run: Run, id: str) -> Standing:
@@ -60,6 +78,37 @@ def contested(run: Run) -> Iterator[str]:
             and (record.title or record.abstract)
         ):
             yield id
+
+
+def unsettled(run: Run) -> Iterator[str]:
+    """The records that wait for anyone."""
+    if not run.collection.screeners:
+        return unread(run)
+    return (id for id in run.collection.records if standing(run, id).by is None)
+
+
+def conflicts(run: Run) -> list[str]:
+    """What waits for the owner, in the order in which the first screener read it."""
+    read = (run.collection.decided_by(screener) for screener in run.collection.screeners)
+    return [id for id in next(read, {}) if standing(run, id).held == "conflict"]
+
+
+def kept_by_one(run: Run) -> list[str]:
+    """Records that one screener did not exclude, and that nobody else has read."""
+    return [
+        id
+        for screener in run.collection.screeners
+        for id, decision in run.collection.decided_by(screener).items()
+        if decision.choice != "exclude" and standing(run, id).held == "once"
+    ]
+
+
+def may_read(run: Run, screener: str, record: str) -> bool:
+    """Whether a record is, or was, in an invited screener's queue."""
+    collection = run.collection
+    if screener not in collection.screeners or record not in collection.records:
+        return False
+    return record in collection.decided_by(screener) or automatic(run, record).by is None
 
 
 def unread(run: Run, screener: str = OWNER) -> Iterator[str]:

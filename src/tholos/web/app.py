@@ -26,7 +26,7 @@ from tholos.web.pages import (
 )
 from tholos.web.pages.answering import form, leaving, saving
 from tholos.web.pages.people import building, design, feedback, mail, roster, rounds
-from tholos.web.pages.screening import reading, records, start
+from tholos.web.pages.screening import invited, reading, records, screeners, start
 from tholos.web.problems import explain
 from tholos.web.rendering import stylesheet
 from tholos.web.site import Site
@@ -39,7 +39,7 @@ ROUTERS = [
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
     *(page.router for page in (building, design, roster, mail)),
-    *(page.router for page in (start, reading, records)),
+    *(page.router for page in (start, reading, records, screeners, invited)),
 ]
 
 

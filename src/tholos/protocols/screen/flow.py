@@ -10,7 +10,7 @@ from tholos.protocols.seating import seat
 from tholos.record.events import StatusChanged, Warned
 from tholos.record.run import Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.standings import contested, unread
+from tholos.results.standings import contested, unsettled
 from tholos.text.plain import count
 
 _ASKS_AT_ONCE = 400
@@ -37,7 +37,7 @@ def steps(run: Run) -> list[Step]:
     failed = count(len({key.item for key in run.failures}), "record")
     warning = f"A call failed for {failed}, and gave no view. {cause} Resuming asks again."
     told = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
-    return [*told, Decide(StatusChanged(status="waiting" if any(unread(run)) else "finished"))]
+    return [*told, Decide(StatusChanged(status="waiting" if any(unsettled(run)) else "finished"))]
 
 
 def _has_a_small_model(run: Run) -> bool:

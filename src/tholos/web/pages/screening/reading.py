@@ -13,6 +13,7 @@ from tholos.errors import InputError
 from tholos.record.decisions import OWNER, Choice, Screened
 from tholos.record.run import Run
 from tholos.results.reading import reading
+from tholos.results.standings import conflicts, may_read
 from tholos.text.plain import clean, one_line
 from tholos.text.stems import split_words
 from tholos.web.forms import Form, Submitted
@@ -40,6 +41,9 @@ class Desk(NamedTuple):
 
 @router.get("/read")
 def reading_page(site: Here, id: ScreeningId, record: str = "", offered: str = "") -> Response:
+    with site.mirror(id).current() as run:
+        if run.collection.screeners:
+            return page("screening/read.html", **frame(site, run), **_resolving_view(run, record))
     view = reading_view(_owners(site, id), record, bool(offered))
     with site.mirror(id).current() as run:
         return page("screening/read.html", **frame(site, run), **view)
@@ -60,24 +64,40 @@ def reading_view(desk: Desk, picked: str, offered: bool) -> dict[str, Any]:
     ranker = desk.site.ranker(desk.run)
     offer = ranker.offer(desk.screener)
     with desk.site.mirror(desk.run).current() as run:
-        if picked and picked not in run.collection.records:
-            raise InputError("This screening has no such record. Pick one from its list.")
-        record = run.collection.records.get(picked or offer.record or "")
-        decisions, progress = run.collection.decided_by(desk.screener), reading(run, desk.screener)
-        last = next(reversed(decisions), None)
-        view = {
+        progress = reading(run, desk.screener)
+        view: dict[str, Any] = _record_view(run, desk.screener, picked, offer.record) | {
             "address": desk.address,
-            "record": record,
             "offered": offered or not picked,
             "at_random": not picked and not offer.ranked,
-            "earlier": decisions.get(picked),
-            "last": last and (run.collection.records[last], decisions[last]),
             "progress": progress,
             "curve": _curve(progress.finds),
-            "settings": run.study.screening,
         }
-    terms = ranker.terms(desk.screener, record) if record else None
+    terms = ranker.terms(desk.screener, view["record"]) if view["record"] else None
     return view | {"marked": lambda text: _marked(text, terms)}
+
+
+def _resolving_view(run: Run, picked: str) -> dict[str, Any]:
+    """With two screeners, what waits for the owner is their conflicts."""
+    waiting = conflicts(run)
+    return _record_view(run, OWNER, picked, next(iter(waiting), None)) | {
+        "address": f"/runs/{run.id}/read",
+        "offered": False,
+        "conflicts": len(waiting),
+        "marked": str,
+    }
+
+
+def _record_view(run: Run, screener: str, picked: str, next_up: str | None) -> dict[str, Any]:
+    records, decisions = run.collection.records, run.collection.decided_by(screener)
+    if picked and not (picked in records if screener == OWNER else may_read(run, screener, picked)):
+        raise InputError("This screening has no such record. Go back, and reload the page.")
+    last = next(reversed(decisions), None)
+    return {
+        "record": records.get(picked or next_up or ""),
+        "earlier": decisions.get(picked),
+        "last": last and (records[last], decisions[last]),
+        "settings": run.study.screening,
+    }
 
 
 def decided(desk: Desk, form: Form) -> Response:

@@ -11,7 +11,7 @@ from tholos.record.run import Run
 from tholos.report.html import renderer
 from tholos.report.screening import caveats, prisma_blocks
 from tholos.results.prisma import outcome_line, prisma
-from tholos.results.standings import Standing, standing
+from tholos.results.standings import Standing, kept_by_one, standing
 from tholos.web.forms import Submitted
 from tholos.web.pages.screening.frame import ScreeningId, frame
 from tholos.web.rendering import go_to, page, with_query
@@ -25,7 +25,11 @@ _LISTS: dict[str, Callable[[Standing], bool]] = {
     "included": lambda each: each.verdict == "relevant",
     "excluded": lambda each: each.verdict == "irrelevant",
     "unsure": lambda each: each[:2] == ("contested", "person"),
-    "unread": lambda each: each.by is None,
+    "unread": lambda each: not (each.by or each.held),
+}
+_WITH_SCREENERS: dict[str, Callable[[Standing], bool]] = {
+    "conflicts": lambda each: each.held == "conflict",
+    "read once": lambda each: each.held == "once",
 }
 _MERGED = "merged"
 
@@ -34,7 +38,7 @@ _MERGED = "merged"
 def records_page(
     site: Here, id: ScreeningId, show: str = "all", find: str = "", part: str = "1"
 ) -> Response:
-    if show not in (*_LISTS, _MERGED) or not part.isdecimal():
+    if show not in (*_LISTS, *_WITH_SCREENERS, _MERGED) or not part.isdecimal():
         raise InputError("There is no such list. Choose one on the page of records.")
     with site.mirror(id).current() as run:
         ids = _listed(run, show, find.strip().casefold())
@@ -43,7 +47,7 @@ def records_page(
         return page(
             "screening/records.html",
             **frame(site, run),
-            lists=[*_LISTS, _MERGED],
+            lists=[*_LISTS, *(_WITH_SCREENERS if run.collection.screeners else []), _MERGED],
             show=show,
             find=find,
             total=len(ids),
@@ -74,13 +78,15 @@ def counts_page(site: Here, id: ScreeningId) -> Response:
 
 
 def _listed(run: Run, show: str, wanted: str) -> list[str]:
-    """The latest decisions first, then the rest by their rating."""
+    """The owner's latest decisions first, then what one screener kept, then the rest by rating."""
     collection = run.collection
     if show == _MERGED:
         ids = list(collection.merges)
     else:
-        order = [*reversed(collection.decided_by()), *collection.ratings, *collection.records]
-        ids = [id for id in dict.fromkeys(order) if _LISTS[show](standing(run, id))]
+        order = [*reversed(collection.decided_by()), *kept_by_one(run)]
+        order += [*collection.ratings, *collection.records]
+        belongs = (_LISTS | _WITH_SCREENERS)[show]
+        ids = [id for id in dict.fromkeys(order) if belongs(standing(run, id))]
     if not wanted:
         return ids
     records = (collection.records.get(id) or collection.imported[id] for id in ids)

@@ -1,0 +1,39 @@
+"""How far two screeners agree, over the records that both have read."""
+
+from collections import Counter
+
+from pydantic import BaseModel
+
+from tholos.record.decisions import Choice
+from tholos.record.run import Run
+from tholos.stats.kappa import cohen_kappa
+
+CHOICES: tuple[Choice, ...] = ("include", "unsure", "exclude")
+
+
+class Agreement(BaseModel):
+    """Of their own decisions. The owner's change nothing here."""
+
+    records: int
+    agreed: int
+    kappa: float | None
+    interval: tuple[float, float] | None
+    table: list[list[int]]
+    """The first screener's rows by the second's columns: include, unsure, exclude."""
+
+
+def pseudonym(screener: str) -> str:
+    return f"Screener {screener.removeprefix('s')}"
+
+
+def agreement(run: Run) -> Agreement | None:
+    if not run.collection.screeners:
+        return None
+    one, other = map(run.collection.decided_by, run.collection.screeners)
+    pairs = Counter((one[id].choice, other[id].choice) for id in one if id in other)
+    table = [[pairs[row, column] for column in CHOICES] for row in CHOICES]
+    kappa, interval = cohen_kappa(table) or (None, None)
+    agreed = sum(pairs[choice, choice] for choice in CHOICES)
+    return Agreement(
+        records=pairs.total(), agreed=agreed, kappa=kappa, interval=interval, table=table
+    )
