@@ -24,7 +24,7 @@ def test_from_a_question_to_invitations(scripted, server, visit, audit, monkeypa
             page = visit(
                 app, java_script_enabled=scripted, permissions=["clipboard-read", "clipboard-write"]
             )
-            page.get_by_role("link", name="Ask people").click()
+            page.get_by_role("link", name="Invite people").click()
             page.locator("[name=question]").fill("Should we open on Sundays?")
             page.locator("[name=items]").fill("Open at ten.\nClose at four.")
             page.get_by_label("Or paste them").fill("Ada <ada@example.org>\nBo <bo@example.org>")

@@ -41,7 +41,8 @@ def recipients(
     for mail in outbox:
         if mail.round != number or mail.panelist not in people:
             continue
-        went = mail.state in ("sent", "unknown") and mail.sent_to == reach(people[mail.panelist])
+        current = mail.sent_to in (None, reach(people[mail.panelist]))  # none after a restore
+        went = mail.state in ("sent", "unknown") and current
         pending = mail.state in mails.PENDING
         invited = mail.purpose == "invitation" and (went or pending)
         if invited if purpose == "invitation" else pending:  # a reminder never overtakes a mail

@@ -12,7 +12,7 @@ def people(run: flags.RunName, as_json: flags.Json = False) -> None:
         print_json([member.model_dump() for member in members])
         return
     if not members:
-        say("This run has no people. A study file lists them under `people`.")
+        say("This run has no people on its panel. A study file lists them under `people`.")
         return
     rows = [
         (each.panelist, each.state, each.url or "no link", each.name, each.email, each.group or "")
