@@ -47,8 +47,8 @@ def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> No
         )
     with mirror.writing() as (run, connection):
         # The rule must also judge the items that were added between rounds.
-        asked = [*run.rounds, *run.fieldwork.plans.values()]
-        scales = {str(i.scale): i.scale for each in asked for i in each.items if i.scale}
+        asked = [r.items for r in run.rounds] + [p.items for p in run.fieldwork.plans.values()]
+        scales = {str(item.scale): item.scale for items in asked for item in items if item.scale}
         on_them = [{"text": "?", "scale": scale} for scale in scales.values()]
         also = {"items": on_them, "kind": "open"} if on_them else {}
         rule = changed_study(run.study, consensus=consensus, **also).consensus
