@@ -16,8 +16,8 @@ class Kappa(NamedTuple):
 def cohen_kappa(table: Sequence[Sequence[int]]) -> Kappa | None:
     """From counts, with a row for each of one rater's choices and a column for the other's.
 
-    None where chance alone would have them always agree. The variance is the large-sample one
-    of Fleiss, Cohen and Everitt (1969).
+    None where chance alone would have them always agree. The variance is the large-sample one,
+    by the delta method.
     """
     n = sum(map(sum, table))
     cells = {(i, j): k / n for i, row in enumerate(table) for j, k in enumerate(row) if k}
