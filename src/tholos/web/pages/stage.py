@@ -1,12 +1,15 @@
 """Where a run stands, in a few words."""
 
 from tholos.record.run import Run
+from tholos.results.response import open_round
 from tholos.web.activity import Preparation
 
 
 def stage(run: Run, preparation: Preparation) -> str:
     if run.status == "paused" and run.panel and run.next_round == 1:
         return "Ready to start"
+    if run.status == "waiting":
+        return "Waiting for people" if open_round(run) else "Waiting for your review"
     if run.status != "running":
         return "Out of budget" if run.stop_reason == "budget" else run.status.capitalize()
     if preparation.queued:

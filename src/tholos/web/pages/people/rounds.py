@@ -91,7 +91,7 @@ def _closing(form: Form) -> ClosingSet:
             deadline = datetime.fromisoformat(typed)
             if deadline.tzinfo is None and (zone := form.text("zone")):  # the browser's
                 deadline = deadline.replace(tzinfo=ZoneInfo(zone))
-            deadline = deadline.astimezone()
+            deadline = deadline if deadline.tzinfo else deadline.astimezone()
         except (ValueError, LookupError, OverflowError, OSError):
             raise InputError("Give the deadline as a date and time: 2027-01-31 17:00.") from None
     return ClosingSet(round=round_named(form), deadline=deadline, when_all_in=form.has("all_in"))
