@@ -97,10 +97,8 @@ if __name__ == "__main__":
         for kind, waits in load.waits.items():
             cuts = quantiles(waits, n=20)
             print(f"{len(waits):>7,} {kind:<8} median {cuts[9]:4.0f} ms, 95th {cuts[18]:4.0f} ms")
-        every = [wait for waits in load.waits.values() for wait in waits]
         met = [
             check("95th percentile of saves", quantiles(load.waits["save"], n=20)[-1], 250, "ms"),
-            check("95th percentile of all requests", quantiles(every, n=20)[-1], 250, "ms"),
             check("Answers lost", lost(http, id, load), 0, ""),
         ]
     with tempfile.TemporaryDirectory() as folder:

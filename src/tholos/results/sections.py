@@ -150,13 +150,11 @@ def _absences(run: Run, round: Round) -> list[str]:
 def _ending(run: Run, rounds: int) -> str:
     threshold = f"{run.study.consensus.share:g}%"
     people, debate = has_fieldwork(run), run.study.protocol == "debate"
-    panel, views = (
-        ("those who answered", "the personas' views") if people else ("the panel", "views")
-    )
+    panel = "those who answered" if people else "the panel"
     why = {
         "consensus": f"on consensus: at least {threshold} of {panel} back a common point, and "
         "one side of every disagreement",
-        "stable_disagreement": f"on stable disagreement: there is no consensus, and {views} have "
+        "stable_disagreement": "on stable disagreement: there is no consensus, and views have "
         "stopped moving. That is a valid outcome",
         "exhausted": "as it was exhausted: its last round mostly repeated what was said before"
         if debate

@@ -14,7 +14,8 @@ def stop_reason(run: Run, round: Round) -> StopReason | None:
     if least < most and round.number >= least:
         if _has_consensus(run, round):
             return "consensus"
-        if _is_stable(round):
+        # Only a model says whether its view changed, so the owner judges this of people.
+        if _is_stable(round) and not run.study.has_people:
             return "stable_disagreement"
     if round.number >= most:
         return "round_limit"
