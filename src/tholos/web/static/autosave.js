@@ -16,6 +16,11 @@ document.addEventListener("submit", ({ target }) => forget(target));
 document.addEventListener("visibilitychange", saveAll);
 addEventListener("pagehide", saveAll);
 
+// On a slow connection, people begin before this script arrives.
+for (const box of document.querySelectorAll("[data-autosave] textarea")) {
+  if (box.value !== box.defaultValue) timers.set(box.form, setTimeout(save, QUIET_MS, box.form));
+}
+
 function saveAll() {
   for (const form of timers.keys()) save(form, { leaving: true });
 }
