@@ -64,6 +64,7 @@ class StudyOptions(RunOptions, total=False):
     seed: int | None
     review: bool | None
     turns: str | None
+    feedback: str | None
     search: str | None
     send_key: bool | None
     people: PathLike | Sequence[str | Mapping[str, Any]] | None

@@ -41,6 +41,10 @@ Distill = Annotated[
 Turns = Annotated[
     str | None, flag("--turns", "parallel|sequential", "Speak at once (default), or in turn.")
 ]
+Feedback = Annotated[
+    str | None,
+    flag("--feedback", "KIND", "Show personas full (default), statistics, reasons or none."),
+]
 Evidence = Annotated[
     list[str] | None,
     flag("--evidence", "PATH|URL", "A file, folder or page for the panel to cite. Repeatable."),

@@ -21,7 +21,7 @@ _HELP = {
     "debate": "Hold a debate between personas that cover a topic's main viewpoints.",
     "run": "Run a study file, by whichever protocol it names.",
 }
-_NOT_FOR = {"delphi": ["turns"], "debate": ["kind", "distill"], "run": []}
+_NOT_FOR = {"delphi": ["turns"], "debate": ["kind", "distill", "feedback"], "run": []}
 
 
 def starter(name: str) -> Callable[..., None]:
@@ -35,6 +35,7 @@ def starter(name: str) -> Callable[..., None]:
         kind: flags.Kind = None,
         distill: flags.Distill = None,
         turns: flags.Turns = None,
+        feedback: flags.Feedback = None,
         evidence: flags.Evidence = None,
         search: flags.Search = None,
         review: flags.Review = False,
@@ -54,7 +55,7 @@ def starter(name: str) -> Callable[..., None]:
     ) -> None:
         options = _run_options(locals())
         options.update(panel=panel, rounds=rounds, kind=kind, distill=distill, turns=turns)
-        options.update(search=search, review=review or None, seed=seed)
+        options.update(search=search, review=review or None, seed=seed, feedback=feedback)
         study = Path(question) if name == "run" else question
         if dry_run:
             _estimate(study, options | {"protocol": None if name == "run" else name}, as_json)

@@ -24,7 +24,7 @@ VARIABLES: dict[str, dict[str, Any]] = {
     "personas": {"count": 1, "taken": [""], "stakes": [[""]]},
     "panelist": _ROLE,
     "first_round": _ROLE,
-    "later_round": _ROLE | {"round": 2, "report": ""},
+    "later_round": _ROLE | {"round": 2, "report": "", "feedback": "full"},
     "facilitator": {},
     "condense": {"round": 1, "answers": "", "most": 1},
     "round_report": _READING,

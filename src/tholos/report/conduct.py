@@ -12,6 +12,7 @@ from tholos.results.figures import listed
 from tholos.results.findings import Finding
 from tholos.results.turnout import has_fieldwork
 from tholos.results.usage import usage_line
+from tholos.results.withheld import limited_feedback
 from tholos.study.schema import Rounds
 from tholos.text.plain import capitalise, count
 
@@ -32,6 +33,8 @@ def conduct(run: Run, final: list[Finding], rounds: int) -> dict[str, str]:
 
 
 def _feedback(run: Run) -> str:
+    if limited := limited_feedback(run):
+        return limited
     people, models = has_fieldwork(run), bool(run.study.model_seats())
     grouped = any(seat.group for seat in run.panel) and (people or not all(_guided(run)))
     groups = f", also for groups of at least {SMALLEST_GROUP}" if grouped else ""

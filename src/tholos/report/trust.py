@@ -8,6 +8,7 @@ from tholos.report.history import History
 from tholos.results.amendments import as_planned, change_of_length
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
+from tholos.results.withheld import limited_feedback
 from tholos.text.plain import count
 
 MEASURES = {
@@ -19,6 +20,7 @@ MEASURES = {
 
 def caveats(run: Run) -> list[str]:
     lines = deviation_caveats(run) + fieldwork_caveats(run)
+    lines += filter(None, [limited_feedback(run)])
     lines += _of_personas(run) + _of_the_facilitator(run) if run.study.models() else []
     if any(seat.kind == "human" for seat in run.panel):
         lines.append(
@@ -118,6 +120,7 @@ def method(run: Run, history: History) -> dict[str, str]:
             else {}
         ),
         **({"Turns": study.turns.capitalize()} if study.protocol == "debate" else {}),
+        "Feedback": limited_feedback(run),
         "Quorum": count(study.answers_needed, "answer"),
     }
     if study.model:

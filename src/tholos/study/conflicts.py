@@ -17,6 +17,10 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
         yield from _of_a_debate(study)
     elif study.turns != "parallel":
         yield ["turns"], "is for debates. In a Delphi study nobody sees another's answer."
+    if study.feedback != "full" and study.protocol != "delphi":
+        yield ["feedback"], "is for Delphi studies. Remove it, or use protocol: delphi."
+    if study.feedback != "full" and study.has_people:
+        yield ["feedback"], "must be full with people on the panel, who always see all of it."
     yield from _of_people(study)
     if study.context.isdigit():
         yield ["context"], "is background for the panel. For the window, write context_window."

@@ -155,6 +155,8 @@ class Study(Declared):
     review: bool = False
     """Pause once the panel is seated, so that it can be edited."""
     turns: Literal["parallel", "sequential"] = "parallel"
+    feedback: Literal["full", "statistics", "reasons", "none"] = "full"
+    """What model panelists are shown of the others between a Delphi study's rounds."""
     evidence: Evidence = []
     search: Annotated[Line, AfterValidator(_search_engine)] | None = None
 
@@ -211,6 +213,14 @@ class Study(Declared):
     @property
     def has_people(self) -> bool:
         return isinstance(self.panel, list) and any(seat.kind == "human" for seat in self.panel)
+
+    @property
+    def shows_statistics(self) -> bool:
+        return self.feedback in ("full", "statistics")
+
+    @property
+    def shows_reasons(self) -> bool:
+        return self.feedback in ("full", "reasons")
 
     def model_seats(self) -> list[int]:
         """The places on the panel that models fill."""

@@ -48,6 +48,7 @@ def ask_panelist(run: Run, number: int, index: int, answer_id: str) -> Ask:
     earlier = run.earlier_answers(seat.id, number)
     previous = earlier[-1][1].text if earlier else None
     key = Key(number, "answer", seat.id, QUESTION)
+    reports_read = range(1, 1 if run.study.feedback == "none" else number)
 
     def read(text: str) -> list[Event]:
         if profile.guided:
@@ -78,7 +79,7 @@ def ask_panelist(run: Run, number: int, index: int, answer_id: str) -> Ask:
         lambda: _prompt(run, profile, seat, number, _passages(run, profile, seat, key)),
         read,
         on_failure,
-        sources=[*(a.id for _, a in earlier), *(f"report:{past}" for past in range(1, number))],
+        sources=[*(a.id for _, a in earlier), *(f"report:{past}" for past in reports_read)],
         search=search_for(run, index, _queries(run, seat, number), materials.PASSAGES),
     )
 
@@ -86,7 +87,7 @@ def ask_panelist(run: Run, number: int, index: int, answer_id: str) -> Ask:
 def _queries(run: Run, seat: Seat, number: int) -> list[str]:
     """What the user's notes, the panelist's own view and the facilitator's questions are about."""
     question = clip(run.study.question, _QUESTION_CHARACTERS)
-    report = run.rounds[number - 2].report if number > 1 else None
+    report = run.rounds[number - 2].report if number > 1 and run.study.shows_reasons else None
     return [
         *(note.text for note in run.notes_for(number)[-1:]),
         f"{question} {' '.join(seat.beliefs) or seat.background}",
@@ -160,8 +161,9 @@ def _request(
 def _task(run: Run, profile: Profile, seat: Seat, number: int) -> str:
     if number == 1:
         return render(run.study, profile, "first_round", **role_of(seat))
-    if profile.guided:
+    if profile.guided and run.study.shows_reasons:
         report = outlines.feedback(run, seat, number, profile.window // 4)
     else:
         report = feedback(run, run.rounds[number - 2], profile.window // 4, reader=seat.id)
-    return render(run.study, profile, "later_round", round=number, report=report, **role_of(seat))
+    shown = {"round": number, "report": report, "feedback": run.study.feedback}
+    return render(run.study, profile, "later_round", **shown, **role_of(seat))

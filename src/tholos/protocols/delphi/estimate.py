@@ -76,6 +76,7 @@ def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Cal
         )
         answer = _answer_size(study, profile)
         report = _QUOTED_REPORT if profile.guided else _REPORT
+        report = report if study.shows_reasons else _STATEMENT * study.shows_statistics
         per_round = answer + report + _size(study, profile, "later_round")
         for past in range(study.rounds.most):
             yield model, min(read + past * per_round, profile.window - answer), answer
@@ -95,7 +96,8 @@ def _questionnaires(
         reason = int(batches.reason_words(study, profile) * TOKENS_PER_WORD) + _SHORT_REPLY // 2
         free = profile.window - role - materials.evidence_tokens(study, seat, profile, len(sizes))
         for past in range(rounds):
-            read = sum(sizes) + bool(past) * len(sizes) * (_STATEMENT + 3 * reason)
+            told = _STATEMENT * study.shows_statistics + (1 + 2 * study.shows_reasons) * reason
+            read = sum(sizes) + bool(past) * len(sizes) * told
             room = read + len(sizes) * batches.reply_tokens_each(study, profile)
             calls = max(ceil(len(sizes) / batches.MOST_ITEMS), ceil(room / max(free, 1)))
             calls = len(sizes) + ratings if profile.guided else calls

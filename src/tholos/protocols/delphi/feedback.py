@@ -1,7 +1,7 @@
-"""A round's report as models read it: counts in place of ids, and of bounded length."""
+"""As much of a round's report as the study shows models: counts for ids, of bounded length."""
 
 from tholos.protocols.fitting import fit
-from tholos.record.entries import Disagreement, Point
+from tholos.record.entries import Disagreement, Point, Question, RoundReport
 from tholos.record.run import Round, Run
 from tholos.results.anonymous import report_as_shown
 from tholos.results.sections import Section, round_sections
@@ -12,6 +12,8 @@ _UNCOVERED_CHARACTERS = 1200
 
 
 def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
+    if not run.study.shows_reasons:
+        return "\n".join(fit(_counts(run, round, reader), tokens))
     shown = report_as_shown(run, round)
     # Every uncovered answer in every prompt would grow with the square of the panel, so each
     # reader gets a sample of their own.
@@ -22,6 +24,8 @@ def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
         )
     excerpts = [Point(text=clip(p.text, _UNCOVERED_CHARACTERS), answers=[]) for p in uncovered]
     report = shown.model_copy(update={"uncovered": excerpts})
+    if not run.study.shows_statistics:
+        return "\n".join(fit(_reasons(run, round, report), tokens))
 
     total = len(round.counted or [])
     lines = [report.summary]
@@ -34,6 +38,35 @@ def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
             else:
                 lines.append(f"- {_point(entry, section, total)}")
     return "\n".join(fit(lines, tokens))
+
+
+def _counts(run: Run, round: Round, reader: str) -> list[str]:
+    """How the panel divided and where the reader stood, in no words of anyone's."""
+    if not run.study.shows_statistics:
+        return []
+    report, total, own = report_as_shown(run, round), len(round.counted or []), round.given(reader)
+
+    def backing(point: Point) -> str:
+        among = ", you among them" if own and own.id in point.answers else ""
+        return f"{len(point.answers)} of {total}{among}"
+
+    return [
+        f"{total} answered.",
+        *(f"One point was shared by {backing(point)}." for point in report.agreements),
+        *(
+            f"One disagreement set {' against '.join(map(backing, dispute.sides))}."
+            for dispute in report.disagreements
+        ),
+        *(f"One view was held by only {backing(point)}." for point in report.minority_views),
+    ]
+
+
+def _reasons(run: Run, round: Round, report: RoundReport) -> list[str]:
+    """Shuffled, and with no summary or headings, as each would tell how many hold a view."""
+    views = [f"- {point.text}" for point in report.points() if not isinstance(point, Question)]
+    run.random("views", round.number).shuffle(views)
+    questions = [f"- {question.text}" for question in report.questions]
+    return ["Views given:", *views, *(["Questions:", *questions] if questions else [])]
 
 
 def _point(point: Point, section: Section, total: int) -> str:

@@ -56,7 +56,8 @@ def feedback(run: Run, seat: Seat, number: int, tokens: int) -> str:
         lines += [f"The facilitator asks: {focus.question}"] if focus.question else []
     else:
         others = [point.text for point in report.points() if mine not in point.answers]
-        lines = [report.summary, *(f"Others say: {other}" for other in others[:3])]
+        lines = [report.summary] if run.study.shows_statistics else []
+        lines += [f"Others say: {other}" for other in others[:3]]
     return "\n".join(fit(lines, tokens))
 
 
@@ -82,6 +83,8 @@ def _last_report(run: Run, seat: Seat, number: int) -> tuple[RoundReport, str]:
 
 def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:
     """The panelist's dispute that the facilitator asked about, or else another each round."""
+    if not run.study.shows_reasons:
+        return None
     phrases, (report, _) = phrases_for(run.study), _last_report(run, seat, number)
     held = {own.key: own for own in _held(run, seat, number)}
     asked = {question.about: question.text for question in report.questions}

@@ -46,12 +46,13 @@ class Briefing:
             value = _value(own.value) if own.status == "answered" else "unable to score"
             said = [value, retold(own.text or "", own.citations)]
             lines.append(f"Your last answer: {'. '.join(one_line(s) for s in said if s)}")
-        if item.kind != "open":
+        if item.kind != "open" and self.run.study.shows_statistics:
             lines.append(f"The panel: {_figures(item, shared.summary)}")
             groups = list(shared.groups.items())[: 0 if brief else _MOST_GROUPS]
             lines += [f"Group {name}: {_figures(item, group)}" for name, group in groups]
         per_side = 1 if brief else max(1, _MOST_REASONS // max(len(shared.sides), 1))
-        reasons = shared.reasons_with_rows(row, per_side)[: 2 * _MOST_REASONS]
+        most = 2 * _MOST_REASONS if self.run.study.shows_reasons else 0
+        reasons = shared.reasons_with_rows(row, per_side)[:most]
         quoted = [own]
         for side, other, text in reasons:
             quoted.append(answer := self._last_answer(other, item))

@@ -1,0 +1,16 @@
+"""What a study's `feedback` kept from its panelists, in words."""
+
+from tholos.record.run import Run
+
+_SHOWN = {
+    "statistics": "the panel's figures, but none of the others' reasons",
+    "reasons": "others' reasons, but none of the panel's figures",
+    "none": "nothing of the others' answers",
+}
+
+
+def limited_feedback(run: Run) -> str:
+    """Empty where they were shown everything."""
+    if not (shown := _SHOWN.get(run.study.feedback)):
+        return ""
+    return f"Between rounds, each panelist was shown their own last answer and {shown}."

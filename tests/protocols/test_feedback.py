@@ -1,0 +1,38 @@
+import re
+
+import pytest
+
+import tholos
+from tests.conftest import PANEL
+
+SETTINGS = [("full", 1, 1), ("statistics", 1, 0), ("reasons", 0, 1), ("none", 0, 0)]
+
+
+@pytest.mark.parametrize(("feedback", "figures", "reasons"), SETTINGS)
+def test_a_questionnaire_shows_what_the_study_allows(delphi, server, feedback, figures, reasons):
+    result = delphi(items=["Open on Sundays."], feedback=feedback)
+    own, *others = (answer.text for answer in result.rounds[0].answers)
+    prompt = next(c.prompt for c in server.calls if c.round == 2 and c.role == "Nurse")
+    assert own in prompt
+    assert ("median" in prompt) == figures
+    assert any(text in prompt for text in others) == reasons
+    said = "shown their own last answer and" in result.report_path.read_text()
+    assert said == (feedback != "full")
+
+
+@pytest.mark.parametrize(("feedback", "figures", "reasons"), SETTINGS)
+def test_an_open_round_shows_what_the_study_allows(delphi, server, feedback, figures, reasons):
+    result = delphi(feedback=feedback, output="report.html")
+    call = next(c for c in server.asked("answer") if c.round == 2 and c.role == "Nurse")
+    assert result.rounds[0].answers[0].text in call.prompt
+    assert ("2 of 4" in call.texts[-1]) == figures
+    assert bool(re.search(r"Text\d+", call.texts[-1])) == reasons
+    said = "shown their own last answer and" in result.report_path.read_text()
+    assert said == (feedback != "full")
+
+
+def test_only_a_delphi_panel_of_models_can_be_kept_in_the_dark(delphi, debate):
+    with pytest.raises(tholos.InputError, match="must be full with people"):
+        delphi(panel=[*PANEL, {"kind": "human"}], feedback="none")
+    with pytest.raises(tholos.InputError, match="is for Delphi studies"):
+        debate(feedback="reasons")
