@@ -10,9 +10,10 @@ from contextlib import AsyncExitStack
 from itertools import count
 
 from tholos.engine.asking import Asker
-from tholos.engine.budget import OutOfBudget
-from tholos.engine.connections import Connection, open_connection
+from tholos.engine.budget import OutOfBudget, Withheld
+from tholos.engine.connections import Connection
 from tholos.engine.embedding import Embeddings
+from tholos.engine.means import ITS_OWN, Means
 from tholos.engine.searching import Searcher
 from tholos.engine.watching import Watcher
 from tholos.errors import TholosError
@@ -26,9 +27,11 @@ _POLL_SECONDS = 0.5
 _POLLS_PER_HEARTBEAT = 10
 
 
-async def advance(owner: Owner, protocol: Protocol, watcher: Watcher) -> None:
+async def advance(
+    owner: Owner, protocol: Protocol, watcher: Watcher, means: Means = ITS_OWN
+) -> None:
     tasks = [
-        asyncio.create_task(_work(owner, protocol, watcher)),
+        asyncio.create_task(_work(owner, protocol, watcher, means)),
         asyncio.create_task(_until_cancelled(owner)),
     ]
     try:
@@ -51,8 +54,8 @@ async def _until_cancelled(owner: Owner) -> None:
             return
 
 
-async def _work(owner: Owner, protocol: Protocol, watcher: Watcher) -> None:
-    run, embeddings = owner.run, Embeddings(owner, watcher)
+async def _work(owner: Owner, protocol: Protocol, watcher: Watcher, means: Means) -> None:
+    run, embeddings = owner.run, Embeddings(owner, watcher, means.embedder)
     async with AsyncExitStack() as stack:
         stack.callback(embeddings.abandon)
         searcher = Searcher(owner, embeddings, watcher)
@@ -65,15 +68,17 @@ async def _work(owner: Owner, protocol: Protocol, watcher: Watcher) -> None:
                 if str(ref := refs[0]) not in run.profiles:
                     profile = look_up(ref, run.study.context_window)
                     owner.append([Profiled(model=str(ref), profile=profile)])
-                connections[ref] = await open_connection(stack, run, ref, watcher)
+                connections[ref] = await means.connect(stack, run, ref, watcher)
 
         try:
-            asker = Asker(owner, connections, searcher, watcher)
+            asker = Asker(owner, connections, searcher, watcher, means.budget(run))
             busy = True
             while busy:
                 await connect()
                 running = run.status == "running"
                 busy = running and await _take_steps(owner, protocol(run), asker, embeddings)
+        except Withheld:
+            raise
         except OutOfBudget:
             await embeddings.finish()
             _end(owner, Stopped(reason="budget"), StatusChanged(status="finished"))

@@ -52,12 +52,13 @@ class Asker:
         connections: dict[ModelRef, Connection],
         searcher: Searcher,
         watcher: Watcher,
+        budget: Budget,
     ) -> None:
         self._owner, self._run, self._connections = owner, owner.run, connections
         self._searcher, self._watcher = searcher, watcher
         self._gate = asyncio.Semaphore(self._run.study.concurrency)
         self._search_gate = asyncio.Semaphore(SEARCHES_AT_ONCE)
-        self._budget = Budget(self._run)
+        self._budget = budget
         self.halt: TholosError | OutOfBudget | None = None
         """Why no further call may leave. Those in flight are paid for, so they finish."""
 
@@ -70,7 +71,7 @@ class Asker:
                     if self._may_call():
                         await self._searcher.take(ask.key, ask.search)
             while not tries.done and await self._wait_until(tries.not_before):
-                async with connection.gate, self._gate:
+                async with connection.throttle.gate, self._gate:
                     if self._run.profile(ask.model) != profile:
                         return  # the profile was corrected, so the protocol plans the step again
                     await self._attempt(ask, profile, tries)
@@ -92,8 +93,8 @@ class Asker:
         wanted = min(wanted, profile.longest_reply or wanted)
         async with self._budget.reserve(prompt, profile, wanted) as limit:
             self._owner.catch_up()
-            if not self._may_call() or connection.quiet_until > time.monotonic():
-                tries.not_before = connection.quiet_until
+            if not self._may_call() or connection.throttle.quiet_until > time.monotonic():
+                tries.not_before = connection.throttle.quiet_until
                 return
             on_text = self._previewer(ask, profile, tries)
             timeout, seed = self._run.study.timeout, self._seed(ask)
@@ -156,8 +157,8 @@ class Asker:
             return []
         tries.faults += 1
         if asked_wait:
-            connection = self._connections[ask.model]
-            connection.quiet_until = max(connection.quiet_until, time.monotonic() + asked_wait)
+            throttle = self._connections[ask.model].throttle
+            throttle.quiet_until = max(throttle.quiet_until, time.monotonic() + asked_wait)
         if fault.remedy == "skip" or tries.faults >= MOST_FAULTS:
             return _give_up(ask, str(fault), tries)
         backoff = FIRST_WAIT_SECONDS * 2 ** (tries.faults - 1) * random.uniform(0.5, 1.0)

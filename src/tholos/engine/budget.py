@@ -17,6 +17,10 @@ class OutOfBudget(Exception):
     pass
 
 
+class Withheld(OutOfBudget):
+    """The budget is not the run's own, so the run is left as it stands, and not finished."""
+
+
 class Budget:
     def __init__(self, run: Run) -> None:
         self._run = run

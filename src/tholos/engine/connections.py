@@ -12,11 +12,18 @@ from tholos.record.run import Run
 
 
 @dataclass
-class Connection:
-    client: Client
+class Throttle:
+    """What holds calls back. Several connections may share one."""
+
     gate: asyncio.Semaphore
     quiet_until: float = 0.0
-    """A provider's Retry-After holds for every call to its model, on the monotonic clock."""
+    """The end of a provider's Retry-After, on the monotonic clock."""
+
+
+@dataclass
+class Connection:
+    client: Client
+    throttle: Throttle
 
 
 async def open_connection(
@@ -31,4 +38,5 @@ async def open_connection(
         url, key = await stack.enter_async_context(serve(path, profile.window))
         at_once = CALLS_AT_ONCE
     opening = connect(ref, profile, url=url, key=key, timeout=run.study.timeout)
-    return Connection(await stack.enter_async_context(opening), asyncio.Semaphore(at_once))
+    client = await stack.enter_async_context(opening)
+    return Connection(client, Throttle(asyncio.Semaphore(at_once)))

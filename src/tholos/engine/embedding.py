@@ -1,7 +1,8 @@
 """Take `Embed` steps in the background. If they cannot be taken, the run goes on without them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tholos.engine.threads import in_thread
@@ -22,9 +23,17 @@ _LOST_IN_DELPHI = "Convergence is not measured"
 _LOST_IN_DEBATE = "Turns are compared by their wording alone"
 
 
+def load_embedder(listener: Listener) -> "Embedder":
+    from tholos.models.embeddings import Embedder
+
+    return Embedder(listener)
+
+
 class Embeddings:
-    def __init__(self, owner: Owner, listener: Listener) -> None:
-        self._owner, self._listener = owner, listener
+    def __init__(
+        self, owner: Owner, listener: Listener, load: Callable[[Listener], "Embedder"]
+    ) -> None:
+        self._owner, self._load_model = owner, partial(load, listener)
         self._tasks: dict[Key, asyncio.Task[None]] = {}
         self._one_at_a_time = asyncio.Lock()
         self._loading: asyncio.Task[Embedder | None] | None = None
@@ -75,13 +84,8 @@ class Embeddings:
             return None
 
     async def _load(self) -> "Embedder | None":
-        def load() -> "Embedder":
-            from tholos.models.embeddings import Embedder
-
-            return Embedder(self._listener)
-
         try:
-            return await asyncio.wait_for(in_thread(load), LOAD_SECONDS)
+            return await asyncio.wait_for(in_thread(self._load_model), LOAD_SECONDS)
         except Exception as error:
             self._warn(error)
             return None

@@ -1,5 +1,6 @@
 """Sentence embeddings on the CPU, with no torch."""
 
+import copy
 import os
 
 import numpy as np
@@ -26,6 +27,12 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(vocabulary)).compile()
         self._known: dict[str, Vectors] = {}
+
+    def afresh(self) -> "Embedder":
+        """The same loaded model, with a memory of its own for the texts that it has read."""
+        twin = copy.copy(self)
+        twin._known = {}
+        return twin
 
     def embed(self, text: str) -> Vectors:
         """A unit vector. A long text is read in pieces, so all of it counts."""

@@ -51,20 +51,24 @@ def stamp(new: Sequence[Event]) -> list[Logged]:
 def create(
     database: Database, id: str, log: Sequence[Logged], identities: Mapping[str, Identity] = {}
 ) -> None:
+    with database.writing(id) as connection:
+        insert(connection, id, log)
+        people.add(connection, id, identities)
+
+
+def insert(connection: Connection, id: str, log: Sequence[Logged]) -> None:
     at, first = log[0]
     assert isinstance(first, Created)
-    with database.writing(id) as connection:
-        row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
-        row |= {"protocol": first.study.protocol, "question": first.study.question}
-        try:  # there is no row to lock yet, so only the insert can tell
-            connection.execute(runs.insert(), row | {"edition": new_edition()})
-        except IntegrityError:
-            raise InputError(
-                f"The store already holds a different log of run {id}. To replace it, first run "
-                f"`tholos delete {id}`."
-            ) from None
-        append(connection, run_row(connection, id), log)
-        people.add(connection, id, identities)
+    row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
+    row |= {"protocol": first.study.protocol, "question": first.study.question}
+    try:  # there is no row to lock yet, so only the insert can tell
+        connection.execute(runs.insert(), row | {"edition": new_edition()})
+    except IntegrityError:
+        raise InputError(
+            f"The store already holds a different log of run {id}. To replace it, first run "
+            f"`tholos delete {id}`."
+        ) from None
+    append(connection, run_row(connection, id), log)
 
 
 def new_edition() -> str:
@@ -78,9 +82,23 @@ def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None
     )
     while some := list(islice(rows, _ROWS_AT_ONCE)):
         connection.execute(_INSERT_EVENTS, some)
-    statuses = [event.status for _, event in log if isinstance(event, StatusChanged)]
-    status = statuses[-1] if statuses else run.status
+    status = _last_status(log) or run.status
     update_run(connection, run.id, last_seq=run.last_seq + len(log), status=status)
+
+
+def append_at(database: Database, id: str, epoch: int, seq: int, log: Sequence[Logged]) -> bool:
+    """Events of one `stamp`, as by `Database.append_at`."""
+    data = [event.model_dump_json() for _, event in log]
+    return database.append_at(id, epoch, seq, log[0].at, data, _last_status(log))
+
+
+def holds(connection: Connection, id: str, seq: int, logged: Logged) -> bool:
+    same = {"at": logged.at, "data": logged.event.model_dump_json()}
+    return bool(connection.scalar(select(events.c.seq).filter_by(run_id=id, seq=seq, **same)))
+
+
+def _last_status(log: Sequence[Logged]) -> Status | None:
+    return next((new.status for _, new in reversed(log) if isinstance(new, StatusChanged)), None)
 
 
 def rewrite(connection: Connection, id: str, old: Sequence[Event], new: Sequence[Event]) -> None:
@@ -191,7 +209,7 @@ def delete(database: Database, id: str) -> None:
         if is_owned(run_row(connection, id)):
             raise InputError(f"Run {id} is still running. Stop it first: tholos cancel {id}")
         named = people.of_run(connection, id)
-        for table in (events, tables.people, tables.drafts, tables.mails):
+        for table in (events, tables.people, tables.drafts, tables.mails, tables.sweep_runs):
             connection.execute(table.delete().where(table.c.run_id == id))
         connection.execute(runs.delete().where(runs.c.id == id))
     if named:  # worth the time that it takes

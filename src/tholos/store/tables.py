@@ -1,8 +1,19 @@
 """The store's tables. Every change needs a migration and a new `REVISION`."""
 
-from sqlalchemy import Column, Dialect, Float, ForeignKey, Integer, MetaData, Table, types
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Float,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    types,
+)
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -94,4 +105,38 @@ mails = Table(
     Column("owner_pid", Integer),
     Column("owner_started", Float),
     Column("heartbeat", Float),
+)
+
+sweeps = Table(
+    "sweeps",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("created_at", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    # As JSON: what is compared, and the budget and limits, which each run reads.
+    Column("design", Text, nullable=False),
+    Column("terms", Text, nullable=False),
+    # All that its runs have spent or set aside, deleted runs included.
+    Column("tokens", BigInteger, nullable=False),
+    Column("cost", Float, nullable=False),
+)
+
+sweep_runs = Table(
+    "sweep_runs",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("sweep_id", Text, ForeignKey("sweeps.id"), nullable=False, index=True),
+    # A digest of the run's study and repeat, by which the same file finds it again.
+    Column("cell", Text, nullable=False),
+    # Null once the file no longer asks for the run.
+    Column("place", Integer),
+    Column("condition", Integer, nullable=False),
+    Column("question", Integer, nullable=False),
+    Column("repeat", Integer, nullable=False),
+    # What it had spent by the event `seq` or, while `held`, all that it may spend.
+    Column("tokens", BigInteger, nullable=False),
+    Column("cost", Float, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("held", Boolean, nullable=False),
 )
