@@ -17,6 +17,9 @@ VERIFIED = "(verified quote)"
 _VERDICT = r" ?[(\[]\s*(?:verified quote|quote verified)\s*[)\]]"
 _OWN_VERDICT = re.compile(_VERDICT, re.IGNORECASE)
 _BESIDE_A_LABEL = re.compile(rf"(?<=\d\]){_VERDICT}|{_VERDICT}(?= ?\[E\d)", re.IGNORECASE)
+# Most replies have neither, and these searches cost a fraction of the full ones.
+_MAY_VOUCH = re.compile(r"[(\[]")
+_MAY_LABEL = re.compile(r"[Ee] ?\d")
 _OWN_MARKER = re.compile(r"\\?\[(\d+(?:\s*[,–-]\s*\d+)*)\\?\]")
 _NOTHING_BETWEEN = re.compile(r"[ *_.,;:()—–-]*(?:\n[> ]*[—–-]+ *|\n[> ]*\Z)?")
 # After a contrast, the label backs the reply to the quotation, which is someone else's words.
@@ -30,8 +33,11 @@ def cite(text: str, passages: Sequence[Passage], heard: str = "") -> tuple[str, 
     are left.
     """
     # A verdict with no label becomes one, so that what it vouches for is checked.
-    text = _OWN_VERDICT.sub(" [E0]", _BESIDE_A_LABEL.sub("", text))
+    if _MAY_VOUCH.search(text):
+        text = _OWN_VERDICT.sub(" [E0]", _BESIDE_A_LABEL.sub("", text))
     require_words(re.sub(r"\bE ?\d+", "", text))
+    if not passages and not _MAY_LABEL.search(text):
+        return text, []
     quoted = quotations(text)
     found = labels(text, quoted, len(passages))
     if not passages and not found:

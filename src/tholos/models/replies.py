@@ -35,6 +35,8 @@ class BadReply(Exception):
 
 
 def without_reasoning(text: str) -> str:
+    if not any(mark in text for mark in "<[◁"):  # with which every tag begins
+        return clean(text)
     return clean(_NEVER_CLOSED.sub("", _UP_TO_END.sub("", _BLOCK.sub("", text))))
 
 

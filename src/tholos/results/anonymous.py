@@ -29,6 +29,8 @@ def report_parts(report: RoundReport) -> Iterator[tuple[str, str]]:
 def report_as_shown(run: Run, round: Round) -> RoundReport:
     assert round.report
     rewritten = run.fieldwork.plan_of(round.number + 1).rewritten
+    if not rewritten and all(text for _, text in report_parts(round.report)):
+        return round.report.model_copy(update={"untied": []})
 
     def edited(entries: list[Point | Disagreement], name: str) -> list[Point | Disagreement]:
         kept = []

@@ -6,7 +6,7 @@ it commits.
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
@@ -53,6 +53,22 @@ class Database:
         with self._explained(), self._backend.writing(run) as connection:
             yield connection
 
+    # These two run for every call to a model. They go straight to the driver, as SQLAlchemy's
+    # work on a statement costs several times the statement.
+
+    def stands_at(self, run: str, epoch: int, seq: int) -> bool:
+        """Whether the run surely has this epoch, and its log ends at this number."""
+        with self._explained():
+            return self._backend.stands_at(run, epoch, seq)
+
+    def append_at(
+        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+    ) -> bool:
+        """Append durably if the run `stands_at` them. After False the events may still be there,
+        as a connection can be lost between the commit and its answer."""
+        with self._explained():
+            return self._backend.append_at(run, epoch, seq, at, data, status)
+
     def bring_up_to_date(self) -> None:
         with self.reading() as connection:
             if revision_of(connection) == REVISION:
@@ -66,14 +82,14 @@ class Database:
             self._backend.drop_deleted_pages()
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except exc.DBAPIError as error:
-            why = self._backend.explain(error.orig or error)
+        except (exc.DBAPIError, self._backend.engine.dialect.loaded_dbapi.Error) as error:
+            why = self._backend.explain(getattr(error, "orig", None) or error)
             raise StoreError(f"The store at {self.name} cannot be used: {why}") from None
         except exc.TimeoutError:
             raise StoreError(f"The store at {self.name} is busy. Try again in a moment.") from None

@@ -4,8 +4,8 @@ A write begins by locking its run's row, or the table of runs. It is READ COMMIT
 then sees all that was written while it waited. No message holds the URL's password.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, bindparam, create_engine, func, make_url, select
@@ -22,6 +22,7 @@ CONNECTIONS = 16
 """For a whole process. Its other threads wait, so five processes fit a server's usual 100."""
 FROZEN_AFTER = "60s"
 """A process that stands still this long with a run locked loses its connection, and the lock."""
+_DIRECT_CONNECTIONS = 4
 _BUSY_SECONDS = 30
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _MIGRATION_LOCK = int.from_bytes(b"tholos")
@@ -31,6 +32,16 @@ _LOCK_RUN = (
     .where(runs.c.id == bindparam("run"))
     .with_for_update()
 )
+_STANDS_AT = "SELECT FROM runs WHERE id = %s AND epoch = %s AND last_seq = %s"
+# One statement, so a process that freezes meanwhile holds no lock.
+_APPEND_AT = """
+    WITH moved AS (
+        UPDATE runs SET last_seq = last_seq + %s, status = coalesce(%s, status)
+        WHERE id = %s AND epoch = %s AND last_seq = %s RETURNING id
+    )
+    INSERT INTO events (run_id, seq, at, data)
+    SELECT id, %s + place, %s, data
+    FROM moved, unnest(%b::text[]) WITH ORDINALITY AS new (data, place)"""
 
 
 def parse_url(text: str) -> URL:
@@ -52,15 +63,19 @@ class PostgreSQL:
         self.name = str(URL.create("postgresql", url.username, None, url.host, url.port))
         self.name += f"/{url.database or ''}"
         usual = {"connect_timeout": "10", "application_name": "tholos"}
+        url = url.set(query={**usual, **url.query, "client_encoding": "utf8"})
+        both = {"hide_parameters": True, "max_overflow": 0, "pool_timeout": _BUSY_SECONDS}
         try:
             self.engine = create_engine(
-                url.set(query={**usual, **url.query, "client_encoding": "utf8"}),
+                url,
                 isolation_level="READ COMMITTED",
-                hide_parameters=True,
-                pool_size=CONNECTIONS,
-                max_overflow=0,
-                pool_timeout=_BUSY_SECONDS,
+                pool_size=CONNECTIONS - _DIRECT_CONNECTIONS,
                 pool_pre_ping=True,  # a server outlives its database's restarts
+                **both,
+            )
+            # For single statements, each one round trip: no ping, no BEGIN and no COMMIT.
+            self._direct = create_engine(
+                url, isolation_level="AUTOCOMMIT", pool_size=_DIRECT_CONNECTIONS, **both
             )
         except ImportError:
             raise InputError(
@@ -72,7 +87,8 @@ class PostgreSQL:
                 "THOLOS_DATABASE_URL has hosts or ports after its ? that cannot be read. Write "
                 "each as host=HOST:PORT."
             ) from None
-        listen(self.engine, "connect", _configure)
+        for engine in (self.engine, self._direct):
+            listen(engine, "connect", _configure)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -89,6 +105,28 @@ class PostgreSQL:
                 connection.execute(_LOCK_RUN, {"run": run, "patience": FROZEN_AFTER}).close()
             yield connection
 
+    def stands_at(self, run: str, epoch: int, seq: int) -> bool:
+        return self._touches_rows(_STANDS_AT, (run, epoch, seq))
+
+    def append_at(
+        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+    ) -> bool:
+        return self._touches_rows(
+            _APPEND_AT, (len(data), status, run, epoch, seq, seq, at, list(data))
+        )
+
+    def _touches_rows(self, statement: str, values: Sequence[object]) -> bool:
+        """False also where the connection is lost, and there is no telling."""
+        with closing(self._direct.raw_connection()) as pooled:
+            connection: Any = pooled.driver_connection
+            try:
+                return bool(connection.execute(statement, values).rowcount)
+            except self._direct.dialect.loaded_dbapi.Error:
+                if not connection.closed:
+                    raise
+                pooled.invalidate()
+                return False
+
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
         """There may be no table to lock yet."""
@@ -101,6 +139,10 @@ class PostgreSQL:
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             tables = ", ".join(metadata.tables)
             connection.exec_driver_sql(f"VACUUM (ANALYZE, SKIP_LOCKED) {tables}")
+
+    def close(self) -> None:
+        self.engine.dispose()
+        self._direct.dispose()
 
     def explain(self, error: BaseException) -> str:
         if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:

@@ -6,8 +6,8 @@ file, whatever the timeout.
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -16,6 +16,10 @@ from sqlalchemy.event import listen
 
 _BUSY_SECONDS = 30
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_POSITION = "SELECT epoch, last_seq FROM runs WHERE id = ?"
+_MOVE_ON = """UPDATE runs SET last_seq = last_seq + ?, status = coalesce(?, status)
+    WHERE id = ? AND epoch = ? AND last_seq = ?"""
+_INSERT = "INSERT INTO events (run_id, seq, at, data) VALUES (?, ?, ?, ?)"
 
 
 class SQLite:
@@ -40,11 +44,34 @@ class SQLite:
 
     @contextmanager
     def writing(self, run: str | None) -> Iterator[Connection]:
+        with self._my_turn(), self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def stands_at(self, run: str, epoch: int, seq: int) -> bool:
+        with closing(self.engine.raw_connection()) as connection:
+            found = connection.cursor().execute(_POSITION, (run,)).fetchall()
+            return bool(found == [(epoch, seq)])
+
+    def append_at(
+        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+    ) -> bool:
+        # The pool rolls back what is not committed.
+        with self._my_turn(), closing(self.engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            cursor.execute("BEGIN IMMEDIATE")
+            cursor.execute(_MOVE_ON, (len(data), status, run, epoch, seq))
+            if not cursor.rowcount:
+                return False
+            cursor.executemany(_INSERT, [(run, n, at, one) for n, one in enumerate(data, seq + 1)])
+            connection.commit()
+            return True
+
+    @contextmanager
+    def _my_turn(self) -> Iterator[None]:
         my_turn = self._turn.acquire(timeout=_BUSY_SECONDS)
         try:
-            with self.engine.begin() as connection:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+            yield
         finally:
             if my_turn:
                 self._turn.release()
@@ -56,6 +83,9 @@ class SQLite:
         """Deleted text lingers in the write-ahead log until that is truncated."""
         with self.engine.begin() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def explain(self, error: BaseException) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
