@@ -48,8 +48,9 @@ class Owner:
 
     def catch_up(self) -> None:
         """Fold in what other processes have appended."""
-        with self.database.reading() as connection:
-            self._catch_up(connection)
+        if not self.database.stands_at(self.run.id, self.epoch, self.seq):
+            with self.database.reading() as connection:
+                self._catch_up(connection)
 
     def beat(self) -> None:
         with self.database.writing(self.run.id) as connection:
@@ -58,22 +59,25 @@ class Owner:
 
     def append(self, events: Sequence[Event], *, if_status: str | None = None) -> None:
         """With `if_status`, append nothing where another process has changed the status."""
-        with self.database.writing(self.run.id) as connection:
-            row = self._catch_up(connection)
-            if if_status not in (None, self.run.status):
-                return
-            log.append(connection, row, log.stamp(events))
-        for event in events:
-            self._apply(event)
+        self._append(events, lambda: if_status in (None, self.run.status))
 
     def decide(self, events: Sequence[Event]) -> None:
         """Append what follows from the state, unless another process has just changed that."""
         seen = self.seq
-        with self.database.writing(self.run.id) as connection:
-            row = self._catch_up(connection)
-            if self.seq != seen:
-                return
-            log.append(connection, row, log.stamp(events))
+        self._append(events, lambda: self.seq == seen)
+
+    def _append(self, events: Sequence[Event], wanted: Callable[[], bool]) -> None:
+        id, seq, new = self.run.id, self.seq, log.stamp(events)
+        if not new:
+            self.catch_up()
+            return
+        # Mostly nobody else has written, and the append can be its own check.
+        if not (wanted() and log.append_at(self.database, id, self.epoch, seq, new)):
+            with self.database.writing(id) as connection:
+                row = self._catch_up(connection)
+                if log.holds(connection, id, seq + 1, new[0]) or not wanted():
+                    return
+                log.append(connection, row, new)
         for event in events:
             self._apply(event)
 
