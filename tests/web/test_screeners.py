@@ -58,6 +58,16 @@ def pair(app):
     return Pair(app, start(app, ROWS))
 
 
+def test_the_screeners_are_listed_as_a_runs_people(app, pair):
+    pair.decide({"r0": ("include", None)})
+    listed = tholos.invitations("last", base_url=app.root)
+    assert {each.panelist: each.url for each in listed} == pair.links
+    assert [(each.name, each.pseudonym, each.state) for each in listed] == [
+        (NAMES[0], "Screener 1", "started"),
+        (NAMES[1], "Screener 2", "not started"),
+    ]
+
+
 def test_agreement_settles_and_the_rest_waits(app, pair):
     pair.decide(DECISIONS)
     result, rows = pair.result(), exported(app, pair.here)

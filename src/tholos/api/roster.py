@@ -11,7 +11,9 @@ from tholos.api.invitations import find_person, link, people_of
 from tholos.errors import InputError
 from tholos.protocols.seating import Placed, reseat
 from tholos.record.run import Run
+from tholos.results import agreement
 from tholos.results.response import has_finished, is_invited, open_round
+from tholos.results.standings import unread
 from tholos.store import drafts, log, people
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
@@ -39,13 +41,13 @@ class Member(BaseModel):
     email: str
     group: str | None
     state: Standing
-    """In the latest round."""
+    """In the latest round, or in a screener's reading."""
     url: str | None
     """None while the link is revoked, and once the person is erased."""
 
 
 def invitations(run: str, *, base_url: str | None = None) -> list[Member]:
-    """The people on a run's panel, each with their state and their private link.
+    """The people on a run's panel, or its screeners, each with their state and their private link.
 
     Links begin with `base_url`, or else with THOLOS_URL or the address of `tholos serve`.
     """
@@ -61,7 +63,7 @@ def members(mirror: Mirror, base_url: str) -> list[Member]:
         return [
             Member(
                 panelist=id,
-                pseudonym=pseudonym(id),
+                pseudonym=(agreement.pseudonym if run.collection.screeners else pseudonym)(id),
                 name=person.name if person else "",
                 email=person.email if person else "",
                 group=group,
@@ -113,6 +115,8 @@ def edit_person(mirror: Mirror, panelist: str, fields: Mapping[str, str]) -> Non
 
 def _groups(run: Run) -> dict[str, str | None]:
     """Each person's. A new run has its people before it has seats."""
+    if run.study.protocol == "screen":
+        return dict.fromkeys(run.collection.screeners)
     if run.study.protocol == "analyze" or isinstance(run.study.panel, int):
         return {}
     ids = [seat.id for seat in run.panel] or [f"p{n + 1}" for n in range(run.study.size)]
@@ -121,6 +125,10 @@ def _groups(run: Run) -> dict[str, str | None]:
 
 
 def _standing(run: Run, id: str, started: set[str]) -> Standing:
+    if id in run.collection.screeners:
+        if not run.collection.decided_by(id):
+            return "not started"
+        return "started" if any(True for _ in unread(run, id)) else "finished"
     number = len(run.rounds)
     if left := run.fieldwork.withdrawn.get(id):
         return "erased" if left.erased else "withdrew"

@@ -12,7 +12,10 @@ def people(run: flags.RunName, as_json: flags.Json = False) -> None:
         print_json([member.model_dump() for member in members])
         return
     if not members:
-        say("This run has no people on its panel. A study file lists them under `people`.")
+        say(
+            "This run has invited nobody. A study file lists people under `people`, and a "
+            "screening invites them on its Screeners tab: tholos serve"
+        )
         return
     rows = [
         (each.panelist, each.state, each.url or "no link", each.name, each.email, each.group or "")
