@@ -6,7 +6,7 @@ from pathlib import Path
 import lxml.html
 
 import tholos
-from tests.people.panel import waiting_study
+from tests.people.panel import persons, waiting_study
 from tests.people.visitor import Page
 from tests.web.test_roster import refusal
 from tholos.store import log
@@ -94,6 +94,13 @@ def test_refusals_name_the_upload_and_make_no_run(app):
     }
     assert {p: refusal(r) for p, r in refusals.items() if not re.search(p, refusal(r))} == {}
     assert tholos.list_runs() == []
+
+
+def test_the_study_tab_has_no_second_item_editor(app):
+    id = app.start(panel=persons(), items=["A"], review=True)
+    app.stopped(id)
+    page = app.http.get(f"/runs/{id}").text
+    assert '"items"' not in page and "Start round 1" in page and "Design tab" in page
 
 
 def test_the_design_changes_until_round_1_opens(app):
