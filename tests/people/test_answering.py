@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -153,6 +155,32 @@ def test_the_owner_edits_the_next_round_and_models_read_the_edited_feedback(serv
     prompt = server.calls[-1].prompt
     assert all(each in prompt for each in ("Shops gain.", "Mind the cost.", "Add a café."))
     assert not any(each in prompt for each in ("next door", "mayor"))
+
+
+def test_past_its_deadline_a_round_does_not_close_on_a_latecomers_first_click():
+    with waiting_study() as panel:
+        past = ClosingSet(round=1, deadline=datetime(2020, 1, 1, tzinfo=UTC))
+        panel.mirror.append(lambda run: [past])
+        panel.save("p1", {"i1": 7})
+        assert not fieldwork.close_if_overdue(panel.mirror)
+        panel.submit("p1", {"i2": 3})
+        assert fieldwork.close_if_overdue(panel.mirror)
+
+
+def test_a_note_to_a_waiting_study_asks_for_no_resume(capsys):
+    with waiting_study() as panel:
+        tholos.say(panel.id, "Mind the cost.")
+    said = capsys.readouterr().err
+    assert "is waiting" in said and "resume" not in said
+
+
+def test_one_answer_gives_no_verdict_to_compare(server):
+    seats = [*persons(2), {"title": "Librarian"}]
+    with waiting_study(panel=seats, rounds=1, model="fake", base_url=server.url) as panel:
+        for id in ("p1", "p2"):
+            panel.submit(id, {"i1": 1, "i2": 9})
+    report = tholos.write_report(panel.id, "report.md").read_text()
+    assert "| same |" not in report and "differ in their verdict" not in report
 
 
 def test_people_cannot_hide_that_no_model_works(server):

@@ -11,6 +11,7 @@ from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tests.people.visitor import Page, visitors
 from tests.web.serving import serving
 from tholos.record.people import ClosingSet
+from tholos.web import deadlines
 from tholos.web.app import ROUTERS
 
 EVERY_KIND = [
@@ -86,6 +87,45 @@ def test_a_second_tab_keeps_its_text_and_may_then_replace_the_first(app):
     assert answers(app, id)[0] == (2, "Second tab.")
 
 
+def test_a_saved_value_that_cannot_count_is_pointed_out_and_no_stale_tab_blanks_it(app):
+    _, (ada, *_) = begin(app, items=EVERY_KIND[2:4])
+    stale = ada.join()
+    saved = ada.submit(ada.open(), q1="150", q1_text="Surely.", later="1")
+    assert "Question 1 does not count yet" in saved.text and "from 0 to 100." in saved.text
+
+    refused = ada.submit(stale)
+
+    assert (refused.status, refused.fields()["q1-text"]) == (400, "Surely.")
+    assert "You left 1 question unanswered" in ada.submit(refused, q1="50").text
+
+
+def test_a_cancelled_study_says_so_and_no_error_leads_to_the_owners_pages(app):
+    id, (ada, bo, _) = begin(app)
+    page = ada.join()
+    app.submit(f"/runs/{id}/cancel")
+    late = ada.submit(page, q1="5")
+    assert "called off" in late.text and "counts" not in late.text
+    for error in (bo.join(), bo.open("cut")):
+        assert error.status in (400, 404) and "<a " not in error.html
+
+
+def test_an_item_of_another_kind_or_scale_is_asked_as_a_new_one(app):
+    id, people = begin(app, items=[EVERY_KIND[n] for n in (3, 0, 4)], panel=persons(2))
+    for person in people:
+        person.submit(q1="5", q2="9", q3="1")
+    edits = {"kind": ["probability", "rating", "choice"], "scale": ["", "1-5", ""]}
+    edits["options"] = ["", "", "Tea\nCoffee\nMilk"]
+    open_next(app, id, **{f"items-{name}": typed for name, typed in edits.items()})
+
+    text = people[0].open().text
+
+    assert text.count("New in this round") == 2 and "The options have changed" in text
+    for person in people:
+        person.submit(q1="5", q2="3", q3="1")
+    app.stopped(id)
+    assert "500%" not in app.http.get(f"/runs/{id}/download.md").text
+
+
 def test_a_double_submit_that_closes_the_round_is_one_success(app):
     id, (ada, bo) = begin(app, panel=persons(2))
     bo.submit(q1="3")
@@ -136,9 +176,19 @@ def test_round_2_shows_the_closed_round_without_names_and_nothing_of_the_open_on
     assert [each for each in hidden if each in page.html] == []
 
 
-def test_a_deadline_that_passed_while_the_server_was_down_closes_the_round(server):
+def test_a_deadline_that_passed_while_the_server_was_down_closes_the_round(server, monkeypatch):
+    def look(site, row, seen, usual=deadlines._look):
+        if not faults:
+            faults.append(row)
+            raise RuntimeError("A fault must not end the watch.")
+        usual(site, row, seen)
+
+    faults = []
+    monkeypatch.setattr(deadlines, "_look", look)
+    monkeypatch.setattr(deadlines, "LOOK_SECONDS", 0.05)
     with waiting_study() as panel:
-        panel.save("p1", {"i1": 7})
+        panel.submit("p1", {"i1": 7})
+        panel.save("p2", {"i1": 3})
         past = datetime.now(UTC) - timedelta(minutes=1)
         panel.mirror.append(lambda run: [ClosingSet(round=1, deadline=past)])
         with serving("fake", server.url):
@@ -147,7 +197,7 @@ def test_a_deadline_that_passed_while_the_server_was_down_closes_the_round(serve
                     break
                 time.sleep(0.05)
         assert panel.run.fieldwork.collected[1].by == "deadline"
-        assert [answer.value for answer in panel.run.rounds[0].counted] == [7]
+        assert {answer.value for answer in panel.run.rounds[0].counted} == {3, 7}
 
 
 def test_a_deadline_is_read_in_the_browsers_zone_and_must_lie_ahead(app):

@@ -130,6 +130,15 @@ def test_the_form_is_accessible_and_keeps_text_that_it_cannot_save(app, open_lin
     why, saved = page.get_by_label("Why?").first, page.locator("#saved")
     expect(page.locator("#progress")).to_have_text("0 of 7 answered")
 
+    page.get_by_label("How likely").press_sequentially("2,5")
+    page.get_by_label("From 0 to 100", exact=True).fill("150")
+    expect(saved).to_have_text("Saved, but question 2 does not count yet.")
+    page.get_by_label("Best guess").fill("3")
+    expect(page.locator("#problem-2")).to_contain_text("from 0 to 100")
+    page.get_by_label("From 0 to 100", exact=True).fill("15")
+    expect(saved).to_have_text("Saved")
+    assert ada.open().fields()["q3"] == "2,5"
+
     page.context.set_offline(True)
     why.fill("Typed in a tunnel.")
     press(page, "Submit my answers")

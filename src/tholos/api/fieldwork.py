@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from tholos.api import own_answers
 from tholos.errors import InputError
 from tholos.record.events import Event, StatusChanged
-from tholos.record.people import ClosingSet, Collected, Submitted
+from tholos.record.people import PROPOSAL, ClosingSet, Collected, Submitted
 from tholos.record.run import Round, Run
 from tholos.results.response import awaited, has_finished, invited, open_round
 from tholos.store import drafts
@@ -59,7 +59,7 @@ def is_overdue(run: Run, round: Round) -> bool:
 
 
 def close_if_overdue(mirror: Mirror) -> bool:
-    """A round without its quorum stays open."""
+    """A round stays open until its quorum has submitted."""
     with mirror.writing() as (run, connection):
         round = open_round(run)
         due = round and is_overdue(run, round)
@@ -97,9 +97,11 @@ def collected(
     heard = last[1] + sum(_may_answer(run, round, place) for place in run.study.model_seats())
     for id in (id for id in invited(run, number) if id != last[0]):
         answers = own_answers.answers_of(run, round, id, ids[id], saved.get(id, {}), unnamed)
-        heard += any(each.status != "missing" and each.item[0] != "+" for each in answers)
+        finished = has_finished(run, number, id)
+        # Else, past the deadline, a latecomer's first click would close the round on them.
+        if finished or by != "deadline":
+            heard += any(each.status != "missing" and each.item != PROPOSAL for each in answers)
         if not own_answers.is_logged(run, round, id, answers):
-            finished = has_finished(run, number, id)
             events.append(Submitted(round=number, panelist=id, answers=answers, finished=finished))
     if heard < run.study.answers_needed:
         return []

@@ -74,6 +74,6 @@ def _then_follow(id: str, output: PathLike | None, progress: bool) -> Result:
     result, shown = show(id), Progress(progress)
     if result.status == "interrupted":  # it has work to do, and no owner
         return follow(id, None, output, shown)
-    later = "" if result.status == "running" else f" Continue with: tholos resume {id}"
+    later = "" if result.status in ("running", "waiting") else f" Continue with: tholos resume {id}"
     shown.notice(f"Run {id} is {result.status}, and will take that up.{later}")
     return result

@@ -1,6 +1,6 @@
 """What a study's owner does between rounds: edit the next one, then open it or end the study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -67,9 +67,21 @@ def open_next(mirror: Mirror, closing: ClosingSet) -> None:
             return []
         if not invited(run, plan.round):
             raise InputError("No person is left to ask. Invite everyone again, or end the study.")
-        return [plan.model_copy(update={"approved": True}), closing, *woken(run)]
+        return [as_asked(run, plan).model_copy(update={"approved": True}), closing, *woken(run)]
 
     mirror.append(approve)
+
+
+def as_asked(run: Run, plan: Planned) -> Planned:
+    """An item of another kind, scale or unit gets a new id, as its earlier values would mislead.
+
+    That waits until the round opens, so a change that the owner takes back costs no feedback.
+    """
+    before, fresh = {item.id: _measure(item) for item in run.rounds[-1].items}, _new_ids(run, plan)
+    changed = {i.id for i in plan.items if before.get(i.id, _measure(i)) != _measure(i)}
+    items = [i.model_copy(update={"id": next(fresh)}) if i.id in changed else i for i in plan.items]
+    origins = {id: origin for id, origin in plan.origins.items() if id not in changed}
+    return plan.model_copy(update={"items": items, "origins": origins})
 
 
 def end_study(mirror: Mirror, number: int) -> None:
@@ -92,11 +104,19 @@ def _plan(run: Run, number: int) -> Planned:
     return plan
 
 
+def _measure(item: Item) -> tuple[str, str, str | None]:
+    return item.kind, str(item.scale), item.unit
+
+
+def _new_ids(run: Run, plan: Planned) -> Iterator[str]:
+    used = {item.id for round in run.rounds for item in round.items} | {i.id for i in plan.items}
+    return (id for n in count(1) if (id := f"s{n}") not in used)
+
+
 def _checked(run: Run, plan: Planned, items: Sequence[Mapping[str, Any]]) -> list[Item]:
     if not items:
         raise InputError("A round needs at least one item. Add one, or end the study.")
-    used = {item.id for round in run.rounds for item in round.items} | {i.id for i in plan.items}
-    fresh = (id for n in count(1) if (id := f"s{n}") not in used)
+    fresh = _new_ids(run, plan)
     named = [{**item, "id": item.get("id") or next(fresh)} for item in items]
     source = StudySource(run.study.model_dump(), {"items": named, "kind": "open"})
     study = source.study()

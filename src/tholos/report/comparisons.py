@@ -74,7 +74,7 @@ def between_groups(run: Run, final: list[Finding], by: Literal["groups", "kinds"
         return {name: every(finding)[name] for name in shown if name in every(finding)}
 
     notes = []
-    if judged := [finding for finding in findings if finding.result.verdict]:
+    if judged := [finding for finding in findings if _comparable(finding, every(finding))]:
         split = sum(_verdicts_differ(every(finding)) for finding in judged)
         who = "Groups" if by == "groups" else "People and models"
         notes.append(f"{who} differ in their verdict on {split} of {count(len(judged), 'item')}.")
@@ -131,7 +131,7 @@ def _side_by_side(
         found = parts(finding)
         row = [_cell(finding.item, found.get(name)) for name in colours]
         differ = "differs" if _verdicts_differ(found) else "same"
-        return [*row, differ if finding.result.verdict else NONE] if judged else row
+        return [*row, differ if _comparable(finding, found) else NONE] if judged else row
 
     plots: list[tuple[list[Finding], str, Axis, str]] = []
     for scale, members in by_scale(findings):
@@ -150,6 +150,11 @@ def _side_by_side(
     caption = " ".join([f"Results by {noun}.", *shown])
     grid = Grid(header, item_rows(findings, cells), caption, range(1, len(header)))
     return [*(chart for chart in charts if chart.lines), grid]
+
+
+def _comparable(finding: Finding, parts: Mapping[str, Summary]) -> bool:
+    """One answer makes no verdict, and one verdict is the same as no other."""
+    return bool(finding.result.verdict) and sum(each.n > 1 for each in parts.values()) > 1
 
 
 def _verdicts_differ(parts: Mapping[str, Summary]) -> bool:

@@ -24,7 +24,7 @@ from tholos.web.pages import (
     spending,
     survey,
 )
-from tholos.web.pages.answering import form, leaving, saving
+from tholos.web.pages.answering import consenting, form, leaving, saving
 from tholos.web.pages.people import building, design, feedback, mail, roster, rounds
 from tholos.web.pages.screening import invited, reading, records, screeners, start
 from tholos.web.problems import explain
@@ -35,7 +35,7 @@ router = APIRouter()
 ROUTERS = [
     router,
     json_api.router,
-    *(page.router for page in (saving, form, leaving, rounds, feedback)),
+    *(page.router for page in (saving, form, consenting, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
     *(forms.router for forms in (controls, spending, editing)),
     *(page.router for page in (building, design, roster, mail)),

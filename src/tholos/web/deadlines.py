@@ -1,6 +1,8 @@
 """Close rounds whose deadlines have passed, also while the server was down."""
 
 import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -24,15 +26,34 @@ def keep_deadlines(site: Site) -> None:
     """Until the server closes."""
     seen: dict[str, _Seen] = {}
     while True:
-        try:
-            with site.database.reading() as connection:
-                rows = people.unfinished_runs(connection)
-            for row in rows:
+        rows: Sequence[Row[Any]] = []
+        with _outliving_faults(), site.database.reading() as connection:
+            rows = people.unfinished_runs(connection)
+        for row in rows:
+            with _outliving_faults():
                 _look(site, row, seen)
-        except TholosError as error:  # such as a database that is restarting
-            logging.getLogger(__name__).warning("Deadlines could not be checked: %s", error)
         if site.closing.wait(LOOK_SECONDS):
             return
+
+
+@contextmanager
+def _outliving_faults() -> Iterator[None]:
+    """One study's fault must not leave the others' rounds open."""
+    try:
+        yield
+    except TholosError as error:  # such as a database that is restarting
+        logging.getLogger(__name__).warning("A deadline could not be checked: %s", error)
+    except Exception:
+        logging.getLogger(__name__).exception("Checking a deadline met a bug")
+
+
+def close_if_due(site: Site, id: str) -> None:
+    """Before a panelist's request, since the watch looks only every few seconds."""
+    mirror = site.mirror(id)
+    with mirror.current() as run:
+        overdue = (round := open_round(run)) and fieldwork.is_overdue(run, round)
+    if overdue and fieldwork.close_if_overdue(mirror):
+        site.runner.take_up(id)
 
 
 def _look(site: Site, row: Row[Any], seen: dict[str, _Seen]) -> None:

@@ -50,6 +50,8 @@ def explain(request: Request, error: Exception) -> Response:
         return JSONResponse(Problem(error=message).model_dump() | where, status, headers)
     if status == 401:
         response = page("sign_in.html", status, refused=False)
+    elif request.scope["path"].startswith("/p/"):
+        response = page("answering/problem.html", status, message=message, missing=status == 404)
     else:
         response = page("problem.html", status, message=message, missing=status == 404, fix=remedy)
     response.headers.update(headers or {})

@@ -7,6 +7,7 @@ const form = document.querySelector("#answers");
 const items = [...form.querySelectorAll(".asked")];
 // On a slow connection, people begin before this script arrives.
 const unsaved = new Set(items.filter((item) => [...item.elements].some(isChanged)));
+const problems = new Map();
 let timer, sending, closed, submitting;
 
 form.querySelector("#saving").hidden = false;
@@ -21,7 +22,7 @@ form.addEventListener("input", ({ target }) => {
   if (!form.querySelector("#saved.doubt")) tell("");
   showProgress();
   clearTimeout(timer);
-  timer = setTimeout(save, target.matches("textarea, [type=number]") ? QUIET_MS : 0);
+  timer = setTimeout(save, target.matches("textarea, [type=text]") ? QUIET_MS : 0);
 });
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
@@ -56,9 +57,11 @@ async function saveItems(some) {
   const answer = await send(some).catch(() => null);
   if (answer?.items) {
     for (const item of some) acknowledge(item, answer.items[item.dataset.place] ?? {});
+    showProgress();
     const refused = form.querySelector("[data-refused]");
+    const doubted = form.querySelector("[data-doubted]");
     if (refused) tell(`Question ${refused.dataset.place} is not saved.`, true);
-    else if (!unsaved.size) tell("Saved");
+    else if (!unsaved.size) tell(doubted ? `Saved, but question ${doubted.dataset.place} does not count yet.` : "Saved");
   } else {
     for (const item of some) unsaved.add(item);
     closed = answer?.closed;
@@ -78,10 +81,22 @@ async function send(some) {
   return response.json();
 }
 
-function acknowledge(item, { seen, refused }) {
+function acknowledge(item, { seen, refused, doubted }) {
   if (seen) item.querySelector("[name$='-seen']").value = seen;
-  item.querySelector(".problem").textContent = refused ?? "";
   item.toggleAttribute("data-refused", Boolean(refused));
+  item.toggleAttribute("data-doubted", Boolean(doubted));
+  problems.set(item, refused ?? doubted ?? "");
+  showProblems();
+}
+
+// Half a ranking is no mistake until the person moves on to another item. Showing it at the next
+// save, and not as the focus leaves, keeps the page from shifting under a tap.
+function showProblems() {
+  for (const [item, text] of problems) {
+    const shown = item.querySelector(".problem");
+    const early = item.matches("[data-doubted]:focus-within") && !shown.textContent;
+    if (!early && shown.textContent !== text) shown.textContent = text;
+  }
 }
 
 // Only a change is announced, or a screen reader would repeat it at every retry.
@@ -102,7 +117,8 @@ function isChanged(field) {
 }
 
 function isAnswered(item) {
+  if (item.hasAttribute("data-doubted")) return false;
   if (item.querySelector("input:checked")) return true;
-  const needed = [...item.querySelectorAll(`select, [data-answer], [type=number][name=q${item.dataset.place}]`)];
+  const needed = [...item.querySelectorAll(`select, [data-answer], [type=text][name=q${item.dataset.place}]`)];
   return needed.length > 0 && needed.every((field) => field.value.trim());
 }

@@ -1,45 +1,29 @@
 """A panelist's one address. What it shows follows from where they and the study stand."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from typing import Any
-
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from tholos.api import answering, fieldwork, own_answers
-from tholos.api.answering import Outcome, Sent
+from tholos.api import answering, own_answers
+from tholos.api.answering import Outcome, Sent, revision
 from tholos.record.run import Round, Run
 from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
+from tholos.web.deadlines import close_if_due
 from tholos.web.links import Holder
-from tholos.web.pages.answering.views import consent_view, form_view, in_words
-from tholos.web.rendering import page
+from tholos.web.pages.answering.queueing import IN_TURN
+from tholos.web.pages.answering.views import consent_view, drawn, form_view, in_words
 from tholos.web.site import Here, Site
-from tholos.web.typed_forms import Fields, entries, sent_by
+from tholos.web.typed_forms import Fields, sent_by
 
-_AT_ONCE = 2
-
-
-async def _in_turn(request: Request, fields: Fields) -> AsyncIterator[None]:
-    """Whole pages queue here, once their bodies are in. Were they all to queue for the run's
-    mirror, the quick saves of those who are typing would wait behind them."""
-    state = request.app.state
-    if not hasattr(state, "turns"):
-        state.turns = asyncio.Semaphore(_AT_ONCE)
-    async with state.turns:
-        yield
-
-
-router = APIRouter(prefix="/p/{token}", dependencies=[Depends(_in_turn, scope="function")])
+router = APIRouter(prefix="/p/{token}", dependencies=[IN_TURN])
 
 
 @router.get("")
 def own_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Response:
     if site.row(person.run_id).protocol == "screen":
         return RedirectResponse(f"/p/{person.token}/read", 303)
-    keep_deadline(site, person.run_id)
+    close_if_due(site, person.run_id)
     with site.mirror(person.run_id).current() as run:
         round, id = open_round(run), person.panelist
         if round is None or not is_invited(run, round.number, id):
@@ -53,22 +37,10 @@ def own_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Res
     return drawn("form", run, person, **view, just_saved=bool(saved))
 
 
-@router.post("/consent")
-def consent(site: Here, person: Holder, fields: Fields) -> Response:
-    mirror = site.mirror(person.run_id)
-    with mirror.current() as run:
-        items = run.study.background_questions()
-    typed = {id: entry.typed for id, entry in entries(fields, items).items()}
-    problems = {"": "To take part, tick the box to say that you agree."}
-    if fields.get("agree") and not (problems := answering.consent(mirror, person.panelist, typed)):
-        return RedirectResponse(f"/p/{person.token}", 303)
-    return drawn("consent", run, person, 400, **consent_view(run, typed, problems))
-
-
 @router.post("")
 def send(site: Here, person: Holder, fields: Fields) -> Response:
     """The whole form, to submit or to save for later."""
-    keep_deadline(site, person.run_id)
+    close_if_due(site, person.run_id)
     mirror = site.mirror(person.run_id)
     with mirror.current() as run:
         sent = sent_by(run, person.panelist, fields)
@@ -94,7 +66,9 @@ def _refused(site: Site, person: Person, sent: Sent, outcome: Outcome) -> Respon
             items = own_answers.asked(run, run.rounds[sent.round - 1]) if typed else []
             said = [(item, in_words(item, typed[item.id])) for item in items if typed.get(item.id)]
             return drawn("late", run, person, 409, number=sent.round, said=said)
-        unsaved = {id: typed[id] for id in {*outcome.conflicts, *outcome.problems} & typed.keys()}
+        # An item that this page left alone shows what is stored, which may be another tab's.
+        changed = {id for id, entry in sent.entries.items() if entry.seen != revision(entry.typed)}
+        unsaved = {id: typed[id] for id in {*outcome.conflicts, *outcome.problems} & changed}
         stored, feedback = _stored(site, run, round, person), site.feedback(run, round.number - 1)
         view = form_view(run, round, person.panelist, feedback, stored, unsaved, outcome)
     return drawn("form", run, person, 409 if outcome.conflicts else 400, **view)
@@ -115,20 +89,5 @@ def _stored(site: Site, run: Run, round: Round, person: Person) -> dict[str, Typ
         return answering.saved(run, connection, round, person.panelist)
 
 
-def keep_deadline(site: Site, id: str) -> None:
-    """The server's own clock looks only every few seconds."""
-    mirror = site.mirror(id)
-    with mirror.current() as run:
-        overdue = (round := open_round(run)) and fieldwork.is_overdue(run, round)
-    if overdue and fieldwork.close_if_overdue(mirror):
-        site.runner.take_up(id)
-
-
 def _back(person: Person, query: str) -> Response:
     return RedirectResponse(f"/p/{person.token}{query}", 303)
-
-
-def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
-    withdrawn = person.panelist in run.fieldwork.withdrawn
-    own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
-    return page(f"answering/{name}.html", status, **own, withdrawn=withdrawn, **view)

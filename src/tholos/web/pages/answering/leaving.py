@@ -6,7 +6,7 @@ from tholos.api import erasing
 from tholos.record.run import Run
 from tholos.store.people import Person
 from tholos.web.links import Holder
-from tholos.web.pages.answering.form import drawn
+from tholos.web.pages.answering.views import drawn
 from tholos.web.site import Here, Site
 from tholos.web.typed_forms import Fields
 

@@ -16,8 +16,8 @@ from tholos.api.answering import Outcome, Sent
 from tholos.record.run import Run
 from tholos.store import people
 from tholos.web.batching import Batcher
+from tholos.web.deadlines import close_if_due
 from tholos.web.links import is_token, refusal
-from tholos.web.pages.answering.form import keep_deadline
 from tholos.web.pages.answering.views import conflict
 from tholos.web.site import Site
 from tholos.web.typed_forms import read_fields, sent_by
@@ -47,7 +47,7 @@ def _save_all(site: Site, saves: Sequence[_Save]) -> list[Response | None]:
         holders = people.by_tokens(connection, [each.token for each in saves])
     responses: list[Response | None] = [None] * len(saves)
     for id in {person.run_id for person in holders.values()}:
-        keep_deadline(site, id)
+        close_if_due(site, id)
         with site.mirror(id).writing() as (run, connection):
             for place, (token, fields) in enumerate(saves):
                 if (person := holders.get(token)) and person.run_id == id:
@@ -69,4 +69,6 @@ def _acknowledged(run: Run, sent: Sent, outcome: Outcome) -> Response:
             told[place] = {"refused": outcome.problems[item.id]}
         elif item.id in outcome.revisions:
             told[place] = {"seen": outcome.revisions[item.id]}
+            if doubts := own_answers.problems([item], {item.id: sent.entries[item.id].typed}):
+                told[place]["doubted"] = doubts[item.id]  # kept, but it would not count
     return JSONResponse({"items": told}, 409 if outcome.conflicts or outcome.problems else 200)

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from fastapi import Response
+
 from tholos.api import own_answers
 from tholos.api.answering import Outcome, revision
 from tholos.api.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
@@ -15,7 +17,9 @@ from tholos.results.figures import given, median_and_quartiles, number
 from tholos.results.sections import round_sections
 from tholos.results.shown import MODELS, shown_to
 from tholos.store.drafts import Typed
+from tholos.store.people import Person
 from tholos.study.items import Item
+from tholos.web.rendering import page
 from tholos.web.typed_forms import field_name
 
 _TOOLS = {
@@ -28,6 +32,12 @@ _TOOLS = {
 }
 
 
+def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
+    withdrawn = person.panelist in run.fieldwork.withdrawn
+    own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
+    return page(f"answering/{name}.html", status, **own, withdrawn=withdrawn, **view)
+
+
 def consent_view(
     run: Run, typed: Mapping[str, Typed] = {}, problems: Mapping[str, str] = {}
 ) -> dict[str, Any]:
@@ -35,6 +45,7 @@ def consent_view(
         "items": run.study.background_questions(),
         "typed": typed,
         "problems": problems,
+        "doubts": {},
         "hosted": sorted({ref.label for ref in run.study.models() if ref.provider != "local"}),
     }
 
@@ -62,6 +73,7 @@ def form_view(
         "revisions": {item.id: revision(stored.get(item.id, {})) for item in items},
         "problems": outcome.problems | conflicts,
         "conflicts": conflicts,
+        "doubts": own_answers.problems(items, stored),
         "page": secrets.token_hex(8),
         "messages": [*filter(None, [run.fieldwork.plan_of(round.number).message]), *notes],
         "deadline": run.fieldwork.closing_of(round.number).deadline,

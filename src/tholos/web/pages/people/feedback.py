@@ -65,7 +65,7 @@ def preview(site: Here, id: StudyId, consent: str = "") -> Response:
         if consent:
             return page("answering/consent.html", **shared, **consent_view(run))
         if plan := plan_under_review(run):
-            round = Round(plan.round, plan.items)
+            round = Round(plan.round, reviewing.as_asked(run, plan).items)
         else:
             first = [] if run.study.distill else run.study.questionnaire()
             round = run.rounds[-1] if run.rounds else Round(1, first)
