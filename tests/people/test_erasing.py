@@ -13,8 +13,8 @@ from tests.people.panel import Panel, persons, waiting_study
 from tests.web.serving import serving
 from tholos.api import answering, reviewing
 from tholos.api.erasing import erase, withdraw
-from tholos.api.invitations import roster
 from tholos.api.outputs import default_report_path
+from tholos.api.private_links import holders
 from tholos.models.prompt import Profile
 from tholos.record.erasure.rewriting import without_answers
 from tholos.record.events import Amended
@@ -114,7 +114,7 @@ def test_withdrawing_keeps_closed_rounds_and_closes_the_open_one_if_nobody_else_
         assert [r.items[0].n for r in tholos.show(panel.id).rounds] == [3, 2]
         assert panel.run.status == "finished"
         assert rows(panel, tables.drafts) == []
-        assert roster(panel.mirror)["p1"].name == "Ada Quill"
+        assert holders(panel.mirror)["p1"].name == "Ada Quill"
 
 
 def test_leaving_drops_only_the_leavers_drafts_and_unsent_mail():
@@ -149,12 +149,12 @@ def test_without_the_promise_the_answers_that_counted_stay():
         rate(panel, SAID)
         panel.open_next()
         rate(panel, {"p1": "A second thought, never counted."})
-        token = roster(panel.mirror)["p1"].token
+        token = holders(panel.mirror)["p1"].token
         marks = ["Ada Quill", "ada@example.org", token, "Thornby", "never counted"]
         assert left_in_home(*marks) == marks
         erase(panel.mirror, "p1")
         assert left_in_home(*marks, HERS, "Bo Marlowe") == [HERS, "Bo Marlowe"]
-        assert list(roster(panel.mirror)) == ["p2", "p3"]
+        assert list(holders(panel.mirror)) == ["p2", "p3"]
         assert tholos.show(panel.id).rounds[0].items[0].n == 3
 
 

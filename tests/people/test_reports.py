@@ -13,7 +13,7 @@ from tests.conftest import PANEL
 from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tholos.api import answering, fieldwork, reviewing
 from tholos.api.erasing import erase, withdraw
-from tholos.api.invitations import roster
+from tholos.api.private_links import holders
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
 from tholos.study.rules import Consensus
@@ -136,7 +136,7 @@ def test_changes_before_round_1_opens_are_no_deviation():
 
 
 def test_exports_hold_the_background_under_pseudonyms_and_name_nobody(eventful):
-    tokens = [person.token for person in roster(eventful.mirror).values()]
+    tokens = [person.token for person in holders(eventful.mirror).values()]
     erase(eventful.mirror, "p2")
     paths = [tholos.export(eventful.id, f"out.{kind}") for kind in ("csv", "jsonl", "xlsx")]
     paths += [tholos.write_report(eventful.id, f"out.{kind}") for kind in ("html", "docx")]

@@ -9,7 +9,7 @@ from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
 from tests.store.stores import execute, queue
 from tholos.api import erasing, sending
-from tholos.api.invitations import roster, set_link
+from tholos.api.private_links import holders, set_link
 from tholos.mail.relay import configured_relay
 from tholos.mail.smtp import Session
 from tholos.record.events import Amended, Warned
@@ -62,7 +62,7 @@ def test_erasures_and_withdrawals_stand(store, study):
     (note,) = tholos.restore(file).notes
 
     assert "2 panelists withdrew" in note
-    assert list(roster(study.mirror)) == ["p2", "p3"]
+    assert list(holders(study.mirror)) == ["p2", "p3"]
     assert set(study.run.fieldwork.withdrawn) == {"p1", "p2"}
     logged = str(execute("SELECT data FROM events"))
     assert ("xyzzy" in logged, "Plugh" in logged) == (False, True)
@@ -76,23 +76,23 @@ def test_links_stay_as_they_are(study):
     set_link(study.mirror, "p1", revoked=True)
     set_link(study.mirror, "p2", revoked=False)
     execute("UPDATE people SET email = 'right@example.org' WHERE panelist = 'p2'")
-    now = roster(study.mirror)
+    now = holders(study.mirror)
 
     (note,) = tholos.restore(file).notes
 
-    assert roster(study.mirror) == now and "2 links" in note
+    assert holders(study.mirror) == now and "2 links" in note
 
 
 def test_an_imported_log_does_not_displace_the_links_that_people_hold(study):
-    file, sent = tholos.backup("all.zip"), roster(study.mirror)
+    file, sent = tholos.backup("all.zip"), holders(study.mirror)
     exported = tholos.export(study.id, "run.jsonl")
     tholos.delete(study.id)
     tholos.import_run(exported)
-    assert roster(study.mirror) != sent
+    assert holders(study.mirror) != sent
 
     tholos.restore(file)
 
-    assert roster(study.mirror) == sent
+    assert holders(study.mirror) == sent
 
 
 def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
@@ -100,7 +100,7 @@ def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
         with study.mirror.writing() as (_, connection):
             people.add(connection, study.id, {"p4": Identity(name)})
             study.mirror.log(connection, [Warned(text=name)])
-        return roster(study.mirror)["p4"]
+        return holders(study.mirror)["p4"]
 
     start = tholos.backup("start.zip")
     first = invite("Di")
@@ -109,7 +109,7 @@ def test_a_newcomer_is_not_taken_for_another_who_once_had_their_id(study):
 
     tholos.restore(with_first)
 
-    assert roster(study.mirror)["p4"] == first
+    assert holders(study.mirror)["p4"] == first
 
 
 def test_mail_that_has_gone_is_not_sent_again_and_the_rest_still_goes(store, study, mailbox):

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from tholos.api.invitations import people_of
+from tholos.api.private_links import people_of
 from tholos.errors import InputError
 from tholos.mail import letters
 from tholos.mail.letters import Purpose, Wording

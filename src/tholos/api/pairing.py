@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tholos.api.deciding import check_is_open
-from tholos.api.invitations import find_person
+from tholos.api.private_links import find_person
 from tholos.errors import InputError
 from tholos.record.decisions import Paired
 from tholos.record.events import StatusChanged

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from tholos.api import addresses
-from tholos.api.invitations import find_person, link, people_of
+from tholos.api.private_links import find_person, link, people_of
 from tholos.errors import InputError
 from tholos.protocols.seating import Placed, reseat
 from tholos.record.run import Run

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from tholos.api.invitations import find_person, link
 from tholos.api.mailing import reach, why_not
+from tholos.api.private_links import find_person, link
 from tholos.errors import TholosError
 from tholos.mail import letters
 from tholos.mail.relay import Relay, mailbox

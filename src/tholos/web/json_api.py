@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from tholos.api import runs
-from tholos.api.invitations import Invitation, invitations
+from tholos.api.private_links import Invitation, invitations
 from tholos.errors import InputError
 from tholos.record.entries import Key
 from tholos.results.result import Result, RunSummary, result_of

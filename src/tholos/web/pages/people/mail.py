@@ -10,7 +10,7 @@ from typing import Any, get_args
 from fastapi import APIRouter, Request, Response
 
 from tholos.api import mailing
-from tholos.api.invitations import people_of
+from tholos.api.private_links import people_of
 from tholos.errors import InputError
 from tholos.mail import letters
 from tholos.mail.letters import Purpose, Wording

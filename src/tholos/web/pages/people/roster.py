@@ -8,7 +8,7 @@ from typing import Any, get_args
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from tholos.api import erasing, roster
-from tholos.api.invitations import set_link
+from tholos.api.private_links import set_link
 from tholos.api.roster import Member, Standing
 from tholos.files.formulas import inert
 from tholos.study.people_list import FIELDS, Listed

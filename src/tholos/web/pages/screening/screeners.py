@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from tholos.api import pairing
-from tholos.api.invitations import link, roster, set_link
+from tholos.api.private_links import holders, link, set_link
 from tholos.report.html import renderer
 from tholos.report.screeners import agreement_blocks
 from tholos.results.agreement import pseudonym
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/runs/{id}/screeners")
 
 @router.get("")
 def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
-    known = roster(site.mirror(id))
+    known = holders(site.mirror(id))
     with site.mirror(id).current() as run:
         screeners = [
             {

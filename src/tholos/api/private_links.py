@@ -22,7 +22,7 @@ def link(base_url: str, token: str) -> str:
     return f"{base_url}/p/{token}"
 
 
-def roster(mirror: Mirror) -> dict[str, Person]:
+def holders(mirror: Mirror) -> dict[str, Person]:
     """Everyone who has not been erased, by id and in the order that they joined."""
     with mirror.writing() as (run, connection):
         return people_of(run, connection)
@@ -42,7 +42,7 @@ def invitations(mirror: Mirror, base_url: str) -> list[Invitation]:
     """A revoked link is left out."""
     return [
         Invitation(panelist=id, url=link(base_url, each.token), name=each.name, email=each.email)
-        for id, each in roster(mirror).items()
+        for id, each in holders(mirror).items()
         if each.token
     ]
 
