@@ -15,6 +15,7 @@ from tholos.record.people import Planned
 from tholos.record.run import Round, Run
 from tholos.report.charts import seat_colour
 from tholos.results.debate import EXHAUSTED, exhausted
+from tholos.results.nominal import IDEAS, round_title
 from tholos.results.standings import contested
 from tholos.results.turnout import headcount
 from tholos.text.plain import clean, clip, count
@@ -94,6 +95,12 @@ class Progress:
                 self._show_stage(f"Round {event.round}", 0, len(event.speakers))
             case events.RoundClosed() | events.Compared() if run.study.protocol == "debate":
                 self._repetition(run)
+            case events.RoundBegun() if run.study.protocol == "nominal":
+                self._show_stage(f"Round {event.round}", 0, len(run.panel))
+            case events.RoundClosed(round=number) if run.study.protocol == "nominal":
+                self._show_stage("Merging the ideas" if number == IDEAS else f"Round {number}")
+            case events.Listed() if event.round == IDEAS:
+                self.notice(f"  The list has {count(len(event.ideas), 'idea')}", "dim")
             case events.RoundClosed() if run.rounds[event.round - 1].items:
                 self.notice(f"  {count(len(event.counted), 'answer')} counted", "dim")
             case events.Answered():
@@ -124,7 +131,7 @@ class Progress:
     def _answer(self, run: Run, event: events.Answered) -> None:
         if event.round != self._round:
             self._round = event.round
-            self.notice(f"Round {event.round}", "bold")
+            self.notice(round_title(run, event.round), "bold")
         answer = event.answer
         said = (answer.text or f"No answer: {answer.error}").replace("**", "")
         self._speak(run.seats[answer.panelist], clip(said, _SNIPPET_CHARACTERS))

@@ -1,16 +1,13 @@
 """What a study would use, without calling or storing anything."""
 
+from importlib import import_module
 from typing import Unpack
 
 from tholos.api.studies import StudyOptions, declare
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
-from tholos.protocols.debate.estimate import estimate as estimate_debate
-from tholos.protocols.delphi.estimate import estimate as estimate_delphi
 from tholos.results.usage import Usage, usage_of
 from tholos.study.schema import Study
-
-_ESTIMATES = {"delphi": estimate_delphi, "debate": estimate_debate}
 
 
 def estimate(question: PathLike, **options: Unpack[StudyOptions]) -> Usage:
@@ -20,4 +17,5 @@ def estimate(question: PathLike, **options: Unpack[StudyOptions]) -> Usage:
 
 def estimate_study(study: Study) -> Usage:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
-    return usage_of(_ESTIMATES[study.protocol](study, profiles))
+    protocol = import_module(f"tholos.protocols.{study.protocol}.estimate")
+    return usage_of(protocol.estimate(study, profiles))

@@ -46,11 +46,16 @@ VARIABLES: dict[str, dict[str, Any]] = {
         "notes": [""],
     },
     "summary": {"transcript": ""},
+    "member": _ROLE,
+    "ideas": _ROLE | {"count": 1},
+    "merge": {"ideas": ""},
+    "clarify": _ROLE | {"ideas": "", "others": "", "words_each": 1},
+    "rank": _ROLE | {"ideas": "", "count": 1},
     "judge": {"criteria": "", "record": "", "title": "", "background": ""},
 }
 """Each template's own variables, with a sample of each."""
 
-_ESSENTIAL = {"answers", "questionnaire", "statement"}
+_ESSENTIAL = {"answers", "ideas", "questionnaire", "statement"}
 _ENVIRONMENT = ImmutableSandboxedEnvironment(
     undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )

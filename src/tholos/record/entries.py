@@ -108,6 +108,17 @@ class Question(Point):
     """Which of the report's disagreements it concerns, where that is known."""
 
 
+class Idea(Entry):
+    """An entry on a nominal group's list."""
+
+    id: str
+    text: str
+    covers: Annotated[list[Point], Field(min_length=1)]
+    """The silent ideas that it stands for, each with the answer that held it."""
+    explanations: list[Point] = []
+    """What its authors say it means."""
+
+
 class Disagreement(Entry):
     text: str
     sides: list[Point]

@@ -17,6 +17,7 @@ from tholos.record.entries import (
     Dispute,
     Entry,
     FinalReport,
+    Idea,
     Key,
     Origin,
     RoundNumber,
@@ -198,6 +199,16 @@ class Reported(Entry):
     report: RoundReport
 
 
+class Listed(Entry):
+    """A nominal group's ideas, as a round leaves them."""
+
+    type: Literal["listed"] = "listed"
+    round: RoundNumber
+    ideas: Annotated[list[Idea], Field(min_length=1)]
+    set_aside: list[str] = []
+    """What the facilitator wrote that covers no idea of the panel's."""
+
+
 class Measured(Entry):
     type: Literal["measured"] = "measured"
     round: RoundNumber
@@ -261,6 +272,7 @@ Event = (
     | Answered
     | RoundClosed
     | Reported
+    | Listed
     | Measured
     | Compared
     | Stopped

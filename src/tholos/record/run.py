@@ -67,6 +67,7 @@ class Round:
     speakers: list[Seat] = field(default_factory=list)
     """A debate's, in their order, and as they were when the round began."""
     compared: events.Compared | None = None
+    listed: events.Listed | None = None
 
     def answer(self, panelist: str, item: str = QUESTION) -> Answer | None:
         return self.answers.get((panelist, item))
@@ -191,6 +192,8 @@ class Run:
         named |= {note.to for note in self.notes if note.to}
         named |= {*self.fieldwork.background, *self.fieldwork.withdrawn}
         cited |= {*self.marks, *(claim.answer for claim in taken_up)}
+        ideas = [idea for round in self.rounds if round.listed for idea in round.listed.ideas]
+        cited |= {id for i in ideas for point in i.covers + i.explanations for id in point.answers}
         if named - self.seats.keys() or cited - {a.id for a in answers}:
             raise ValueError("an unknown panelist or answer is named")
 
@@ -220,6 +223,8 @@ class Run:
                 closed.counted = [by_id[id] for id in event.counted]
             case events.Reported():
                 self._round(event.round).report = event.report
+            case events.Listed():
+                self._round(event.round).listed = event
             case events.Measured():
                 self._round(event.round).convergence = event.convergence
             case events.Seated():

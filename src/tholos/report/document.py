@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tholos.record.run import Run
-from tholos.report import comparisons, debate, outcomes, participation, screening, trust
+from tholos.report import comparisons, debate, nominal, outcomes, participation, screening, trust
 from tholos.report.checklist import for_the_authors
 from tholos.report.evidence import evidence
 from tholos.report.fieldwork import fieldwork
@@ -32,9 +32,8 @@ from tholos.results.findings import final_findings
 from tholos.results.markdown import final_report
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.results.turnout import has_fieldwork
+from tholos.study.protocols import TITLES
 from tholos.text.plain import count
-
-_KINDS = {"analyze": "Delphi analysis", "debate": "Debate", "screen": "Screening"}
 
 
 def is_in_words(run: Run) -> bool:
@@ -63,7 +62,7 @@ def document(run: Run, history: History) -> Document:
 
 
 def cover(run: Run) -> Document:
-    kind = _KINDS.get(run.study.protocol, "Delphi study")
+    kind = TITLES[run.study.protocol]
     return Document(run.study.question, f"{kind} · {run.created_at[:10]}", _byline(run), [])
 
 
@@ -100,6 +99,8 @@ def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
     facts = trust.method(run, history) if run.study.protocol != "analyze" else {}
     return {
         "Your view": debate.own_view(run),
+        "The vote": nominal.points_chart(run),
+        "The ideas": deeper(nominal.the_list(run)),
         "The panel": _panel(run),
         "Rounds and response": fieldwork(run, history),
         "Convergence": [Grid(header, rows, caption)] if rows else [],
@@ -125,7 +126,11 @@ def _context(run: Run) -> list[Block]:
 
 def _open_rounds(run: Run) -> list[Block]:
     opened = [round for round in run.rounds if not round.items]
-    return [Group("exchange", deeper(transcript(run, round, {})), round) for round in opened]
+    reported = run.study.protocol != "nominal"  # its list and its vote have sections of their own
+    return [
+        Group("exchange", deeper(transcript(run, round, {}, reported=reported)), round)
+        for round in opened
+    ]
 
 
 def _byline(run: Run) -> str:

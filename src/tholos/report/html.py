@@ -22,6 +22,7 @@ from tholos.report.templating import escaping_environment
 from tholos.report.transcript import note_label, reply_line
 from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.blocks import Block, Document
+from tholos.results.nominal import round_title
 from tholos.results.sections import conclusion, revisions, round_outline
 from tholos.results.turnout import asked, shown_in
 from tholos.text.plain import count
@@ -101,6 +102,7 @@ def _open_rounds(run: Run) -> dict[str, Any]:
         "rounds": [
             {
                 "number": round.number,
+                "title": round_title(run, round.number),
                 "answers": _said(run, round),
                 "asked": asked(run, round),
                 "notes": [(note_label(run, n), n.text) for n in run.notes_for(round.number)],

@@ -10,6 +10,7 @@ from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph, de
 from tholos.results.citations import said_blocks
 from tholos.results.figures import given, label
 from tholos.results.markdown import round_report
+from tholos.results.nominal import round_title
 from tholos.results.rounds import Table
 from tholos.results.sheets import STATUSES, UNABLE, Column, Sheet
 from tholos.results.turnout import shown_in
@@ -35,9 +36,10 @@ def transcript(
     only: Seat | None = None,
     *,
     short: bool = False,
+    reported: bool = True,
 ) -> list[Block]:
     """A round's report, with an open round's answers. Or `only` one panelist's answers."""
-    blocks: list[Block] = [Heading(f"Round {round.number}")]
+    blocks: list[Block] = [Heading(round_title(run, round.number))]
     report = round_report(run, round, tables)[: 1 if short else None]
     blocks += [
         Paragraph(note.text, label=note_label(run, note)) for note in run.notes_for(round.number)
@@ -47,7 +49,7 @@ def transcript(
     if round.items:
         return blocks + (deeper(report) or [Paragraph("This round is still open.")])
     blocks += _open_answers(run, round, [only] if only else shown_in(run, round), short)
-    if report and not only:
+    if report and reported and not only:
         blocks += [Heading("The facilitator's report", 1), *deeper(report, 2)]
     return blocks
 

@@ -1,11 +1,13 @@
 """What a reader must know before relying on a run, and how it was made."""
 
 from tholos.record.run import Run
+from tholos.report import nominal
 from tholos.report.deviations import deviation_caveats, deviations_in_words
 from tholos.report.evidence import evidence_caveat
 from tholos.report.fieldwork import fieldwork_caveats, response_in_words
 from tholos.report.history import History
 from tholos.results.amendments import as_planned, change_of_length
+from tholos.results.nominal import RANKING, STAGES
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
@@ -61,6 +63,7 @@ def _of_personas(run: Run) -> list[str]:
     if any(str(ref) in run.profiles and run.profile(ref).guided for ref in seats):
         task = "chose between set claims and wrote the reasons"
         task = "read one claim at a time, and was given an angle" if debate else task
+        task = nominal.GUIDED_TASK if run.study.protocol == "nominal" else task
         lines.append(
             "A very small model was used, which is for trying things out. Its sentences were "
             f"begun for it: it {task}."
@@ -73,6 +76,8 @@ def _of_personas(run: Run) -> list[str]:
 
 
 def _of_the_facilitator(run: Run) -> list[str]:
+    if run.study.protocol == "nominal":
+        return nominal.caveats(run)
     lines = []
     if run.study.protocol == "debate":
         lines.append(
@@ -97,7 +102,9 @@ def method(run: Run, history: History) -> dict[str, str]:
     study, planned, people = run.study, as_planned(run), has_fieldwork(run)
     least, most = planned.rounds
     rounds = f"{most}, fixed in advance"
-    if least < most and study.protocol == "debate":
+    if study.protocol == "nominal":
+        rounds = f"{RANKING}: {', '.join(STAGES.values())}"
+    elif least < most and study.protocol == "debate":
         rounds = f"{least} to {most}, stopping when exhausted"
     elif least < most:
         rounds = (

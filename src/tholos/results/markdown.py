@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
 from tholos.record.run import Round, Run
+from tholos.results import priorities
 from tholos.results.blocks import (
     Block,
     Bullet,
@@ -26,6 +27,8 @@ from tholos.text.plain import escape_markdown as text
 
 def round_report(run: Run, round: Round, tables: dict[int, Table]) -> list[Block]:
     """Empty until the round has one."""
+    if run.study.protocol == "nominal":
+        return priorities.round_blocks(run, round)
     if round.items:
         return [] if round.counted is None else round_blocks(run, tables[round.number])
     return outline_blocks(round_outline(run, round))
@@ -35,6 +38,8 @@ def final_report(run: Run, tables: dict[int, Table]) -> list[Block]:
     """Empty until the run has one."""
     if run.study.protocol == "screen":
         return [Paragraph(outcome_line(prisma(run)), "lead")]
+    if run.study.protocol == "nominal":
+        return priorities.conclusion_blocks(run)
     if any(round.items and round.counted is not None for round in run.rounds):
         return conclusion_blocks(run, tables) if run.status == "finished" else []
     return outline_blocks(conclusion(run))

@@ -16,6 +16,7 @@ from tholos.results.citations import cited_passages
 from tholos.results.debate import mean_novelty, speakers
 from tholos.results.items import ItemResult
 from tholos.results.markdown import conclusion_markdown, round_markdown
+from tholos.results.nominal import IdeaResult, idea_results
 from tholos.results.prisma import Prisma, prisma
 from tholos.results.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.results.sensitivity import Flip, sensitivity
@@ -77,6 +78,8 @@ class Result(BaseModel):
     """The evidence that answers cite."""
     background: list[BackgroundAnswer] = Field([], repr=False)
     """People's answers to the background questions."""
+    ideas: list[IdeaResult] = Field([], repr=False)
+    """A nominal group's list, best first once it has voted."""
     screening: Prisma | None = None
     """A screening's counts."""
     agreement: Agreement | None = None
@@ -87,7 +90,8 @@ class Result(BaseModel):
 
     def frames(self) -> dict[str, "DataFrame"]:
         """Tidy pandas data frames: `answers`, `items`, `groups`, `options` and `sensitivity`, and
-        `background` where people were asked about themselves."""
+        `background` where people were asked about themselves. A nominal group has `answers` and
+        `ideas`."""
         try:
             from pandas import DataFrame
         except ImportError:
@@ -132,6 +136,7 @@ def result_of(run: Run) -> Result:
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
         passages=cited_passages(run),
         background=background_of(run),
+        ideas=idea_results(run),
         screening=prisma(run) if run.study.protocol == "screen" else None,
         agreement=agreement(run),
         usage=usage_of(run.spending),

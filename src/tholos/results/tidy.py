@@ -17,6 +17,7 @@ _ANSWER = ["round", "answer", "panelist", "title", "kind", "group", "item", "ite
 _ANSWER += ["value", "lower", "upper", "choice", "revised", "text", "error", "citations"]
 _BACKGROUND = ["panelist", "title", "group", "item", "item_text", "status"]
 _BACKGROUND += ["value", "lower", "upper", "choice", "text"]
+_IDEA = ["idea", "text", "rank", "points", "votes", "first_places", "covers", "explanations"]
 _FIGURES = [name for name in Summary.model_fields if name not in ("distribution", "pools")]
 _CHANGES = [name for name in Change.model_fields if name != "kinds"]
 _POOLS = ["log_odds", "geometric_mean", "lower", "upper"]
@@ -30,6 +31,8 @@ class Tidy(NamedTuple):
 
 
 def tidy_tables(result: "Result") -> dict[str, Tidy]:
+    if result.protocol == "nominal":
+        return {"answers": Tidy(_ANSWER, _answers(result)), "ideas": Tidy(_IDEA, _ideas(result))}
     items = [(round.number, item) for round in result.rounds for item in round.items]
     changes = [f"stability_{name}" for name in _CHANGES]
     background = {"background": Tidy(_BACKGROUND, _background(result))} if result.background else {}
@@ -57,6 +60,16 @@ def _answers(result: "Result") -> Iterator[list[Cell]]:
             cited = "; ".join(f"{b.label} {b.text}" for b in citation_bullets(answer.citations))
             said = (answer.revised, answer.text, answer.error, cited or None)
             yield [round.number, answer.id, *who, *items[answer.item], answer.status, *what, *said]
+
+
+def _ideas(result: "Result") -> Iterator[list[Cell]]:
+    for idea in result.ideas:
+        figures = (idea.rank, idea.points, idea.votes, idea.first_places)
+        traced = (
+            "\n".join(f"{point.answers[0]}: {point.text}" for point in points)
+            for points in (idea.covers, idea.explanations)
+        )
+        yield [idea.id, idea.text, *figures, *traced]
 
 
 def _background(result: "Result") -> Iterator[list[Cell]]:

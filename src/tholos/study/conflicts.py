@@ -9,14 +9,16 @@ from tholos.study.source import Location
 def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     items = study.questionnaire()
     if study.protocol == "analyze":
-        yield ["protocol"], "must be delphi or debate. For survey exports, use tholos analyze."
+        yield ["protocol"], "must be delphi, debate or nominal. For exports, use tholos analyze."
     if study.protocol == "screen" or study.screening:
         where = "screening" if study.screening else "protocol"
         yield [where], "a screening starts from its records. Use tholos screen."
     if study.protocol == "debate":
         yield from _of_a_debate(study)
     elif study.turns != "parallel":
-        yield ["turns"], "is for debates. In a Delphi study nobody sees another's answer."
+        yield ["turns"], "is for debates. Here nobody sees another's answer as they write."
+    if study.protocol in ("debate", "nominal"):
+        yield from _only_for_delphi(study)
     if study.feedback != "full" and study.protocol != "delphi":
         yield ["feedback"], "is for Delphi studies. Remove it, or use protocol: delphi."
     if study.feedback != "full" and study.has_people:
@@ -56,6 +58,8 @@ def _of_people(study: Study) -> Iterator[tuple[Location, str]]:
             continue
         if study.protocol == "debate":
             yield ["panel", place, "kind"], "a debate is between personas. Use protocol: delphi."
+        if study.protocol == "nominal":
+            yield ["panel", place, "kind"], "a nominal group has no people. Use protocol: delphi."
         for name in ("model", "base_url", "evidence", "beliefs"):
             if getattr(seat, name):
                 yield ["panel", place, name], "is for a persona, and this panelist is a person."
@@ -77,6 +81,9 @@ def _of_a_debate(study: Study) -> Iterator[tuple[Location, str]]:
     for place, title in enumerate(titles):
         if title in titles[:place]:
             yield ["panel", place, "title"], "personas go by their titles, so no two may share one."
-    for name in ("items", "kind", "distill", "consensus", "scale"):
+
+
+def _only_for_delphi(study: Study) -> Iterator[tuple[Location, str]]:
+    for name in ("items", "kind", "distill", "consensus", "scale", "retire", "propose", "reword"):
         if getattr(study, name) != Study.model_fields[name].default:
             yield [name], "is for Delphi studies. Remove it, or use protocol: delphi."

@@ -28,6 +28,7 @@ from tholos.study.fields import (
     short_for,
 )
 from tholos.study.items import MAX_ITEMS, QUESTION, Item, Kind, Scale
+from tholos.study.protocols import ProtocolName
 from tholos.study.rules import Consensus
 from tholos.study.screening import Screening
 from tholos.text.plain import one_line
@@ -140,7 +141,7 @@ open_if_short = BeforeValidator(
 
 class Study(Declared):
     question: Annotated[Passage, Field(max_length=10_000), AfterValidator(not_blank)]
-    protocol: Literal["delphi", "debate", "analyze", "screen"] = "delphi"
+    protocol: ProtocolName = "delphi"
     """An `analyze` run holds rounds that were collected elsewhere. It has no models."""
     context: Passage = ""
     """Background that the whole panel reads."""

@@ -16,7 +16,8 @@ from tholos.models.prompt import (
     message_tokens,
 )
 from tholos.models.replies import Text, parse, require_words, schema_of
-from tholos.protocols.delphi import materials, outlines
+from tholos.protocols import materials
+from tholos.protocols.delphi import outlines
 from tholos.protocols.delphi.feedback import feedback
 from tholos.protocols.grounding import cite, quotable, retold, search_for
 from tholos.protocols.templates import answer_words, render, role_of

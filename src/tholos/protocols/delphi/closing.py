@@ -1,9 +1,8 @@
 """Close a round, or fail the run where it has too little to go on with."""
 
-from collections import Counter
-
 from tholos.errors import TholosError
 from tholos.protocols.delphi.opening import WAIT
+from tholos.protocols.quorum import commonest_cause, with_quorum
 from tholos.record.events import RoundClosed
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
@@ -12,7 +11,7 @@ from tholos.record.steps import Ask, Decide, Step
 def close(run: Run, round: Round) -> list[Step]:
     """For a round that has no model left to ask."""
     if not run.study.has_people:
-        return [_with_quorum(run, round)]
+        return [with_quorum(run, round)]
     _check_models(run, round)
     if round.number not in run.fieldwork.collected:
         return [WAIT]
@@ -26,28 +25,9 @@ def _check_models(run: Run, round: Round) -> None:
     models = [run.panel[place].id for place in run.study.model_seats()]
     if models and not any(map(round.responded, models)):
         raise TholosError(
-            f"No model answered in round {round.number}, though people still can. {_cause(round)}"
+            f"No model answered in round {round.number}, though people still can. "
+            + commonest_cause(round)
         )
-
-
-def _cause(round: Round) -> str:
-    errors = Counter(answer.error for answer in round.answers.values() if answer.error)
-    return f"The commonest cause: {errors.most_common(1)[0][0].rstrip('.')}."
-
-
-def _with_quorum(run: Run, round: Round) -> Decide:
-    """Every item needs its quorum, so that no verdict rests on the few calls that worked."""
-    order, counted = run.answer_ids(round.number), []
-    for item in round.item_ids():
-        given = [answer.id for panelist in order if (answer := round.given(panelist, item))]
-        if len(given) < run.study.answers_needed:
-            raise TholosError(
-                f"Round {round.number} has no quorum{f' on item {item}' if round.items else ''}: "
-                f"{len(given)} of {len(run.panel)} answered, and {run.study.answers_needed} are "
-                f"needed. {_cause(round)}"
-            )
-        counted += given
-    return Decide(RoundClosed(round=round.number, counted=counted))
 
 
 def unless_failed(run: Run, steps: list[Step], task: str) -> list[Step]:

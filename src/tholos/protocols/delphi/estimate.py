@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from math import ceil
-from typing import Any
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
-from tholos.protocols import casting
-from tholos.protocols.delphi import materials, quoting, reading
+from tholos.protocols import casting, materials
+from tholos.protocols.delphi import quoting, reading
 from tholos.protocols.delphi.questionnaire import batches, briefing
-from tholos.protocols.templates import VARIABLES, answer_words, render
+from tholos.protocols.sizing import CAST_ROLE, Call, casting_calls, template_tokens
+from tholos.protocols.templates import answer_words
 from tholos.record.run import Spending
 from tholos.study.schema import Rounds, Study
 
 # Typical sizes, in tokens.
-_CAST_ROLE = 90
-_CAST_ENTRY = 55
 _REPORT = 500
 _QUOTED_REPORT = 120
 _SHORT_REPLY = 30
 _STATEMENT = 45
-
-Call = tuple[ModelRef, int, int]
 
 
 def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
@@ -29,7 +25,7 @@ def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
     if not study.model:
         return spending
     own = profiles[study.facilitator_model]
-    calls = [*_casting(study, own)]
+    calls = [*casting_calls(study, own)]
     open_rounds = 1 if study.distill else 0 if study.questionnaire() else study.rounds.most
     if open_rounds:  # distilling reads what a final report would
         opening = study.model_copy(update={"rounds": Rounds(open_rounds, open_rounds)})
@@ -41,25 +37,8 @@ def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
     return spending
 
 
-def _size(study: Study, profile: Profile, name: str, **variables: Any) -> int:
-    return estimate_tokens(render(study, profile, name, **VARIABLES[name] | variables))
-
-
 def _answer_size(study: Study, profile: Profile) -> int:
     return int(answer_words(study, profile) * TOKENS_PER_WORD)
-
-
-def _casting(study: Study, profile: Profile) -> Iterator[Call]:
-    if not isinstance(study.panel, int):
-        return
-    batch = casting.per_call(profile.window)
-    for name, total in (
-        ("disputes", casting.disputes_needed(study.size)),
-        ("personas", study.size),
-    ):
-        for start in range(0, total, batch):
-            written = _CAST_ENTRY * min(batch, total - start)
-            yield study.facilitator_model, _size(study, profile, name) + written // 2, written
 
 
 def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Call]:
@@ -67,17 +46,17 @@ def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Cal
         model = study.seat_model(seat)
         profile = profiles[model]
         if isinstance(study.panel, int):
-            read = _size(study, profile, "panelist") + _CAST_ROLE
+            read = template_tokens(study, profile, "panelist") + CAST_ROLE
         else:
             role = study.panel[seat].model_dump(include={"title", "background", "beliefs"})
-            read = _size(study, profile, "panelist", **role)
-        read += _size(study, profile, "first_round") + materials.evidence_tokens(
+            read = template_tokens(study, profile, "panelist", **role)
+        read += template_tokens(study, profile, "first_round") + materials.evidence_tokens(
             study, seat, profile
         )
         answer = _answer_size(study, profile)
         report = _QUOTED_REPORT if profile.guided else _REPORT
         report = report if study.shows_reasons else _STATEMENT * study.shows_statistics
-        per_round = answer + report + _size(study, profile, "later_round")
+        per_round = answer + report + template_tokens(study, profile, "later_round")
         for past in range(study.rounds.most):
             yield model, min(read + past * per_round, profile.window - answer), answer
 
@@ -92,7 +71,11 @@ def _questionnaires(
     for seat in study.model_seats() if rounds else []:
         model = study.seat_model(seat)
         profile = profiles[model]
-        role = _size(study, profile, "panelist") + _CAST_ROLE + _size(study, profile, "items")
+        role = (
+            template_tokens(study, profile, "panelist")
+            + CAST_ROLE
+            + template_tokens(study, profile, "items")
+        )
         reason = int(batches.reason_words(study, profile) * TOKENS_PER_WORD) + _SHORT_REPLY // 2
         free = profile.window - role - materials.evidence_tokens(study, seat, profile, len(sizes))
         for past in range(rounds):
@@ -112,17 +95,17 @@ def _questionnaires(
 
 def _reports(study: Study, profile: Profile) -> Iterator[Call]:
     model, room = study.facilitator_model, reading.room_for_answers(study, profile)
-    system = _size(study, profile, "facilitator")
+    system = template_tokens(study, profile, "facilitator")
     for past in range(study.rounds.most + 1):  # the last is the final report
         read = study.size * _answer_size(study, profile)
         parts = max(ceil(read / room), ceil(study.size / reading.MOST_SOURCES))
         while parts > 1:
             if past < study.rounds.most:
-                condense = system + _size(study, profile, "condense") + read // parts
+                condense = system + template_tokens(study, profile, "condense") + read // parts
                 yield from [(model, condense, _REPORT)] * parts
             read = parts * min(_REPORT, room // 2)
             parts = min(ceil(read / room), ceil(parts / 2))
-        prompt = system + _size(study, profile, "round_report") + read + past * _REPORT
+        prompt = system + template_tokens(study, profile, "round_report") + read + past * _REPORT
         yield model, min(prompt, profile.window - _REPORT), _REPORT
 
 

@@ -8,7 +8,7 @@ from pydantic import RootModel
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import TOKENS_PER_WORD, Message, Profile, Prompt, estimate_tokens
 from tholos.models.replies import BadReply, object_schema, parse, require_words, without_reasoning
-from tholos.protocols.delphi import materials
+from tholos.protocols import materials
 from tholos.protocols.delphi.questionnaire.briefing import Briefing, Feedback, describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
 from tholos.protocols.fitting import fit

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Prompt, estimate_tokens
-from tholos.protocols import stance
-from tholos.protocols.delphi import materials
+from tholos.protocols import materials, stance
 from tholos.protocols.delphi.questionnaire.briefing import Briefing
 from tholos.protocols.fitting import fit
 from tholos.protocols.grounding import quotable, search_for

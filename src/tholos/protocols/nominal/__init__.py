@@ -1,0 +1,1 @@
+"""The nominal group technique: silent ideas, merging, clarification, and ranking."""

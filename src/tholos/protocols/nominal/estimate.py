@@ -1,0 +1,60 @@
+"""What a nominal group is likely to use if no two ideas merge and no call is retried."""
+
+from collections.abc import Iterator, Mapping
+from math import ceil
+
+from tholos.models.names import ModelRef
+from tholos.models.prompt import TOKENS_PER_WORD, Profile
+from tholos.protocols import materials
+from tholos.protocols.nominal import clarifying, merging, ranking
+from tholos.protocols.nominal.ideas import ideas_each
+from tholos.protocols.sizing import CAST_ROLE, Call, casting_calls, template_tokens
+from tholos.protocols.templates import answer_words
+from tholos.record.run import Spending
+from tholos.results.nominal import places
+from tholos.study.schema import Study
+
+_IDEA = 25
+"""Its typical size, in tokens."""
+
+
+def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
+    seats = [profiles[study.seat_model(seat)] for seat in range(study.size)]
+    ideas, own = sum(ideas_each(study, seat) for seat in seats), profiles[study.facilitator_model]
+    calls = [*casting_calls(study, own), *_merging(study, own, ideas)]
+    for seat, profile in enumerate(seats):
+        calls += ((study.seat_model(seat), *each) for each in _member(study, seat, profile, ideas))
+    spending = Spending()
+    for model, read, written in calls:
+        spending.add(read, written, profiles[model].cost(read, written))
+    return spending
+
+
+def _merging(study: Study, profile: Profile, ideas: int) -> list[Call]:
+    calls = 0 if profile.guided else ceil(ideas / merging.most_read(profile))
+    each = _IDEA * ideas // (calls or 1)
+    read = template_tokens(study, profile, "merge") + each
+    return [(study.facilitator_model, read, each // 3)] * calls
+
+
+def _member(study: Study, seat: int, profile: Profile, ideas: int) -> Iterator[tuple[int, int]]:
+    def size(name: str) -> int:
+        return role + template_tokens(study, profile, name)
+
+    role = template_tokens(study, profile, "member") + CAST_ROLE
+    own, answer = ideas_each(study, profile), int(answer_words(study, profile) * TOKENS_PER_WORD)
+    yield size("ideas") + materials.evidence_tokens(study, seat, profile), answer
+    if profile.guided:
+        yield from [(size("clarify") + _IDEA, _IDEA)] * own
+        yield from [(template_tokens(study, profile, "stance") + CAST_ROLE + 2 * _IDEA, 1)] * ideas
+        return
+    explanation, room = answer // clarifying.SHARE_OF_WORDS, profile.window - size("rank") - answer
+    shown = _IDEA * min(ideas, own + clarifying.MOST_OTHERS)
+    yield size("clarify") + min(shown, max(room, 0)), own * explanation
+    top, entry = places(ideas), _IDEA + explanation
+    fitting = max(2 * top, min(room // entry, ranking.MOST_READ))
+    while ideas > fitting:
+        heats = ceil(ideas / fitting)
+        yield from [(size("rank") + entry * ideas // heats, answer // 2)] * heats
+        ideas = min(heats * top, ideas - 1)
+    yield size("rank") + entry * ideas, answer // 2

@@ -1,0 +1,45 @@
+"""The order of a nominal group: ideas and their merging, then explanations, then the vote."""
+
+from collections.abc import Callable
+
+from tholos.protocols.casting import cast
+from tholos.protocols.nominal import clarifying, ideas, merging, ranking
+from tholos.protocols.quorum import with_quorum
+from tholos.protocols.viewpoints import one_more
+from tholos.record.events import RoundBegun, StatusChanged, Stopped, Warned
+from tholos.record.run import Round, Run
+from tholos.record.steps import Decide, Step
+from tholos.results.nominal import CLARIFYING, IDEAS, RANKING
+
+_ASKING: dict[int, Callable[[Run, Round], list[Step]]] = {
+    IDEAS: ideas.ask,
+    CLARIFYING: clarifying.ask,
+    RANKING: ranking.ask,
+}
+
+
+def steps(run: Run) -> list[Step]:
+    if not run.panel:
+        return cast(run)
+    if run.seats_wanted:
+        return one_more(run)
+    if not run.begun:
+        return [Decide(RoundBegun(round=IDEAS)), *_unused_rounds(run)]
+    round = run.rounds[-1] if len(run.rounds) >= run.begun else Round(run.begun)
+    if round.counted is None:
+        return _ASKING[round.number](run, round) or [with_quorum(run, round)]
+    if round.number == RANKING:
+        return [Decide(Stopped(reason="round_limit")), Decide(StatusChanged(status="finished"))]
+    if round.listed is None:
+        return merging.merge(run) if round.number == IDEAS else [clarifying.relist(run)]
+    return [Decide(RoundBegun(round=round.number + 1))]
+
+
+def _unused_rounds(run: Run) -> list[Step]:
+    """`rounds` is no error, as a sweep may vary it beside the protocol."""
+    least, most = run.study.rounds
+    warning = (
+        f"A nominal group always holds {RANKING} rounds, so the study's `rounds` was not used."
+    )
+    said = least <= RANKING <= most or warning in run.warnings
+    return [] if said else [Decide(Warned(text=warning))]

@@ -1,0 +1,127 @@
+"""Round 3: each member ranks their top few, and sees no other ballot.
+
+Each reads the list in an order of their own, as models favour what comes first. Where it does not
+fit their window they read it in heats, and then rank those that they kept.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+from pydantic import BaseModel
+
+from tholos.models.prompt import TOKENS_PER_WORD, Prompt
+from tholos.models.replies import BadReply, Text, parse, schema_of
+from tholos.protocols import materials, stance
+from tholos.protocols.nominal import parts
+from tholos.protocols.nominal.seats import Member, awaited
+from tholos.protocols.templates import answer_words
+from tholos.record.entries import Idea, Key
+from tholos.record.events import Answered, Drafted, Event
+from tholos.record.run import Round, Run
+from tholos.record.steps import Ask, Decide, Step
+from tholos.results.nominal import CLARIFYING, listed_in, places
+from tholos.text.plain import clip, one_line
+
+MOST_READ = 100
+_LONGEST_EXPLANATION = 400
+_SOURCES = (f"report:{CLARIFYING}",)
+
+
+class _Ballot(BaseModel):
+    reason: Text = ""
+    ranking: list[str]
+
+
+def ask(run: Run, round: Round) -> list[Step]:
+    ideas, heats = {idea.id: idea for idea in listed_in(run, CLARIFYING)}, parts.done(run, "heat")
+    steps: list[Step] = []
+    for member in awaited(run, round):
+        order = run.random("ballot", member.seat.id).sample(list(ideas), len(ideas))
+        if member.profile.guided:
+            steps += _by_odds(member, ideas, order)
+        else:
+            steps += _by_reading(member, ideas, order, heats)
+    return steps
+
+
+def _described(idea: Idea) -> str:
+    """With one explanation, so that an idea with many authors takes no more of the page."""
+    explained = [clip(each.text, _LONGEST_EXPLANATION) for each in idea.explanations[:1]]
+    return " Explained: ".join([idea.text, *explained])
+
+
+def _ballot(member: Member, ideas: Mapping[str, Idea], ids: list[str], reason: str) -> Answered:
+    lines = [f"{place}. {ideas[id].text} ({id})" for place, id in enumerate(ids, 1)]
+    return member.answered(value=ids, text="\n".join([*lines, "", reason]).strip())
+
+
+def _by_reading(
+    member: Member, ideas: Mapping[str, Idea], standing: list[str], heats: parts.Done
+) -> list[Step]:
+    top = places(len(ideas))
+    room = parts.room_in(_prompt(member, {}, top), member.profile)
+    passes = count(1)
+    while True:
+        drafts = heats.get((member.seat.id, number := next(passes)), [])
+        read = {id for draft in drafts for id in draft["read"]}
+        unread = {id: _described(ideas[id]) for id in standing if id not in read}
+        split = parts.split(unread, room, 2 * top, MOST_READ)
+        if len(split) == 1 and not drafts:
+            return [_ask(member, member.key, ideas, split[0], top)]
+        if due := [part for part in split if len(part) > top]:
+            heat = replace(member.key, purpose="heat")
+            keys = (replace(heat, part=parts.part_name(number, part)) for part in due)
+            return [
+                _ask(member, key, ideas, part, top) for key, part in zip(keys, due, strict=True)
+            ]
+        kept = {id for draft in drafts for id in draft["kept"]}
+        standing = [id for id in standing if id in kept or id not in read]
+
+
+def _ask(
+    member: Member, key: Key, ideas: Mapping[str, Idea], part: Mapping[str, str], top: int
+) -> Ask:
+    final, top = key == member.key, min(top, len(part))
+
+    def read(text: str) -> list[Event]:
+        reply = parse(text, _Ballot)
+        ids = list(dict.fromkeys(map(parts.label_in, reply.ranking)))[:top]
+        if not ids or not all(id in part for id in ids):  # to skip one would promote the rest
+            raise BadReply("the ranking was not of the ideas on the list")
+        if final:
+            return [_ballot(member, ideas, ids, one_line(reply.reason))]
+        return [Drafted(key=key, draft={"read": list(part), "kept": ids})]
+
+    on_failure = member.failed if final else member.failed_in_part
+    return Ask(key, member.model, lambda: _prompt(member, part, top), read, on_failure, _SOURCES)
+
+
+def _prompt(member: Member, part: Mapping[str, str], top: int) -> Prompt:
+    study = member.run.study
+    messages = member.messages("rank", [], ideas=parts.listing(part), count=top)
+    schema = schema_of(_Ballot, choices={"ranking": list(part)}, lengths={"ranking": top})
+    tokens = int(answer_words(study, member.profile) * TOKENS_PER_WORD) + 60
+    return Prompt(messages, tokens, schema, temperature=study.temperature)
+
+
+def _by_odds(member: Member, ideas: Mapping[str, Idea], order: Sequence[str]) -> list[Step]:
+    """A guided model cannot order a list. Code does, by its odds that the persona agrees."""
+    drafts = member.run.drafts
+    keys = {id: replace(member.key, purpose="stance", item=id) for id in order}
+    if due := [id for id in order if keys[id] not in drafts]:
+        return [_probe(member, keys[id], ideas[id]) for id in due]
+    ranked = sorted(order, key=lambda id: -drafts[keys[id]])
+    return [Decide(_ballot(member, ideas, ranked[: places(len(ideas))], ""))]
+
+
+def _probe(member: Member, key: Key, idea: Idea) -> Ask:
+    def prompt() -> Prompt:
+        said = " ".join([idea.text, *(each.text for each in idea.explanations[:1])])
+        text = stance.question(member.run.study, member.profile, member.seat, said)
+        return stance.probe(member.seat, materials.preceded(text, note=member.note()))
+
+    def read(text: str) -> list[Event]:
+        return [Drafted(key=key, draft=stance.agreement(text))]
+
+    return Ask(key, member.model, prompt, read, member.failed_in_part, _SOURCES)

@@ -1,0 +1,77 @@
+"""A member's part in a round: who is still to answer, their prompt, and their answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tholos.evidence.passages import Passage
+from tholos.models.names import ModelRef
+from tholos.models.prompt import Message, Profile, Prompt
+from tholos.protocols import materials
+from tholos.protocols.templates import render, role_of
+from tholos.record.entries import Answer, Key, Seat
+from tholos.record.events import Answered, Event, StepFailed
+from tholos.record.run import Round, Run
+from tholos.study.items import QUESTION
+
+_GUIDED_TEMPERATURE = 0.6
+
+
+@dataclass(frozen=True)
+class Member:
+    run: Run
+    round: int
+    place: int
+    answer_id: str
+
+    @property
+    def seat(self) -> Seat:
+        return self.run.panel[self.place]
+
+    @property
+    def model(self) -> ModelRef:
+        return self.run.study.seat_model(self.place)
+
+    @property
+    def profile(self) -> Profile:
+        return self.run.profile(self.model)
+
+    @property
+    def key(self) -> Key:
+        """Of their whole answer, however many calls it takes."""
+        return Key(self.round, "answer", self.seat.id, QUESTION)
+
+    def messages(self, name: str, passages: list[Passage], **variables: Any) -> list[Message]:
+        study, profile, role = self.run.study, self.profile, role_of(self.seat)
+        request = render(study, profile, name, **role, **variables)
+        return [
+            Message("system", render(study, profile, "member", **role)),
+            Message("user", materials.preceded(request, by=passages, note=self.note())),
+        ]
+
+    def note(self) -> str:
+        return materials.notes(self.run, self.round, self.profile)
+
+    def outlined(self, messages: list[Message], tokens: int, outline: list[list[str]]) -> Prompt:
+        asked = self.run.study.temperature
+        temperature = _GUIDED_TEMPERATURE if asked is None else asked
+        return Prompt(messages, tokens, outline=outline, temperature=temperature)
+
+    def answered(self, **fields: Any) -> Answered:
+        answer = Answer(id=self.answer_id, panelist=self.seat.id, **fields)
+        return Answered(round=self.round, answer=answer)
+
+    def failed(self, error: str) -> list[Event]:
+        return [self.answered(status="failed", error=error)]
+
+    def failed_in_part(self, error: str) -> list[Event]:
+        """An answer that lacks one of its calls would be slanted, so all of it fails."""
+        return [StepFailed(key=self.key, error=error), *self.failed(error)]
+
+
+def awaited(run: Run, round: Round) -> Iterator[Member]:
+    ids = run.answer_ids(round.number)
+    for place, seat in enumerate(run.panel):
+        member = Member(run, round.number, place, ids[seat.id])
+        if not round.given(seat.id) and member.key not in run.failures:
+            yield member
