@@ -21,6 +21,7 @@ from tholos.record.events import (
     StatusChanged,
 )
 from tholos.record.run import Run
+from tholos.results.nominal import RANKING
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.conflicts import conflicts
@@ -46,12 +47,14 @@ def add_note(run: str, text: str, to: str | None = None) -> str:
     """Put words to the next round, and add that round if none was to come."""
 
     def plan(state: Run) -> list[Event]:
-        if not (words := _bounded(text)):
+        if not (words := bounded(text)):
             raise InputError("There is nothing to say. Give a question or an argument.")
         if to is not None and state.study.protocol != "debate":
-            raise InputError("In a Delphi study, a note goes to the whole panel.")
+            raise InputError("Except in a debate, a note goes to the whole panel.")
         addressed = None if to is None else find_seat(state.panel, to).id
         number = state.next_round
+        if state.study.protocol == "nominal" and number <= RANKING:
+            return [Noted(round=number, text=words)]
         added = bool(state.stop_reason) or number > state.study.rounds.most
         own_round = added or any(note.own_round for note in state.notes_for(number))
         note = Noted(round=number, text=words, to=addressed, own_round=own_round)
@@ -143,7 +146,7 @@ def mark(run: str, answer: str, view: Literal["agree", "disagree"] | None, note:
         said = (a for round in state.rounds for a in round.answers.values() if a.text)
         if state.study.protocol != "debate" or not any(each.id == answer for each in said):
             raise InputError(f"Run {state.id} has no such turn.")
-        return [Marked(answer=answer, view=view, note=_bounded(note))]
+        return [Marked(answer=answer, view=view, note=bounded(note))]
 
     return _ask(run, plan, even_if_cancelled=True)
 
@@ -161,12 +164,21 @@ def find_seat(panel: Sequence[Seat], who: str) -> Seat:
     return found[0]
 
 
+def check_is_no_trial(run: Run) -> None:
+    if run.fork and run.trial:
+        raise InputError(
+            f"Run {run.id} is a {run.trial} in an audit, and nothing may build on it. "
+            f"Use the audited run, {run.fork.parent}."
+        )
+
+
 def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool = False) -> str:
     def checked(run: Run) -> list[Event]:
         if run.study.protocol == "analyze":
             raise InputError(f"Run {run.id} was collected elsewhere, so it has no panel to ask.")
         if run.study.protocol == "screen":
             raise InputError(f"Run {run.id} is a screening. Go on with it in `tholos serve`.")
+        check_is_no_trial(run)
         if run.status == "cancelled" and not even_if_cancelled:
             raise InputError(f"Run {run.id} was cancelled. Start a new one.")
         return plan(run)
@@ -192,6 +204,8 @@ def _reopened(run: Run) -> list[Event]:
 
 
 def _one_more_round(run: Run) -> Amended:
+    if run.study.protocol == "nominal":
+        raise InputError("A nominal group ends with its vote, in round 3. Start a new one.")
     if run.study.retire and run.stop_reason == "consensus":
         raise InputError(f"Every item of run {run.id} is settled and has retired. Start a new one.")
     least, most = (bound + 1 for bound in run.study.rounds)
@@ -211,7 +225,7 @@ def _check_panel_may_change(run: Run) -> None:
         raise InputError("The panel is still being cast. Try again when it is seated.")
     if run.study.protocol != "debate" and run.next_round > 1:
         raise InputError(
-            "A Delphi panel cannot change once round 1 has begun, as its rounds could not be "
+            "The panel cannot change once round 1 has begun, as its rounds could not be "
             "compared. Start a new study with --review."
         )
 
@@ -238,13 +252,13 @@ def _check_room(run: Run, size: int) -> None:
 
 def changed_study(study: Study, **fields: Any) -> Study:
     source = StudySource(study.model_dump(), fields)
-    changed = source.study()
+    changed = source.study(fewest=2 if "panel" in fields else 1)
     for location, problem in conflicts(changed):
         raise InputError(source.blame(location, problem))
     return changed
 
 
-def _bounded(text: str) -> str:
+def bounded(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"That has {len(text):,} characters. Keep it to {MOST_CHARACTERS:,}.")
     return clean(text)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 
+from tholos.api.background.activity import Preparation, Preview
 from tholos.record.entries import Key, Status
 from tholos.record.events import Event
 from tholos.store import log
 from tholos.store.liveness import is_owned
-from tholos.web.activity import Preparation, Preview
 from tholos.web.site import Site
 
 _BUSY_SECONDS = 0.05

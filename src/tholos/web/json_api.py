@@ -10,16 +10,17 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from tholos.api import runs
+from tholos.api.background.activity import Preview
 from tholos.api.private_links import Invitation, invitations
+from tholos.api.requested import requested_study
 from tholos.errors import InputError
 from tholos.record.entries import Key
 from tholos.results.result import Result, RunSummary, result_of
-from tholos.web.activity import Preview
 from tholos.web.following import follow
 from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem
 from tholos.web.site import Here, RunId, Site
-from tholos.web.starting import requested_study, start
+from tholos.web.starting import start
 
 router = APIRouter(prefix="/api/runs", responses={"4XX": {"model": Problem}})
 

@@ -17,17 +17,13 @@ from tholos.report.prose import cited_prose, prose
 from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
+from tholos.results.nominal import round_title
 from tholos.results.usage import usage_line
+from tholos.study.protocols import TITLES
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 from tholos.web.item_forms import items_seen
 
-PROTOCOL_NAMES = {
-    "debate": "Debate",
-    "delphi": "Delphi study",
-    "analyze": "Survey analysis",
-    "screen": "Screening",
-}
 _STYLES = (
     *(
         "base",
@@ -111,7 +107,8 @@ def _environment() -> Environment:
     environment.globals |= {
         "citation_url": _citation_url,
         "with_query": with_query,
-        "protocol_names": PROTOCOL_NAMES,
+        "protocol_names": TITLES,
+        "round_title": round_title,
         "megabytes": UPLOAD_MEGABYTES,
         "most_files": MOST_FILES,
     }

@@ -10,16 +10,17 @@ from urllib.parse import urlencode
 import uvicorn
 
 from tholos.api.addresses import public_url
+from tholos.api.background.runner import Runner
 from tholos.api.studies import declare_fields
 from tholos.errors import InputError
 from tholos.mail.relay import configured_relay
 from tholos.store.database import open_database
+from tholos.web import claims
 from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
 from tholos.web.deadlines import keep_deadlines
 from tholos.web.outbox import keep_sending
 from tholos.web.redacting import logging_without_tokens
-from tholos.web.runner import Runner
 from tholos.web.site import Site
 
 _GRACE_SECONDS = 2
@@ -53,6 +54,8 @@ class Server(uvicorn.Server):
 
     def run_until_stopped(self) -> None:
         self.site.runner.start()
+        for id in claims.left_unfinished(self.site.database):
+            self.site.runner.take_up(id)
         threading.Thread(target=keep_deadlines, args=[self.site], daemon=True).start()
         self._sender.start()
         self.run([self._listener])
@@ -74,7 +77,8 @@ def listening(
     usual = declare_fields({"question": "?", "model": model, "base_url": base_url})
     with open_database() as database, _listener(host, port) as listener:
         port = listener.getsockname()[1]
-        runner, token, secret = Runner(database), owner_token(), kept_secret()
+        runner = Runner(database, claims.claim, claims.release)
+        token, secret = owner_token(), kept_secret()
         model, base_url = usual.model[0], usual.base_url
         site = Site(
             database, runner, token, host, port, model, base_url, url, secret=secret, relay=relay

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Row
 
+from tholos.api.background.runner import Runner
 from tholos.errors import InputError
 from tholos.mail.relay import Relay
 from tholos.record.run import Run
@@ -15,7 +16,6 @@ from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.web.attempts import Attempts
 from tholos.web.kept import Kept
-from tholos.web.runner import Runner
 
 if TYPE_CHECKING:
     from tholos.api.ranking import Ranker

@@ -5,13 +5,13 @@ from typing import cast
 from fastapi import APIRouter, Request, Response
 
 from tholos.api import running, runs
+from tholos.api.requested import check_model
 from tholos.api.studies import RunOptions
 from tholos.errors import InputError
 from tholos.text.plain import one_line
 from tholos.web.forms import Submitted
 from tholos.web.rendering import go_to
 from tholos.web.site import Here, RunId
-from tholos.web.starting import check_model
 
 router = APIRouter(prefix="/runs/{id}")
 

@@ -29,9 +29,8 @@ class Place(NamedTuple):
     """Of the round's items, those that it has answered."""
 
 
-def delphi_view(run: Run) -> dict[str, Any]:
-    tables, render = tables_of(run), renderer(run)
-    closed = closed_tables(run, tables)
+def rounds_view(run: Run) -> dict[str, Any]:
+    """What the diagram and the rounds' answers need."""
     # An open round has begun before it has an answer.
     rounds = [*run.rounds, *(Round(n + 1) for n in range(len(run.rounds), run.begun))]
     current = rounds[-1] if rounds else Round(1)
@@ -39,14 +38,22 @@ def delphi_view(run: Run) -> dict[str, Any]:
         "rounds": rounds,
         "current": current,
         "places": [] if current.imported else [_place(run, current, seat) for seat in run.panel],
+        "given": given,
+        "most_answers": _MOST_ANSWERS_SHOWN,
+    }
+
+
+def delphi_view(run: Run) -> dict[str, Any]:
+    tables, render, rounds = tables_of(run), renderer(run), run.rounds
+    closed = closed_tables(run, tables)
+    return rounds_view(run) | {
+        "planned": run.study.rounds.most,
         "outlines": {round.number: round_outline(run, round) for round in rounds},
         "reports": {n: render(deeper(round_report(run, rounds[n - 1], tables))) for n in closed},
         "conclusion": conclusion(run) if run.stop_reason and not closed else None,
         "verdicts": render(deeper(final_report(run, tables))) if closed else None,
         "charts": render(_item_charts(run, closed)),
         "convergence": _convergence(run) if run.status == "finished" else [],
-        "given": given,
-        "most_answers": _MOST_ANSWERS_SHOWN,
     }
 
 

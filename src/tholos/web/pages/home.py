@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
 from tholos.api.estimating import estimate_study
+from tholos.api.requested import requested_study
 from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.results.usage import Usage
@@ -15,7 +16,7 @@ from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs
 from tholos.web.rendering import go_to, page, wants_page
 from tholos.web.site import Here, Site
-from tholos.web.starting import requested_study, start, with_uploads
+from tholos.web.starting import start, with_uploads
 
 router = APIRouter()
 
@@ -32,9 +33,14 @@ _DEFAULTS = {
     "delphi_panel": "4",
     "delphi_rounds": "3",
     "delphi_review": "on",
+    "nominal_panel": "5",
     "embeddings": "on",
 }
-_OWN_FIELDS = {"debate": ("panel", "rounds", "turns"), "delphi": ("panel", "rounds", "distill")}
+_OWN_FIELDS = {
+    "debate": ("panel", "rounds", "turns"),
+    "delphi": ("panel", "rounds", "distill"),
+    "nominal": ("panel",),
+}
 
 
 @router.get("/")
@@ -92,7 +98,7 @@ def _estimate(site: Site, form: Form) -> Usage | str:
 def _fields(form: Form) -> dict[str, Any]:
     protocol = form.text("protocol")
     if protocol not in _OWN_FIELDS:
-        raise InputError("Choose a debate or a Delphi study.")
+        raise InputError("Choose a debate, a Delphi study or a nominal group.")
     return {
         "question": form.text("question"),
         "protocol": protocol,

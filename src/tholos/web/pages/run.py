@@ -14,6 +14,8 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
+from tholos.api.background.activity import Preparation, Preview
+from tholos.api.background.stage import stage
 from tholos.errors import InputError
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
@@ -21,11 +23,10 @@ from tholos.report.prose import prose
 from tholos.report.trust import caveats
 from tholos.store import log
 from tholos.web import repeats
-from tholos.web.activity import Preparation, Preview
 from tholos.web.following import follow
 from tholos.web.pages.debate import debate_view, summary_view
 from tholos.web.pages.delphi import delphi_view
-from tholos.web.pages.stage import stage
+from tholos.web.pages.nominal import nominal_view
 from tholos.web.rendering import fragment, page
 from tholos.web.site import Here, RunId, Site
 
@@ -112,6 +113,8 @@ def _view(
             "notes": len(run.notes),
         },
     }
+    if run.study.protocol == "nominal":
+        return fragment("nominal.html", **context, **nominal_view(run))
     if run.study.protocol != "debate":
         return fragment("delphi.html", **context, **delphi_view(run))
     if summary:

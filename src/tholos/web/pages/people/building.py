@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from tholos.api.requested import requested_study
 from tholos.errors import InputError
 from tholos.study.people_list import as_panelists
 from tholos.study.source import StudySource, read_fields
@@ -16,7 +17,7 @@ from tholos.web.pages.people.design import basics
 from tholos.web.pages.people.roster import listed_people
 from tholos.web.rendering import go_to, page
 from tholos.web.site import Here
-from tholos.web.starting import requested_study, start
+from tholos.web.starting import start
 
 router = APIRouter(prefix="/studies")
 

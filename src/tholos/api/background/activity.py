@@ -1,0 +1,67 @@
+"""What a run is doing in this process that its log does not hold: downloads and replies so far."""
+
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tholos.record.entries import Key
+from tholos.record.events import Called, Event
+from tholos.record.run import Run
+
+_LINGER_SECONDS = 10
+"""So that calls which leave while a page reloads are streamed too."""
+
+
+class Transfer(NamedTuple):
+    label: str
+    percent: int
+
+
+class Preview(NamedTuple):
+    attempt: int
+    text: str
+
+
+class Preparation(NamedTuple):
+    """Why no call has left yet."""
+
+    queued: bool = False
+    notice: str = ""
+    transfer: Transfer | None = None
+
+
+@dataclass
+class Activity:
+    """The engine's watcher. Other threads read it, so each field is replaced and never changed."""
+
+    id: str
+    preparation: Preparation = field(default_factory=Preparation)
+    previews: dict[Key, Preview] = field(default_factory=dict)
+    _watched_until: float = 0.0
+
+    @property
+    def wants_previews(self) -> bool:
+        return time.monotonic() < self._watched_until
+
+    def watch(self) -> None:
+        self._watched_until = time.monotonic() + _LINGER_SECONDS
+
+    def clear(self) -> None:
+        self.preparation, self.previews = Preparation(), {}
+
+    def notice(self, text: str, style: str = "") -> None:
+        if not style and self.id not in text:  # the rest introduce the run to a terminal
+            self.preparation = Preparation(notice=text)
+
+    def transfer(self, label: str, done: int, total: int) -> None:
+        transfer = Transfer(label, 100 * done // total) if done < total else None
+        self.preparation = self.preparation._replace(transfer=transfer)
+
+    def preview(self, key: Key, attempt: int, text: str) -> None:
+        self.previews = self.previews | {key: Preview(attempt, text)}
+
+    def event(self, run: Run, event: Event) -> None:
+        if isinstance(event, Called):
+            self.previews = {key: each for key, each in self.previews.items() if key != event.key}
+            if not self.preparation.transfer:
+                self.preparation = Preparation()

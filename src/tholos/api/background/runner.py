@@ -1,0 +1,151 @@
+"""Advance runs in the background, whoever is looking.
+
+The engine blocks on SQLite, so it has a thread and an event loop apart from the server's.
+"""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import wait
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row
+
+from tholos.api.background.activity import Activity, Preparation
+from tholos.api.running import carry_on
+from tholos.errors import TholosError
+from tholos.record.entries import Status
+from tholos.record.events import StatusChanged
+from tholos.store import log
+from tholos.store.database import Database
+from tholos.store.liveness import is_owned
+from tholos.store.owner import Replaced
+
+_LETTING_GO_SECONDS = 3
+_CLOSING_SECONDS = 3
+
+
+class Runner:
+    def __init__(
+        self,
+        database: Database,
+        claim: Callable[[str, int], None] = lambda id, epoch: None,
+        release: Callable[[str], None] = lambda id: None,
+    ) -> None:
+        """`claim` hears of each epoch that a run has here, and `release` that the run stopped."""
+        self._database, self._claim, self._release = database, claim, release
+        self._activities: dict[str, Activity] = {}
+        self._expected: list[str] = []
+        self._held: set[str] = set()
+        self._holding = threading.Lock()
+        self._local_model = asyncio.Lock()
+        self._loop = asyncio.new_event_loop()
+
+    def start(self) -> None:
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    def close(self) -> None:
+        """Stop every run where it is. Their claims stay."""
+        wait([asyncio.run_coroutine_threadsafe(_cancel_others(), self._loop)], _CLOSING_SECONDS)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    @contextmanager
+    def taking_up(self, id: str) -> Iterator[None]:
+        """Advance the run if the block leaves it running. It never looks interrupted meanwhile."""
+        self._expected.append(id)
+        try:
+            yield
+            self._take(id)
+        finally:
+            self._expected.remove(id)
+
+    def take_up(self, id: str) -> None:
+        """Advance a run that has just been left running."""
+        self._take(id)
+
+    def has(self, id: str) -> bool:
+        return id in self._expected or id in self._held
+
+    def status(self, id: str, stored: Status) -> Status:
+        """A run that waits its turn here has no owner yet."""
+        return "running" if stored == "interrupted" and self.has(id) else stored
+
+    def activity(self, id: str) -> Activity:
+        return self._activities.setdefault(id, Activity(id))
+
+    def _take(self, id: str) -> None:
+        with self._holding:
+            if id not in self._held:  # a holder looks at the status again before it lets go
+                self._claim(id, self._row(id).epoch)
+                self._held.add(id)
+                asyncio.run_coroutine_threadsafe(self._hold(id), self._loop)
+
+    async def _hold(self, id: str) -> None:
+        while True:
+            try:
+                await self._advance(id)
+            except Replaced:  # as by a restore, whose runs must stay as it left them
+                broken = True
+            except Exception as error:
+                self._fail(id, error)
+                broken = True
+            else:
+                broken = False
+            self.activity(id).clear()
+            with self._holding:
+                if broken or not self._needs_an_owner(id):
+                    self._held.remove(id)
+                    self._release(id)
+                    return
+
+    async def _advance(self, id: str) -> None:
+        # A command that is just letting go will not look at the log again. One that stays, will.
+        deadline = time.monotonic() + _LETTING_GO_SECONDS
+        while is_owned(self._row(id)) and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        if self._needs_an_owner(id):
+            async with self._turn(id):
+                self._claim(id, self._row(id).epoch + 1)
+                await carry_on(id, self.activity(id), on_epoch=partial(self._claim, id))
+
+    @asynccontextmanager
+    async def _turn(self, id: str) -> AsyncIterator[None]:
+        """Each run on a local model starts its own llama.cpp, of some gigabytes."""
+        if all(ref.provider != "local" for ref in log.load(self._database, id).study.models()):
+            yield
+            return
+        self.activity(id).preparation = Preparation(queued=self._local_model.locked())
+        async with self._local_model:
+            self.activity(id).clear()
+            yield
+
+    def _fail(self, id: str, error: Exception) -> None:
+        cause = str(error)
+        if not isinstance(error, TholosError):
+            logging.getLogger(__name__).exception("Run %s met a bug", id)
+            cause = f"This is a bug in Tholos: {error!r}. The server's output has the details."
+        if self._needs_an_owner(id):
+            with suppress(TholosError):
+                failed = StatusChanged(status="failed", error=cause)
+                log.change_status(self._database, id, failed, only_from=["running"])
+
+    def _needs_an_owner(self, id: str) -> bool:
+        try:
+            return log.status_of(self._row(id)) == "interrupted"
+        except TholosError:  # deleted
+            return False
+
+    def _row(self, id: str) -> Row[Any]:
+        with self._database.reading() as connection:
+            return log.run_row(connection, id)
+
+
+async def _cancel_others() -> None:
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)

@@ -1,0 +1,29 @@
+"""Where a run stands, in a few words."""
+
+from tholos.api.background.activity import Preparation
+from tholos.record.run import Run
+from tholos.results.nominal import IDEAS, RANKING, STAGES
+from tholos.results.response import open_round
+
+
+def stage(run: Run, preparation: Preparation) -> str:
+    if run.status == "paused" and run.panel and run.next_round == 1:
+        return "Ready to start"
+    if run.status == "waiting":
+        return "Waiting for people" if open_round(run) else "Waiting for your review"
+    if run.status != "running":
+        return "Out of budget" if run.stop_reason == "budget" else run.status.capitalize()
+    if preparation.queued:
+        return "Waiting its turn"
+    if not run.panel:
+        return "Preparing" if preparation.transfer else "Casting the panel"
+    if run.seats_wanted:
+        return "Casting a persona"
+    if run.stop_reason:
+        return "Finishing" if run.final else "Summing up"
+    if run.study.protocol == "nominal":
+        number = max(run.begun, IDEAS)
+        merging = number == IDEAS and run.rounds and run.rounds[0].counted is not None
+        return f"Round {number} of {RANKING}: {'merging' if merging else STAGES[number]}"
+    least, most = run.study.rounds
+    return f"Round {max(run.next_round - 1, 1)} of {'up to ' if least < most else ''}{most}"
