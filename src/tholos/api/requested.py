@@ -31,7 +31,7 @@ def requested_study(host: Host, fields: Mapping[str, Any]) -> Study:
     study = StudySource(fields).study()
     choices = [study.facilitator, *([] if isinstance(study.panel, int) else study.panel)]
     for name in [*study.model, *(choice.model for choice in choices if choice.model)]:
-        check_model(site, name)
+        check_model(host, name)
     if not all(map(is_url, study.all_evidence())):
         raise InputError(
             "evidence: a request cannot name a file on the server. Give an address that begins "
