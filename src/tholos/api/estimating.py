@@ -1,11 +1,11 @@
 """What a study would use, without calling or storing anything."""
 
-from importlib import import_module
 from typing import Unpack
 
 from tholos.api.studies import StudyOptions, declare
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
+from tholos.protocols.lookup import estimate_of
 from tholos.results.usage import Usage, usage_of
 from tholos.study.schema import Study
 
@@ -17,5 +17,4 @@ def estimate(question: PathLike, **options: Unpack[StudyOptions]) -> Usage:
 
 def estimate_study(study: Study) -> Usage:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
-    protocol = import_module(f"tholos.protocols.{study.protocol}.estimate")
-    return usage_of(protocol.estimate(study, profiles))
+    return usage_of(estimate_of(study, profiles))

@@ -3,7 +3,6 @@
 import math
 import secrets
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -17,9 +16,9 @@ from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.progress import Progress
+from tholos.protocols.lookup import steps_of
 from tholos.record.events import Amended, Created, Event, Profiled, StatusChanged
 from tholos.record.run import Run
-from tholos.record.steps import Protocol, Step
 from tholos.results.usage import usage_line
 from tholos.store import log
 from tholos.store.database import open_database
@@ -30,11 +29,6 @@ from tholos.text.language import guess_language
 
 if TYPE_CHECKING:
     from tholos.results.result import Result
-
-
-def _steps(run: Run) -> Sequence[Step]:
-    protocol: Protocol = import_module(f"tholos.protocols.{run.study.protocol}.flow").steps
-    return protocol(run)
 
 
 class RunFailed(TholosError):
@@ -150,7 +144,7 @@ async def carry_on(
                     _introduce(owner.run, watcher)
                     from tholos.engine.advance import advance  # slow to import, often not needed
 
-                    await advance(owner, _steps, watcher)
+                    await advance(owner, steps_of, watcher)
                 return owner.run
             except Rewritten as erasure:
                 watcher.notice(f"{erasure} Calls in flight are made again.", "yellow")
@@ -254,7 +248,7 @@ def _write_report(run: Run, output: PathLike | None, progress: Progress) -> Path
         except InputError as error:  # the run is paid for, so its report goes somewhere
             progress.notice(f"Warning: {error}", "yellow")
     path = write_document(run, default_report_path(run.id))
-    now = log.load_named(run.id) if run.study.has_people else run
+    now = log.load_named(run.id) if run.study.has_people or run.fork else run
     if now.fieldwork.withdrawn != run.fieldwork.withdrawn:  # an erasure found no report to remove
         return _write_report(now, None, progress)
     return path

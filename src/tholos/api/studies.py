@@ -74,21 +74,21 @@ class StudyOptions(RunOptions, total=False):
 
 
 def declare(question: PathLike, options: Mapping[str, Any]) -> Study:
-    given = _given(options)
+    given = given_options(options)
     if _is_study_file(question):
         path = Path(question).expanduser()
         source = StudySource(read_fields(path), given, path)
     else:
         source = StudySource({"question": question}, given)
-    return _runnable(source.with_sheets())
+    return runnable(source.with_sheets())
 
 
 def declare_fields(fields: Mapping[str, Any]) -> Study:
     """A study from its fields alone: neither its question nor its items can name a file."""
-    return _runnable(StudySource({}, _given(fields)))
+    return runnable(StudySource({}, given_options(fields)))
 
 
-def _runnable(source: StudySource) -> Study:
+def runnable(source: StudySource) -> Study:
     study, given = source.study(), source.options
     for location, problem in conflicts(study):
         raise InputError(source.blame(location, problem))
@@ -120,7 +120,7 @@ def _of_people_only(study: Study, source: StudySource) -> Study:
 
 def amend(study: Study, options: Mapping[str, Any]) -> Study:
     """The study with other options. Another model takes every seat, and the facilitator's."""
-    given = _given(options)
+    given = given_options(options)
     if fixed := sorted(set(given) - set(RunOptions.__annotations__)):
         raise InputError(
             f"{fixed[0]} cannot change once a run has begun. "
@@ -131,7 +131,7 @@ def amend(study: Study, options: Mapping[str, Any]) -> Study:
     source = StudySource(
         study.model_dump(), given | {"send_key": "base_url" in given or study.send_key}
     )
-    study = source.study()
+    study = source.study(fewest=1)
     if "model" in given:
         study = study.with_models(lambda _: {"model": None, "base_url": None})
         if "base_url" not in given:
@@ -141,13 +141,34 @@ def amend(study: Study, options: Mapping[str, Any]) -> Study:
     return with_evidence_located(study, source) if "evidence" in given else study
 
 
+def overlay(study: Study, file: PathLike | None, options: Mapping[str, Any]) -> Study:
+    """The study with a file's fields in place of its own, and options in place of both."""
+    path = None if file is None else Path(file).expanduser()
+    fields = read_fields(path) if path else {}
+    assert isinstance(fields, dict)
+    given, in_file = given_options(options), set(fields)
+    for name, value in study.model_dump().items():
+        fields.setdefault(name, value)  # into the file's own mapping, which knows its lines
+    source = StudySource(fields, given, path).with_sheets()
+    new = source.study(fewest=2 if "panel" in {*in_file, *given} else 1)
+    new = new.model_copy(update={"prompts": study.prompts | new.prompts})
+    for location, problem in conflicts(new):
+        raise InputError(source.blame(location, problem))
+    if "model" in in_file and "base_url" not in in_file:
+        new = _without_stale_server(new)
+    new = with_evidence_located(_with_absolute_paths(new, source), source)
+    for name, problem in override_problems(new):
+        raise InputError(source.blame(["prompts", name], problem))
+    return new
+
+
 def check_keys(study: Study) -> None:
     for ref in study.models():
         check_key(ref)
     websearch.check_key(study.search)
 
 
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(given.get("context"), int):
         given["context_window"] = given.pop("context")

@@ -5,7 +5,6 @@ one that was replaced can add nothing and start no call. An erasure raises the e
 leaves the owner in place, to fold the log again.
 """
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,9 +15,9 @@ from sqlalchemy import Connection, Row
 from tholos.errors import InputError, TholosError
 from tholos.record.events import Event
 from tholos.record.run import Run
-from tholos.store import log
+from tholos.store import log, workers
 from tholos.store.database import Database
-from tholos.store.liveness import is_owned, this_process
+from tholos.store.liveness import NOBODY, is_owned, is_this_process, now, this_process
 
 
 class Rewritten(TholosError):
@@ -52,10 +51,16 @@ class Owner:
             with self.database.reading() as connection:
                 self._catch_up(connection)
 
-    def beat(self) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A write beside the log, which an owner that was replaced cannot make."""
         with self.database.writing(self.run.id) as connection:
             self._catch_up(connection)
-            log.update_run(connection, self.run.id, heartbeat=time.time())
+            yield connection
+
+    def beat(self) -> None:
+        with self.writing() as connection:
+            log.update_run(connection, self.run.id, heartbeat=now(connection))
 
     def append(self, events: Sequence[Event], *, if_status: str | None = None) -> None:
         """With `if_status`, append nothing where another process has changed the status."""
@@ -102,7 +107,10 @@ class Owner:
 
 
 @contextmanager
-def own(database: Database, id: str, on_event: Callable[[Run, Event], None]) -> Iterator[Owner]:
+def own(
+    database: Database, id: str, on_event: Callable[[Run, Event], None], worker: int | None = None
+) -> Iterator[Owner]:
+    """An owner that is not a `worker` takes the run off the queue."""
     with database.writing(id) as connection:
         row = log.run_row(connection, id)
         if is_owned(row) and row.status == "paused":
@@ -112,7 +120,10 @@ def own(database: Database, id: str, on_event: Callable[[Run, Event], None]) -> 
                 f"Run {id} is already being advanced, by process {row.owner_pid} on "
                 f"{row.owner_host}. Wait for it, or stop it with `tholos pause {id}`."
             )
-        log.update_run(connection, id, epoch=row.epoch + 1, **this_process())
+        if worker and not (row.queued and workers.hold(connection, worker)):
+            raise Replaced(f"Run {id} is no longer this worker's.")
+        mine = {"worker": worker, "queued": bool(worker), **this_process(connection)}
+        log.update_run(connection, id, epoch=row.epoch + 1, **mine)
     try:
         with database.reading() as connection:
             current = log.run_row(connection, id)
@@ -122,11 +133,9 @@ def own(database: Database, id: str, on_event: Callable[[Run, Event], None]) -> 
         with database.writing(id) as connection:
             current = log.run_row(connection, id)
             if current.epoch == row.epoch + 1 or _is_fenced(current, row.edition):
-                log.update_run(connection, id, **dict.fromkeys(this_process()))
+                log.update_run(connection, id, **NOBODY)
 
 
 def _is_fenced(row: Row[Any], edition: str | None) -> bool:
     """Whether the log has been rewritten since `edition`, and this process still owns the run."""
-    here = this_process()
-    mine = (row.owner_host, row.owner_pid) == (here["owner_host"], here["owner_pid"])
-    return mine and row.edition != edition
+    return is_this_process(row) and row.edition != edition

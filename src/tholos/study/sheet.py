@@ -1,14 +1,17 @@
 """Read a study's items from a CSV or Excel sheet, one item a row."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tholos.errors import InputError
 from tholos.files.tables import read_table
-from tholos.study.items import MAX_ITEMS, Item
+from tholos.study.items import MAX_ITEMS
 from tholos.text.plain import fingerprint
 
+Columns = Mapping[str, Sequence[str]]
+"""Each field, with the headings that it may have."""
 _HEADINGS = {
     "text": ("text", "statement", "question", "item text", "wording", "item"),
     "id": ("id", "item id", "code", "item"),
@@ -24,32 +27,39 @@ _MOST_TITLE_ROWS = 20
 
 def read_items(path: Path) -> dict[int, dict[str, Any]]:
     """Each item's fields, by its row's number. Other columns are the author's own."""
+    items = read_rows(path, _HEADINGS, needed="text")
+    if not 1 <= len(items) <= MAX_ITEMS:
+        raise InputError(f"{path} has {len(items):,} items, and may have 1 to {MAX_ITEMS:,}.")
+    return items
+
+
+def read_rows(path: Path, columns: Columns, *, needed: str) -> dict[int, dict[str, Any]]:
     rows = {n: row for n, row in enumerate(read_table(path), 1) if any(map(str.strip, row))}
-    header, places = _header(path, rows)
+    header, places = _header(path, rows, columns, needed)
     items = {}
     for number, row in rows.items():
         cells = {name: row[at] for name, at in places.items() if at < len(row)}
         cells = {name: cell.replace("\xa0", " ").strip() for name, cell in cells.items()}
         if number > header and row != rows[header]:
             items[number] = _fields({name: cell for name, cell in cells.items() if cell})
-    if not 1 <= len(items) <= MAX_ITEMS:
-        raise InputError(f"{path} has {len(items):,} items, and may have 1 to {MAX_ITEMS:,}.")
     return items
 
 
-def _header(path: Path, rows: dict[int, list[str]]) -> tuple[int, dict[str, int]]:
+def _header(
+    path: Path, rows: dict[int, list[str]], columns: Columns, needed: str
+) -> tuple[int, dict[str, int]]:
     for number in list(rows)[:_MOST_TITLE_ROWS]:
         headings = [fingerprint(cell.replace("_", " ")) for cell in rows[number]]
         places: dict[str, int] = {}
-        for name, spellings in _HEADINGS.items():
+        for name, spellings in columns.items():
             found = [headings.index(spelling) for spelling in spellings if spelling in headings]
             if free := [at for at in found if at not in places.values()]:
                 places[name] = free[0]
-        if "text" in places:
+        if needed in places:
             return number, places
     raise InputError(
-        f"{path} has no column headed 'text'. Add a header row; the columns may be "
-        f"{', '.join(Item.model_fields)}."
+        f"{path} has no column headed '{needed}'. Add a header row; the columns may be "
+        f"{', '.join(columns)}."
     )
 
 
@@ -58,6 +68,10 @@ def _fields(cells: dict[str, str]) -> dict[str, Any]:
     if "kind" in cells:
         fields["kind"] = cells["kind"].lower()
     if options := cells.get("options"):
-        parts = re.split(r"[|\n]" if re.search(r"[|\n]", options) else ";", options)
-        fields["options"] = [part.strip() for part in parts if part.strip()]
+        fields["options"] = listed(options)
     return fields
+
+
+def listed(cell: str) -> list[str]:
+    parts = re.split(r"[|\n]" if re.search(r"[|\n]", cell) else ";", cell)
+    return [part.strip() for part in parts if part.strip()]

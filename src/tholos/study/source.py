@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -23,6 +23,7 @@ from tholos.text.plain import clip
 MAX_MEGABYTES = 1
 _MOST_PROBLEMS = 10
 Location = Sequence[str | int]
+M = TypeVar("M", bound=BaseModel)
 
 _SECTIONS: dict[str | int, type[BaseModel]] = {
     "panel": schema.Panelist,
@@ -51,6 +52,23 @@ _RULES = {
 }
 
 
+class Place(NamedTuple):
+    """A part of a YAML file."""
+
+    path: Path
+    document: Any
+    location: Location = ()
+
+    def field(self, deeper: Location = ()) -> str:
+        return f"{self.line(deeper)}: {_name([*self.location, *deeper])}"
+
+    def line(self, deeper: Location = ()) -> str:
+        return f"{self.path}, line {_line(self.document, [*self.location, *deeper])}"
+
+    def within(self, *deeper: str | int) -> "Place":
+        return self._replace(location=[*self.location, *deeper])
+
+
 @dataclass(frozen=True)
 class StudySource:
     """A study's fields, with the options that override them."""
@@ -62,6 +80,8 @@ class StudySource:
     sheet_items: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     """By row."""
     sheet_people: Sequence[Listed] = ()
+    elsewhere: Mapping[Any, Place | str] = field(default_factory=dict)
+    """For each field that another file gives: where it was written."""
 
     def with_sheets(self) -> "StudySource":
         """With the items and the people read in, where `items` or `people` names a sheet."""
@@ -76,14 +96,17 @@ class StudySource:
             source = replace(source, sheet_people=read_people(sheet))
         return source
 
-    def study(self) -> schema.Study:
+    def study(self, fewest: int = 2) -> schema.Study:
         given = {**self.fields, **self.options}
         if self.sheet:
             given["items"] = list(self.sheet_items.values())
         if given.pop("people", None) is not None or self.sheet_people:
             given["panel"] = [*self._listed_panel(), *as_panelists(self._people())]
+        return self.validated(schema.Study, given, fewest=fewest)
+
+    def validated(self, shape: type[M], given: Mapping[str, Any], **context: int) -> M:
         try:
-            return schema.Study.model_validate(given)
+            return shape.model_validate(given, context=context)
         except ValidationError as error:
             problems = [self._explain(details) for details in error.errors()[:_MOST_PROBLEMS]]
             raise InputError("\n".join(problems)) from None
@@ -103,11 +126,11 @@ class StudySource:
         return f"{self._where(location)}: {problem}"
 
     def _where(self, location: Location) -> str:
-        name = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location)
-        name = clip(name.removeprefix("."), 80)
+        if place := location and self.elsewhere.get(location[0]):
+            return place if isinstance(place, str) else place.field(location[1:])
         if self.path is None or (location and location[0] in self.options):
-            return name
-        return f"{self.path}, line {_line(self.fields, location)}: {name}"
+            return _name(location)
+        return Place(self.path, self.fields).field(location)
 
     def _given(self, name: str) -> Any:
         return self.options.get(name, self.fields.get(name))
@@ -178,29 +201,36 @@ def unknown(name: str, kind: str, allowed: Sequence[str]) -> str:
     return f"there is no such {kind}.{guess} Allowed: {', '.join(allowed)}."
 
 
-def read_fields(path: Path) -> Mapping[str, Any]:
+def read_yaml(path: Path) -> tuple[str, list[Any]]:
+    """The file's text, and its documents, which know their lines."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     text = _as_typed(read_text(path, max_megabytes=MAX_MEGABYTES))
     try:
-        documents = [document for document in YAML().load_all(text) if document is not None]
+        return text, [document for document in YAML().load_all(text) if document is not None]
     except YAMLError as error:
         raise InputError(_syntax_problem(path, text, error)) from None
     except (RecursionError, ValueError, TypeError) as error:
         raise InputError(f"{path} cannot be read as YAML: {clip(str(error), 100)}.") from None
+
+
+def read_fields(path: Path) -> Mapping[str, Any]:
+    text, documents = read_yaml(path)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(
             f"{path}, line 1: a study file holds one study, as fields. "
             "The least it needs is `question: Your question?`."
         )
-    question = documents[0].get("question")
-    if isinstance(question, str) and re.search(rf": {re.escape(question)}(?<![?.]) #\S", text):
-        raise InputError(
-            f"{path}, line {_line(documents[0], ['question'])}: YAML reads all after ' #' as a "
-            "comment. Put the question in quotes."
-        )
+    check_whole(documents[0].get("question"), text, Place(path, documents[0], ["question"]))
     return documents[0]
+
+
+def check_whole(question: object, text: str, place: Place) -> None:
+    if isinstance(question, str) and re.search(rf"[:-] {re.escape(question)}(?<![?.]) #\S", text):
+        raise InputError(
+            f"{place.line()}: YAML reads all after ' #' as a comment. Put the question in quotes."
+        )
 
 
 def _as_typed(text: str) -> str:
@@ -224,6 +254,11 @@ def _syntax_problem(path: Path, text: str, error: Exception) -> str:
     else:
         fix = "Check the indentation, and put quotes around text that holds a colon."
     return f"{path}, line {index + 1}: {clip(problem, 200)}, in {clip(line, 60)!r}. {fix}"
+
+
+def _name(location: Location) -> str:
+    name = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location)
+    return clip(name.removeprefix("."), 80)
 
 
 def _line(node: Any, location: Location) -> int:

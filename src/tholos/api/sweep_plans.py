@@ -1,0 +1,24 @@
+"""Read a sweep file into runs that are known to be runnable, and store them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tholos.api.studies import check_keys, given_options, runnable
+from tholos.experiments.sweeps.enrolling import Enrolled, enrol
+from tholos.experiments.sweeps.planning import Plan, plan_sweep
+from tholos.experiments.sweeps.source import read_sweep
+from tholos.files.disk import PathLike
+from tholos.store.database import open_database
+
+
+def declare_sweep(file: PathLike, options: Mapping[str, Any]) -> Plan:
+    return plan_sweep(read_sweep(Path(file).expanduser(), given_options(options)), runnable)
+
+
+def store_sweep(plan: Plan) -> Enrolled:
+    """Nothing is called yet. `enrolling.to_do` then lists the runs for `advance_run`."""
+    for study in {cell.condition: cell.study for cell in plan.cells}.values():
+        check_keys(study)
+    with open_database() as database:
+        return enrol(database, plan)

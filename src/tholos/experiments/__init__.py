@@ -1,0 +1,1 @@
+"""Work that spans runs: sweeps, audits and cluster workers."""

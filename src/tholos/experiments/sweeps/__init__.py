@@ -1,0 +1,1 @@
+"""One study, run under many conditions, on many questions, with one budget."""

@@ -1,0 +1,118 @@
+"""Advance one stored run of a sweep, under the sweep's budget and limits.
+
+It needs only the run's id, so `tholos sweep` and a worker on another machine call it alike.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from tholos.engine.advance import advance
+from tholos.engine.budget import Withheld
+from tholos.engine.means import Means
+from tholos.engine.watching import Watcher
+from tholos.errors import InputError
+from tholos.experiments.sweeps import alone, gauging
+from tholos.experiments.sweeps.allowance import Allowance
+from tholos.experiments.sweeps.commons import Commons
+from tholos.experiments.sweeps.estimating import estimate_run
+from tholos.models.names import check_key
+from tholos.protocols.lookup import steps_of
+from tholos.record.events import Amended, Called, Event, StatusChanged
+from tholos.record.run import Run
+from tholos.record.steps import Decide, Step
+from tholos.store import ledger, log, sweeps
+from tholos.store.database import open_database
+from tholos.store.liveness import is_owned
+from tholos.store.owner import Owner, Replaced, own
+from tholos.study.sweep import Terms
+
+Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
+"""`ended`: the run is not running, and its log says why. `elsewhere`: another process has it.
+After the other two it is left as it stands, for the sweep's next start."""
+
+_FINISH = Decide(StatusChanged(status="finished"))
+
+
+async def advance_run(
+    id: str, commons: Commons, watcher: Watcher, worker: int | None = None
+) -> Outcome:
+    """A failed or paused run is left alone: starting the sweep again reopens it."""
+
+    def heard(run: Run, event: Event) -> None:
+        if isinstance(event, Called):
+            commons.health.heard(event.model, replied=event.reply is not None)
+        watcher.event(run, event)
+
+    with open_database() as database:
+        with database.reading() as connection:
+            row, sweep = log.run_row(connection, id), sweeps.sweep_of(connection, id)
+        if sweep is None:
+            raise InputError(f"Run {id} is in no sweep. Continue it with: tholos resume {id}")
+        if row.status != "running":
+            return "ended"
+        if is_owned(row):
+            return "elsewhere"
+        owned = False
+        try:
+            with own(database, id, heard, worker) as owner:
+                owned, terms = True, Terms.model_validate_json(sweep.terms)
+                return await _advance(owner, sweep.id, terms, commons, watcher)
+        except Replaced:
+            return "elsewhere"
+        except InputError:
+            if owned:
+                raise
+            return "elsewhere"  # it was taken a moment ago
+
+
+async def _advance(
+    owner: Owner, sweep: str, terms: Terms, commons: Commons, watcher: Watcher
+) -> Outcome:
+    run, models = owner.run, tuple(owner.run.study.models())
+    if any(map(commons.health.is_down, models)):
+        return "model_down"
+    if not _made_ready(owner, terms):
+        return "ended"
+    means = Means(partial(commons.connect, terms), embedder=commons.embedder)
+    protocol: Callable[[Run], Sequence[Step]] = partial(_steps, terms)
+    allowance, estimate = Allowance(owner, sweep, commons.meters[models]), ledger.Amount()
+    if terms.has_budget:
+        means = means._replace(budget=lambda _: allowance)
+        estimate = ledger.spent(estimate_run(run.study, terms))
+    while run.status == "running":
+        try:
+            if terms.has_budget and not await allowance.admit(estimate):
+                return "no_budget"
+            await advance(owner, protocol, watcher, means)
+        except Withheld:
+            continue  # other runs may yet give back enough
+        finally:
+            allowance.forget()
+            with owner.writing() as connection:
+                ledger.settle(connection, run.id, ledger.spent(run.spending), owner.seq)
+    if run.status == "failed":
+        commons.health.run_failed(models)
+    return "ended"
+
+
+def _made_ready(owner: Owner, terms: Terms) -> bool:
+    """This may be another machine, or a later start, than the one that stored the run."""
+    try:
+        for model in owner.run.study.models():
+            check_key(model)
+    except InputError as error:
+        owner.append([StatusChanged(status="failed", error=str(error))], if_status="running")
+        return False
+    study = owner.run.study.model_copy(update=terms.of_each_run)
+    if study != owner.run.study:
+        owner.append([Amended(study=study)])
+    return True
+
+
+def _steps(terms: Terms, run: Run) -> Sequence[Step]:
+    """The run's protocol, after the baseline and before the measures."""
+    if terms.alone and not run.rounds and (asks := alone.asks(run)):
+        return asks
+    steps = steps_of(run)
+    return (gauging.steps(run) or steps) if _FINISH in steps else steps

@@ -1,0 +1,112 @@
+"""A run's part of its sweep's budget.
+
+Each call sets aside the most that it could cost: a token for each byte that it sends, and its
+whole reply. No reply is shortened to fit, so a run that finishes is like any other.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from tholos.engine.budget import Budget, Withheld
+from tholos.models.prompt import Profile, Prompt
+from tholos.store import ledger
+from tholos.store.ledger import Amount, spent
+from tholos.store.owner import Owner
+
+_MARKUP_TOKENS = 16
+"""What a chat template may add to each message."""
+_POLL_SECONDS = 0.2
+_CALLS_A_DRAW = 4
+
+
+@dataclass
+class Meter:
+    """What servers count beyond that, as one with a hidden prompt does. A process's first call
+    goes alone, to find out."""
+
+    surplus: int | None = None
+    first_call: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Allowance(Budget):
+    """The study's own budget, if it has one, holds too."""
+
+    def __init__(self, owner: Owner, sweep: str, meter: Meter) -> None:
+        super().__init__(owner.run)
+        self._owner, self._sweep, self._meter = owner, sweep, meter
+        self._granted = self._in_flight = Amount()
+        self._flying = 0
+        self._landed = asyncio.Event()
+        self._next_call = Amount(1)
+        """The least with which it is worth starting: the call that was last withheld."""
+
+    async def admit(self, estimate: Amount) -> bool:
+        """Wait until the whole run is likely to be paid for, so that a budget's end does not go
+        on many beginnings. The last run takes what there is. False where that is too little."""
+        owner = self._owner
+        least = spent(owner.run.spending).plus(self._next_call)
+        wanted = estimate.at_least(least)
+        while not self._draw(wanted, wanted):
+            if not ledger.more_may_come(owner.database, self._sweep, owner.run.id):
+                return self._draw(least, wanted)
+            await asyncio.sleep(_POLL_SECONDS)
+            owner.beat()
+        return True
+
+    def forget(self) -> None:
+        """What was left has gone back to the sweep."""
+        self._granted = Amount()
+
+    def calibrate(self, prompt: Prompt, counted: int) -> None:
+        super().calibrate(prompt, counted)
+        self._meter.surplus = max(self._meter.surplus or 0, counted - _most_tokens(prompt))
+
+    @asynccontextmanager
+    async def reserve(self, prompt: Prompt, profile: Profile, wanted: int) -> AsyncIterator[int]:
+        async with super().reserve(prompt, profile, wanted) as limit, self._once_metered():
+            read = _most_tokens(prompt) + (self._meter.surplus or 0)
+            call = Amount(read + limit, profile.cost(read, limit) or 0.0)
+            await self._cover(call)
+            self._flying, self._in_flight = self._flying + 1, self._in_flight.plus(call)
+            try:
+                yield limit
+            finally:
+                self._flying, self._in_flight = self._flying - 1, self._in_flight.plus(call, -1)
+                self._landed.set()
+
+    @asynccontextmanager
+    async def _once_metered(self) -> AsyncIterator[None]:
+        if self._meter.surplus is None:
+            async with self._meter.first_call:
+                if self._meter.surplus is None:
+                    yield
+                    return
+        yield
+
+    async def _cover(self, call: Amount) -> None:
+        """It waits only for the run's own calls, as runs could wait for each other for ever."""
+        while True:
+            needed = spent(self._owner.run.spending).plus(self._in_flight).plus(call)
+            if self._granted.at_least(needed) == self._granted:
+                return
+            if self._draw(needed, needed.plus(call, _CALLS_A_DRAW)):
+                return
+            if not self._flying:
+                self._next_call = call
+                raise Withheld
+            self._landed.clear()
+            await self._landed.wait()
+
+    def _draw(self, least: Amount, wanted: Amount) -> bool:
+        with self._owner.writing() as connection:
+            granted = ledger.draw(connection, self._owner.run.id, least, wanted)
+        self._granted = granted or self._granted
+        return granted is not None
+
+
+def _most_tokens(prompt: Prompt) -> int:
+    schema = len(json.dumps(prompt.schema)) if prompt.schema else 0
+    return schema + sum(len(each.text.encode()) + _MARKUP_TOKENS for each in prompt.messages)

@@ -1,0 +1,45 @@
+"""Take a sweep's runs in this process: as many at once as keep its providers busy."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+
+from tholos.engine.watching import Watcher
+from tholos.experiments.sweeps.advancing import Outcome, advance_run
+from tholos.experiments.sweeps.commons import MOST_SILENT_RUNS, Commons
+
+MOST_RUNS_AT_ONCE = 256
+_POLL_SECONDS = 1.0
+
+
+async def drive(
+    ids: Sequence[str], at_once: int, watcher: Watcher, on_end: Callable[[str, Outcome], None]
+) -> Counter[Outcome]:
+    """Runs that another process has are waited for, and taken over if it dies."""
+    waiting, outcomes = deque(ids), Counter[Outcome]()
+
+    async def lane() -> None:
+        while waiting and not outcomes["no_budget"]:
+            outcome = await advance_run(id := waiting.popleft(), commons, watcher)
+            if outcome == "elsewhere":
+                waiting.append(id)
+                await asyncio.sleep(_POLL_SECONDS)
+            else:
+                outcomes[outcome] += 1
+                on_end(id, outcome)
+                await asyncio.sleep(0)  # a run that was skipped has not let Ctrl-C in
+
+    async with Commons() as commons:
+        # Few start before a model has replied, so a dead one fails few.
+        tasks = [asyncio.create_task(lane()) for _ in range(min(at_once, MOST_SILENT_RUNS))]
+        replied = asyncio.create_task(commons.health.replied.wait())
+        try:
+            await asyncio.wait([*tasks, replied], return_when=asyncio.FIRST_COMPLETED)
+            more = min(at_once, MOST_RUNS_AT_ONCE) - len(tasks)
+            tasks += [asyncio.create_task(lane()) for _ in range(more)]
+            await asyncio.gather(*tasks)
+        finally:
+            for task in (*tasks, replied):
+                task.cancel()
+            await asyncio.gather(*tasks, replied, return_exceptions=True)
+    return outcomes

@@ -1,0 +1,39 @@
+"""What a sweep's runs would use, with the baseline's calls."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from tholos.experiments.sweeps import alone
+from tholos.models.catalog import look_up
+from tholos.protocols.lookup import estimate_of
+from tholos.record.run import Spending
+from tholos.study.schema import Study
+from tholos.study.sweep import Terms
+
+
+def estimate_run(study: Study, terms: Terms) -> Spending:
+    profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
+    spending = estimate_of(study, profiles)
+    for _, model, item in alone.calls(study) if terms.alone else ():
+        prompt = alone.prompt(study, profiles[model], item)
+        used = prompt.tokens, prompt.reply_tokens // 2
+        spending.add(*used, profiles[model].cost(*used))
+    return spending
+
+
+def estimate_runs(studies: list[Study], terms: Terms) -> Spending:
+    """Repeats share one study, which is estimated once."""
+    times, distinct = Counter(map(id, studies)), {id(study): study for study in studies}
+    return total((estimate_run(distinct[key], terms), n) for key, n in times.items())
+
+
+def total(parts: Iterable[tuple[Spending, int]]) -> Spending:
+    """Each part, so many times."""
+    whole = Spending()
+    for part, times in parts:
+        whole.calls += times * part.calls
+        whole.input_tokens += times * part.input_tokens
+        whole.output_tokens += times * part.output_tokens
+        whole.known_cost += times * part.known_cost
+        whole.priced &= part.priced
+    return whole

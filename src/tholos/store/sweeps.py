@@ -1,0 +1,92 @@
+"""Find, list and delete sweeps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from tholos.errors import InputError
+from tholos.store import log
+from tholos.store.database import Database
+from tholos.store.liveness import RUN_ROWS, is_owned
+from tholos.store.tables import events, runs, sweep_runs, sweeps
+from tholos.text.plain import clip
+
+PREFIX = "s"
+"""A sweep's id begins with it, as no run's does."""
+NOT_STARTED = "not started"
+
+_MEMBERS = (
+    RUN_ROWS.add_columns(sweep_runs)
+    .join_from(sweep_runs, runs)
+    .order_by(sweep_runs.c.place, runs.c.number)
+)
+_OF_SWEEP = _MEMBERS.where(sweep_runs.c.sweep_id == bindparam("sweep"))
+_TERMS = (
+    select(sweeps.c.id, sweeps.c.terms)
+    .join_from(sweep_runs, sweeps)
+    .where(sweep_runs.c.run_id == bindparam("run"))
+)
+
+
+def names_a_sweep(name: str) -> bool:
+    return name.lower().startswith(PREFIX)
+
+
+def find(connection: Connection, name: str) -> Row[Any]:
+    """By its id, or a prefix of it."""
+    begun = sweeps.c.id.startswith(name.lower(), autoescape=True)
+    rows = connection.execute(select(sweeps).where(begun).limit(5)).all()
+    if len(rows) > 1:
+        ids = ", ".join(row.id for row in rows)
+        raise InputError(f"'{name}' begins several ids ({ids}). Give more of the id.")
+    if not rows:
+        raise InputError(
+            f"There is no run or sweep '{clip(name, 40)}'. `tholos list` shows the ids."
+        )
+    return rows[0]
+
+
+def newest_first(connection: Connection) -> Sequence[Row[Any]]:
+    return connection.execute(select(sweeps).order_by(sweeps.c.created_at.desc())).all()
+
+
+def members(connection: Connection, id: str, *, set_aside: bool = False) -> Sequence[Row[Any]]:
+    """Each run's own row joined with its row in the sweep, in the order in which they go."""
+    query = _OF_SWEEP if set_aside else _OF_SWEEP.where(sweep_runs.c.place.is_not(None))
+    return connection.execute(query, {"sweep": id}).all()
+
+
+def sweep_of(connection: Connection, run: str) -> Row[str, str] | None:
+    """The `id` and the `terms` of the run's sweep."""
+    return connection.execute(_TERMS, {"run": run}).first()
+
+
+def standing(member: Row[Any]) -> str:
+    """A run's status, but that one which only waits for its turn was never interrupted."""
+    status = log.status_of(member)
+    return NOT_STARTED if status == "interrupted" and member.last_seq == 1 else status
+
+
+def tallies(connection: Connection) -> dict[str, Counter[str]]:
+    """For each sweep, how many of its runs have each standing."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for member in connection.execute(_MEMBERS.where(sweep_runs.c.place.is_not(None))):
+        found[member.sweep_id][standing(member)] += 1
+    return found
+
+
+def delete(database: Database, id: str) -> list[str]:
+    """With all its runs, whose ids are returned."""
+    with database.writing() as connection:
+        rows = members(connection, id, set_aside=True)
+        if any(map(is_owned, rows)):
+            raise InputError(f"Sweep {id} is still running. Stop it first.")
+        connection.execute(sweep_runs.delete().filter_by(sweep_id=id))
+        for row in rows:
+            connection.execute(events.delete().filter_by(run_id=row.id))
+            connection.execute(runs.delete().filter_by(id=row.id))
+        connection.execute(sweeps.delete().filter_by(id=id))
+    database.drop_deleted_pages()
+    return [row.id for row in rows]
