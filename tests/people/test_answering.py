@@ -214,3 +214,25 @@ def test_a_facilitator_reports_on_peoples_words_and_waits_for_the_owner(server):
             panel.open_next()
     assert [call.purpose for call in server.calls] == ["report", "report", "final"]
     assert tholos.show("last").status == "finished"
+
+
+def test_a_round_that_too_few_answer_can_be_given_up_and_held_again():
+    with waiting_study(panel=persons(2), quorum=2) as panel:
+        for id in ("p1", "p2"):
+            panel.submit(id, {"i1": 8})
+        panel.open_next()
+        panel.submit("p1", {"i1": 1})
+
+        reviewing.end_study(panel.mirror, 2)
+        panel.advance()
+
+        result = tholos.show("last")
+        assert (result.status, len(result.rounds)) == ("finished", 1)
+        assert "never reached its quorum" in tholos.write_report("last", "r.md").read_text()
+        tholos.extend("last", progress=False)
+        panel.open_next()
+        panel.save("p2", {"i1": 2})
+        with pytest.raises(tholos.InputError, match="Close it instead"):
+            reviewing.end_study(panel.mirror, 2)
+        panel.close()
+        assert values(panel, 2) == [1, None, 2, None]

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from tholos.api.fieldwork import check_deadline, woken
+from sqlalchemy import Connection
+
+from tholos.api.fieldwork import check_deadline, collected, woken
 from tholos.api.steering import MOST_CHARACTERS
 from tholos.errors import InputError
-from tholos.record.events import Amended, Event, Stopped
-from tholos.record.people import ClosingSet, Planned
-from tholos.record.run import Run
-from tholos.results.response import invited, plan_under_review
+from tholos.record.events import Amended, Event, Stopped, Warned
+from tholos.record.people import Abandoned, ClosingSet, Planned
+from tholos.record.run import Round, Run
+from tholos.results.response import invited, open_round, plan_under_review
 from tholos.store.mirror import Mirror
 from tholos.study.conflicts import conflicts
 from tholos.study.items import Item
@@ -85,16 +87,27 @@ def as_asked(run: Run, plan: Planned) -> Planned:
 
 
 def end_study(mirror: Mirror, number: int) -> None:
-    """In place of round `number`."""
-
-    def end(run: Run) -> list[Event]:
+    """In place of round `number`, which is under review, or open and short of its quorum."""
+    with mirror.writing() as (run, connection):
         if run.stop_reason:
-            return []
-        held = _plan(run, number).round - 1
-        shorter = run.study.model_copy(update={"rounds": Rounds(held, held)})
-        return [Amended(study=shorter), Stopped(reason="round_limit"), *woken(run)]
+            return
+        round, events = open_round(run), []
+        if round and round.number == number > 1:
+            events = _abandoning(run, connection, round)
+        else:
+            _plan(run, number)
+        shorter = run.study.model_copy(update={"rounds": Rounds(number - 1, number - 1)})
+        ending = [Amended(study=shorter), Stopped(reason="round_limit"), *woken(run)]
+        mirror.log(connection, [*events, *ending])
 
-    mirror.append(end)
+
+def _abandoning(run: Run, connection: Connection, round: Round) -> list[Event]:
+    if collected(run, connection, round, "owner"):
+        raise InputError(f"Round {round.number} has enough answers to count. Close it instead.")
+    if run.status != "waiting":
+        raise InputError(f"The run is {run.status}. End it once it waits for people again.")
+    told = f"Round {round.number} was opened, but left out as it never reached its quorum."
+    return [Abandoned(round=round.number), Warned(text=told)]
 
 
 def _plan(run: Run, number: int) -> Planned:

@@ -54,6 +54,13 @@ class Collected(Entry):
     by: Literal["owner", "deadline", "all_in"]
 
 
+class Abandoned(Entry):
+    """The open round never reached its quorum. Its answers stay in the log, and do not count."""
+
+    type: Literal["abandoned"] = "abandoned"
+    round: RoundNumber
+
+
 class Planned(Entry):
     """The next round as the protocol proposes it, or as the owner has since edited it."""
 
@@ -77,7 +84,7 @@ class Erased(Entry):
     type: Literal["erased"] = "erased"
 
 
-PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Planned | Erased
+PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Abandoned | Planned | Erased
 
 
 @dataclass
@@ -96,6 +103,11 @@ class Fieldwork:
     closing: dict[int, ClosingSet] = field(default_factory=dict)
     collected: dict[int, Collected] = field(default_factory=dict)
     plans: dict[int, Planned] = field(default_factory=dict)
+
+    def abandon(self, number: int) -> None:
+        """Its plan is under review again, should the study be extended."""
+        self.finished.pop(number, None)
+        self.plans[number] = self.plan_of(number).model_copy(update={"approved": False})
 
     def closing_of(self, number: int) -> ClosingSet:
         return self.closing.get(number) or ClosingSet(round=number)

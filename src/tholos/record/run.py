@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
-from tholos.record import events, people
+from tholos.record import events, forks, people
 from tholos.record.collection import Collection
 from tholos.record.entries import (
     Answer,
@@ -51,6 +51,13 @@ class Spending:
         self.priced &= cost is not None
 
 
+class Kept(NamedTuple):
+    """What a fork remembers of a round that it kept, as its own panel and seed may differ."""
+
+    panel: list[Seat]
+    answer_ids: dict[str, str]
+
+
 @dataclass
 class Round:
     number: int
@@ -67,6 +74,7 @@ class Round:
     speakers: list[Seat] = field(default_factory=list)
     """A debate's, in their order, and as they were when the round began."""
     compared: events.Compared | None = None
+    kept: Kept | None = None
     listed: events.Listed | None = None
 
     def answer(self, panelist: str, item: str = QUESTION) -> Answer | None:
@@ -128,6 +136,10 @@ class Run:
     fieldwork: people.Fieldwork = field(default_factory=people.Fieldwork)
     shuffled: dict[int, int] = field(default_factory=dict)
     """For a round that people joined late: how many seats it began with."""
+    fork: forks.Forked | None = None
+    audit: forks.Audited | None = None
+    called: dict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    """By round: the model that each panelist's last call went to. The facilitator's id is empty."""
     final: FinalReport | None = None
     warnings: list[str] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -146,6 +158,20 @@ class Run:
     def next_round(self) -> int:
         """The first round for which no call has left."""
         return max(len(self.rounds), self.begun) + 1
+
+    @property
+    def trial(self) -> forks.TrialKind | None:
+        return self.fork.trial if self.fork else None
+
+    @property
+    def ever_seated(self) -> list[Seat]:
+        """The panel, then those who sat only in the rounds that a fork kept."""
+        kept = (seat for round in self.rounds if round.kept for seat in round.kept.panel)
+        present = {seat.id for seat in self.panel}
+        return [*self.panel, *{s.id: s for s in kept if s.id not in present}.values()]
+
+    def panel_of(self, round: Round) -> list[Seat]:
+        return round.kept.panel if round.kept else self.panel
 
     def panelists(self) -> list[Panelist]:
         """The panel as a study file would give it."""
@@ -166,6 +192,8 @@ class Run:
 
     def answer_ids(self, number: int) -> dict[str, str]:
         """Each panelist's answer id in a round, in the order of a seeded shuffle."""
+        if number <= len(self.rounds) and (kept := self.rounds[number - 1].kept):
+            return kept.answer_ids
         ids = [seat.id for seat in self.panel]
         order = ids[: self.shuffled.get(number)]
         self.random("answers", number).shuffle(order)
@@ -201,6 +229,7 @@ class Run:
         match event:
             case events.Called():
                 self.attempts[event.key] += 1
+                self.called[event.key.round][event.key.panelist] = event.model
                 for spending in (self.spending, self.spending_by_round[event.key.round]):
                     spending.add(event.input_tokens, event.output_tokens, event.cost)
             case events.Answered():
@@ -266,6 +295,10 @@ class Run:
                 self.warnings.append(event.text)
             case events.StatusChanged():
                 self._change_status(event)
+            case forks.Forked():
+                self._fork(event)
+            case forks.Audited():
+                self.audit = event
             case people.Consented():
                 self.fieldwork.background[event.panelist] = event.background
             case people.Submitted():
@@ -276,6 +309,10 @@ class Run:
                 self.fieldwork.closing[event.round] = event
             case people.Collected():
                 self.fieldwork.collected[event.round] = event
+            case people.Abandoned():
+                del self.rounds[event.round - 1 :]
+                self.begun = min(self.begun, event.round - 1)
+                self.fieldwork.abandon(event.round)
             case people.Planned():
                 self.fieldwork.plans[event.round] = event
             case people.Erased():
@@ -292,6 +329,13 @@ class Run:
         self.amendments.append(Amendment(self.study, event.study, event.reason, opened, closed))
         self.study = event.study
 
+    def _fork(self, event: forks.Forked) -> None:
+        for round in self.rounds:
+            round.kept = Kept(self.panel_of(round), self.answer_ids(round.number))
+        self.fork, self.study, self.seed = event, event.study, event.seed
+        self.spending = Spending()  # by round it stays, to tell what another round would cost
+        self.failures.clear()
+
     def _submit(self, event: people.Submitted) -> None:
         self.final, round = None, self._round(event.round)
         _forget_answers(round, event.panelist)
@@ -302,7 +346,7 @@ class Run:
 
     def _withdraw(self, event: people.Withdrew) -> None:
         fieldwork, latest = self.fieldwork, len(self.rounds)
-        still_open = bool(latest) and latest not in fieldwork.collected
+        still_open = bool(latest) and latest not in fieldwork.collected and not self.fork
         if still_open:
             _forget_answers(self.rounds[-1], event.panelist)
             fieldwork.finished.get(latest, set()).discard(event.panelist)
