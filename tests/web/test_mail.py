@@ -251,7 +251,7 @@ def test_two_servers_share_a_mailing(mailbox, server):
 def test_a_sender_that_was_given_up_for_dead_sends_nothing(panel, mailbox, monkeypatch):
     def taken_over(_):
         mailbox.on_rcpt = lambda _: None
-        monkeypatch.setattr(mails, "is_owned", lambda _: False)
+        monkeypatch.setattr(mails, "has_live_process", lambda _: False)
         sending.take_back(panel.mirror.database)
         drain(panel)
 

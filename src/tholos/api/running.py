@@ -121,7 +121,9 @@ def create(study: Study, id: str | None = None, then: Sequence[Event] = ()) -> s
 def reopen(id: str, options: RunOptions) -> None:
     """Resume a run in its log alone. Someone must then advance it."""
     with open_database() as database:
-        log.append_planned(database, id, lambda run: _reopening(run, options))
+        with database.reading() as connection:
+            here = not log.run_row(connection, id).queued
+        log.append_planned(database, id, lambda run: _reopening(run, options, here=here))
 
 
 async def carry_on(
@@ -189,7 +191,7 @@ def _awaits_an_owner(id: str) -> bool:
         return log.status_of(log.run_row(connection, id)) == "interrupted"
 
 
-def _reopening(run: Run, options: RunOptions) -> list[Event]:
+def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Event]:
     if run.status == "cancelled":
         raise InputError(f"Run {run.id} was cancelled, so it cannot be resumed. Start a new one.")
     if run.study.protocol == "screen" and not run.study.model:
@@ -212,7 +214,8 @@ def _reopening(run: Run, options: RunOptions) -> list[Event]:
             f"A budget covers the whole run, which has used {usage_line(run.spending)}. "
             "Give a larger one than it had."
         )
-    check_keys(study)
+    if here:  # a worker has keys of its own
+        check_keys(study)
     events: list[Event] = [Amended(study=study)] if study != run.study else []
     if window := options.get("context_window"):
         events += [Profiled(model=str(ref), profile=look_up(ref, window)) for ref in study.models()]

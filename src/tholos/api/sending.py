@@ -67,7 +67,7 @@ def _send(mirror: Mirror, mail: Mail, session: Session, base_url: str) -> bool:
             if now != person:  # what was handed over has their old address or link
                 mails.change(connection, mail, "queued", only_from="claimed")
                 return False
-            mine = {"sent_to": reach(now), **this_process()}
+            mine = {"sent_to": reach(now), **this_process(connection)}
             return mails.change(connection, mail, "sending", only_from="claimed", **mine)
 
     person = None

@@ -21,6 +21,7 @@ from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef
 from tholos.record.events import Event, Profiled, StatusChanged, Stopped
 from tholos.record.steps import Ask, Decide, Embed, Protocol, Step
+from tholos.store.database import StoreError
 from tholos.store.owner import Owner
 
 _POLL_SECONDS = 0.5
@@ -77,7 +78,7 @@ async def _work(owner: Owner, protocol: Protocol, watcher: Watcher, means: Means
                 await connect()
                 running = run.status == "running"
                 busy = running and await _take_steps(owner, protocol(run), asker, embeddings)
-        except Withheld:
+        except (Withheld, StoreError):  # neither is a failure of the run
             raise
         except OutOfBudget:
             await embeddings.finish()

@@ -71,7 +71,7 @@ class Asker:
                     if self._may_call():
                         await self._searcher.take(ask.key, ask.search)
             while not tries.done and await self._wait_until(tries.not_before):
-                async with connection.throttle.gate, self._gate:
+                async with connection.throttle.gate, self._gate, connection.throttle.overall:
                     if self._run.profile(ask.model) != profile:
                         return  # the profile was corrected, so the protocol plans the step again
                     await self._attempt(ask, profile, tries)

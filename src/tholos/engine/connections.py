@@ -1,8 +1,8 @@
 """Open each model that a run needs, and close it when the run lets go."""
 
 import asyncio
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
+from dataclasses import dataclass, field
 
 from tholos.engine.threads import in_thread
 from tholos.models.client import Client, connect
@@ -18,6 +18,8 @@ class Throttle:
     gate: asyncio.Semaphore
     quiet_until: float = 0.0
     """The end of a provider's Retry-After, on the monotonic clock."""
+    overall: AbstractAsyncContextManager[None] = field(default_factory=nullcontext)
+    """A limit on a process's calls to all providers together."""
 
 
 @dataclass

@@ -69,11 +69,35 @@ class Database:
         with self._explained():
             return self._backend.append_at(run, epoch, seq, at, data, status)
 
+    @contextmanager
+    def queueing(self) -> Iterator[Connection]:
+        """A write that takes its own locks, as it goes. Only PostgreSQL has a queue."""
+        with self._explained(), self.require_postgresql().queueing() as connection:
+            yield connection
+
+    def label_connections(self, label: str) -> None:
+        """Name this process's connections, as the server lists them."""
+        self.require_postgresql().label_connections(label)
+
+    def require_postgresql(self) -> PostgreSQL:
+        if not isinstance(self._backend, PostgreSQL):
+            raise InputError(
+                "Workers and their queue need PostgreSQL. Set THOLOS_DATABASE_URL to the same "
+                "database on every machine, or run the sweep in one process, without --queue."
+            )
+        return self._backend
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """One process at a time changes the tables."""
+        with self._explained(), self._backend.migrating() as connection:
+            yield connection
+
     def bring_up_to_date(self) -> None:
         with self.reading() as connection:
             if revision_of(connection) == REVISION:
                 return
-        with self._explained(), self._backend.migrating() as connection:
+        with self.migrating() as connection:
             bring_up_to_date(connection)
 
     def drop_deleted_pages(self) -> None:

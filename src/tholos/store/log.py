@@ -17,10 +17,11 @@ from sqlalchemy.exc import IntegrityError
 from tholos.errors import InputError, TholosError
 from tholos.record.entries import Status
 from tholos.record.events import EVENT, Created, Event, StatusChanged
+from tholos.record.forks import Forked
 from tholos.record.run import Run, fold
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
-from tholos.store.liveness import is_owned
+from tholos.store.liveness import RUN_ROWS, is_owned
 from tholos.store.scrubbing import scrub
 from tholos.store.tables import events, runs
 from tholos.study.identities import Identity
@@ -28,7 +29,7 @@ from tholos.text.plain import clip
 
 _ROWS_AT_ONCE = 50
 # Built once: these run for every call to a model.
-_RUN = select(runs).where(runs.c.id == bindparam("run"))
+_RUN = RUN_ROWS.where(runs.c.id == bindparam("run"))
 _UPDATE_RUN = runs.update().where(runs.c.id == bindparam("run"))
 _INSERT_EVENTS = events.insert()
 _EVENTS_AFTER = (
@@ -61,6 +62,9 @@ def insert(connection: Connection, id: str, log: Sequence[Logged]) -> None:
     assert isinstance(first, Created)
     row = {"id": id, "created_at": at, "status": "running", "last_seq": 0, "epoch": 0}
     row |= {"protocol": first.study.protocol, "question": first.study.question}
+    for _, event in log:
+        if isinstance(event, Forked):
+            row |= event.model_dump(include={"parent", "origin", "trial"})
     try:  # there is no row to lock yet, so only the insert can tell
         connection.execute(runs.insert(), row | {"edition": new_edition()})
     except IntegrityError:
@@ -151,19 +155,33 @@ def load_named(name: str) -> Run:
 
 
 def status_of(run: Row[Any]) -> Status:
-    return "interrupted" if run.status == "running" and not is_owned(run) else run.status
+    """A run that waits for a worker is `running`: it goes on with nobody's asking."""
+    stranded = run.status == "running" and not run.queued and not is_owned(run)
+    return "interrupted" if stranded else run.status
+
+
+def awaits_a_worker(run: Row[Any]) -> bool:
+    return bool(run.status == "running" and run.queued and not is_owned(run))
 
 
 def newest_first(database: Database) -> Sequence[Row[Any]]:
     with database.reading() as connection:
-        return connection.execute(select(runs).order_by(runs.c.number.desc())).all()
+        return connection.execute(RUN_ROWS.order_by(runs.c.number.desc())).all()
+
+
+def family(database: Database, id: str) -> Sequence[Row[Any]]:
+    """The stored runs that share this one's origin: itself, and forks of any depth."""
+    with database.reading() as connection:
+        origin = run_row(connection, id).origin or id
+        related = (runs.c.id == origin) | (runs.c.origin == origin)
+        return connection.execute(RUN_ROWS.where(related).order_by(runs.c.number)).all()
 
 
 def matching(database: Database, name: str) -> Sequence[str]:
     """The ids that `name` could mean: an id, a prefix of one, or `last`."""
     query = select(runs.c.id).order_by(runs.c.number.desc())
     if name == "last":
-        query = query.limit(1)
+        query = query.where(runs.c.trial.is_(None)).limit(1)  # an audit leaves `last` as it was
     else:
         query = query.where(runs.c.id.startswith(name.lower(), autoescape=True)).limit(5)
     with database.reading() as connection:

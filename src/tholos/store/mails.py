@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, select
 
-from tholos.store.liveness import is_owned, this_process
+from tholos.store.liveness import NOW, has_live_process, this_process
 from tholos.store.tables import mails
 
 State = Literal["queued", "claimed", "sending", "sent", "failed", "unknown", "skipped"]
@@ -49,7 +49,8 @@ def due(connection: Connection, most: int | None = None) -> Sequence[Mail]:
 
 def claim(connection: Connection, mail: Mail) -> Mail | None:
     """None where the row has changed since it was read."""
-    mine = {"claim": secrets.token_hex(8), "attempts": mail.attempts + 1, **this_process()}
+    mine = {"claim": secrets.token_hex(8), "attempts": mail.attempts + 1}
+    mine |= this_process(connection)
     if not change(connection, mail, "claimed", only_from="queued", **mine):
         return None
     return connection.execute(select(mails).filter_by(**_key(mail))).one()
@@ -66,9 +67,9 @@ def change(
 
 
 def abandoned(connection: Connection) -> list[Mail]:
-    held = connection.execute(select(mails).where(mails.c.state.in_(("claimed", "sending"))))
+    held = connection.execute(select(mails, NOW).where(mails.c.state.in_(("claimed", "sending"))))
     long_ago = time.time() - _LONGEST_HOLD_SECONDS
-    return [mail for mail in held if mail.changed < long_ago or not is_owned(mail)]
+    return [mail for mail in held if mail.changed < long_ago or not has_live_process(mail)]
 
 
 def _key(mail: Mail) -> dict[str, str]:

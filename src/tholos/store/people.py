@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, select
 
+from tholos.store.liveness import RUN_ROWS
 from tholos.store.tables import drafts, mails, people, runs
 from tholos.study.identities import Identity
 
@@ -54,7 +55,7 @@ def unfinished_runs(connection: Connection) -> Sequence[Row[Any]]:
     """The Delphi studies with people that may yet take answers."""
     listed = runs.c.id.in_(select(people.c.run_id))
     going = runs.c.status.not_in(("finished", "cancelled"))
-    return connection.execute(select(runs).where(listed, going, runs.c.protocol == "delphi")).all()
+    return connection.execute(RUN_ROWS.where(listed, going, runs.c.protocol == "delphi")).all()
 
 
 def change(connection: Connection, run: str, panelist: str, **values: str | None) -> None:

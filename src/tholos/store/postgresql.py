@@ -27,11 +27,10 @@ _BUSY_SECONDS = 30
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _MIGRATION_LOCK = int.from_bytes(b"tholos")
 _LOCK_NOT_AVAILABLE = "55P03"
-_LOCK_RUN = (
-    select(func.set_config("idle_in_transaction_session_timeout", bindparam("patience"), True))
-    .where(runs.c.id == bindparam("run"))
-    .with_for_update()
+_BE_BRIEF = select(
+    func.set_config("idle_in_transaction_session_timeout", bindparam("patience"), True)
 )
+_LOCK_RUN = _BE_BRIEF.where(runs.c.id == bindparam("run")).with_for_update()
 _STANDS_AT = "SELECT FROM runs WHERE id = %s AND epoch = %s AND last_seq = %s"
 # One statement, so a process that freezes meanwhile holds no lock.
 _APPEND_AT = """
@@ -87,8 +86,19 @@ class PostgreSQL:
                 "THOLOS_DATABASE_URL has hosts or ports after its ? that cannot be read. Write "
                 "each as host=HOST:PORT."
             ) from None
+        self._label: str | None = None
         for engine in (self.engine, self._direct):
-            listen(engine, "connect", _configure)
+            listen(engine, "connect", lambda new, _: _configure(new, self._label))
+
+    def label_connections(self, label: str) -> None:
+        self._label = label
+        self.close()
+
+    @contextmanager
+    def queueing(self) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            connection.execute(_BE_BRIEF, {"patience": FROZEN_AFTER}).close()
+            yield connection
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -154,7 +164,7 @@ class PostgreSQL:
         )
 
 
-def _configure(connection: "psycopg.Connection[Any]", _: object) -> None:
+def _configure(connection: "psycopg.Connection[Any]", label: str | None) -> None:
     encoding = connection.info.parameter_status("server_encoding")
     if encoding not in ("UTF8", "SQL_ASCII"):  # the second keeps any bytes as they come
         raise InputError(
@@ -162,4 +172,6 @@ def _configure(connection: "psycopg.Connection[Any]", _: object) -> None:
             "Make one with: createdb --encoding UTF8 --template template0"
         )
     connection.execute(f"SET lock_timeout = '{_BUSY_SECONDS}s'")
+    if label:
+        connection.execute("SELECT set_config('application_name', %s, false)", [label])
     connection.commit()

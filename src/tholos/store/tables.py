@@ -10,10 +10,11 @@ from sqlalchemy import (
     Integer,
     MetaData,
     Table,
+    false,
     types,
 )
 
-REVISION = "0003"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -46,6 +47,13 @@ runs = Table(
     Column("heartbeat", Float),
     # Changes when the log is rewritten or replaced, so that a copy in memory is folded again.
     Column("edition", Text),
+    # Whether it is the workers' to advance, and which of them owns it.
+    Column("queued", Boolean, nullable=False, server_default=false()),
+    Column("worker", BigInteger),
+    # A fork's, as its log has them. They are no foreign keys, since a fork outlives its parent.
+    Column("parent", Text),
+    Column("origin", Text),
+    Column("trial", Text),
 )
 
 events = Table(
@@ -139,4 +147,18 @@ sweep_runs = Table(
     Column("cost", Float, nullable=False),
     Column("seq", Integer, nullable=False),
     Column("held", Boolean, nullable=False),
+)
+
+# The processes that take runs from the queue. A backup leaves them out.
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("host", Text, nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("concurrency", Integer, nullable=False),
+    # What its connections are called, so that others can end them.
+    Column("label", Text, nullable=False),
+    # On the database's clock. Each heartbeat moves it on.
+    Column("alive_until", Float, nullable=False),
 )

@@ -11,6 +11,7 @@ from tholos.record.entries import Key, Status
 from tholos.record.events import Event
 from tholos.store import log
 from tholos.store.liveness import is_owned
+from tholos.web.placement import with_workers
 from tholos.web.site import Site
 
 _BUSY_SECONDS = 0.05
@@ -48,6 +49,7 @@ def _look(site: Site, id: str, after: int) -> News:
         row = log.run_row(connection, id)
         logged = log.read(connection, id, after) if row.last_seq > after else []
         events = [(seq, event) for seq, (_, event) in enumerate(logged, after + 1)]
+        preparation = with_workers(connection, row) or activity.preparation
     status = site.runner.status(id, log.status_of(row))
     stopped = status != "running" and not is_owned(row)
-    return News(events, status, stopped, activity.preparation, previews, row.edition, row.last_seq)
+    return News(events, status, stopped, preparation, previews, row.edition, row.last_seq)

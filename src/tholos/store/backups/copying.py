@@ -10,11 +10,12 @@ from tholos.errors import TholosError
 from tholos.store import log
 from tholos.store.backups import bundle
 from tholos.store.database import Database, StoreError
-from tholos.store.liveness import this_process
+from tholos.store.liveness import NOBODY
 from tholos.store.revisions import revision_of
-from tholos.store.tables import metadata, runs
+from tholos.store.tables import metadata, runs, workers
 
 _ROWS_AT_ONCE = 100
+_COPIED = [table for table in metadata.sorted_tables if table is not workers]
 
 
 def run_ids(connection: Connection) -> list[str]:
@@ -56,19 +57,18 @@ def _is_whole(connection: Connection, id: str) -> bool:
 
 
 def replace(source: Connection, target: Connection) -> None:
-    """Afterwards no run has an owner, and every copy of one in memory is out of date."""
+    """Afterwards no run is owned or queued, and every copy of one in memory is out of date."""
     epochs = {row.id: row.epoch for row in target.execute(select(runs.c.id, runs.c.epoch))}
-    for table in reversed(metadata.sorted_tables):
+    for table in reversed(_COPIED):
         target.execute(table.delete())  # TRUNCATE would empty the tables for reads in progress
     _copy(source, target)
-    nobody = dict.fromkeys(this_process())
     for id, epoch in source.execute(select(runs.c.id, runs.c.epoch)):
         later = max(epoch, epochs.get(id, 0)) + 1
-        log.update_run(target, id, epoch=later, edition=log.new_edition(), **nobody)
+        log.update_run(target, id, epoch=later, edition=log.new_edition(), queued=False, **NOBODY)
 
 
 def _copy(source: Connection, target: Connection) -> None:
-    for table in metadata.sorted_tables:
+    for table in _COPIED:
         # The target numbers the rows itself, in the same order, which keeps its counter right.
         columns = [each for each in table.columns if each is not table.autoincrement_column]
         query = select(*columns).order_by(*table.primary_key)

@@ -11,6 +11,7 @@ from tholos.api.requested import requested_study
 from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.results.usage import Usage
+from tholos.store import workers
 from tholos.web import repeats
 from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs
@@ -67,11 +68,15 @@ def ask(request: Request, site: Here, form: Submitted, seen: str = "") -> Respon
 
 
 def _home(site: Site, form: Form) -> Response:
+    with site.database.reading() as connection:
+        alive, awaiting = workers.alive(connection), workers.awaited_by(connection)
     return page(
         "home.html",
         form=form,
         seen=secrets.token_hex(8),
         topics=_TOPICS,
+        workers=alive,
+        awaiting=awaiting,
         models=offered_models(site),
         estimate=_estimate(site, form),
         runs=list_runs(site),

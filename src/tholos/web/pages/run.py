@@ -27,6 +27,7 @@ from tholos.web.following import follow
 from tholos.web.pages.debate import debate_view, summary_view
 from tholos.web.pages.delphi import delphi_view
 from tholos.web.pages.nominal import nominal_view
+from tholos.web.placement import with_workers
 from tholos.web.rendering import fragment, page
 from tholos.web.site import Here, RunId, Site
 
@@ -91,7 +92,9 @@ def _fold(site: Site, id: str) -> tuple[Run, int, str | None]:
 
 def _page(site: Site, run: Run, *, summary: bool) -> Response:
     activity = site.runner.activity(run.id)
-    view = _view(run, summary, activity.preparation, activity.previews)
+    with site.database.reading() as connection:
+        preparation = with_workers(connection, log.run_row(connection, run.id))
+    view = _view(run, summary, preparation or activity.preparation, activity.previews)
     return page("run_page.html", run=run, summary=summary, view=view)
 
 
