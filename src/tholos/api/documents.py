@@ -84,13 +84,13 @@ def write_document(run: Run, output: PathLike) -> Path:
     path = Path(output).expanduser()
     if path.is_dir():
         path /= default_report_path(run.id).name
-    content = _report(run, path.suffix.lower())
+    content = rendered(run, path.suffix.lower())
     with replacing(path) as scratch:
         scratch.write_bytes(content)
     return path
 
 
-def _report(run: Run, suffix: str) -> bytes:
+def rendered(run: Run, suffix: str) -> bytes:
     from tholos.report.document import document
 
     with open_database() as database, database.reading() as connection:

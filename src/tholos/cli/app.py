@@ -9,6 +9,7 @@ from tholos.cli import (
     backup,
     documents,
     joining,
+    mcp,
     people,
     prompts,
     records,
@@ -17,6 +18,7 @@ from tholos.cli import (
     screen,
     serve,
     show,
+    worker,
 )
 
 app = typer.Typer(
@@ -54,7 +56,9 @@ app.command("run")(running.starter("run"))
 app.command("analyze")(analyze.analyze)
 app.command("records")(records.records)
 app.command("screen")(screen.screen)
+app.command("worker")(worker.worker)
 app.command("serve")(serve.serve)
+app.command("mcp")(mcp.mcp)
 app.command("list")(runs.list_runs)
 app.command("show")(show.show)
 app.command("say")(joining.say)

@@ -1,0 +1,59 @@
+"""What an assistant may reach, and how much it may spend."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tholos.api.background.runner import Runner
+from tholos.errors import InputError
+from tholos.record.run import Run
+from tholos.store import log
+from tholos.store.database import Database
+from tholos.study.schema import Study
+from tholos.text.plain import clip
+
+
+@dataclass(frozen=True)
+class Desk:
+    database: Database
+    runner: Runner
+    usual: Study
+    """With what `tholos mcp` was given."""
+
+    @property
+    def model(self) -> str:
+        return self.usual.model[0]
+
+    @property
+    def base_url(self) -> str | None:
+        return self.usual.base_url
+
+    def load(self, name: str) -> Run:
+        """People gave their answers to the study's owner, and not to an assistant's provider."""
+        if len(ids := log.matching(self.database, name := clip(name, 40))) != 1:
+            raise InputError(f"'{name}' does not name one run. list_runs gives their ids.")
+        run = log.load(self.database, ids[0])
+        if run.study.has_people or run.study.protocol in ("analyze", "screen"):
+            raise InputError(
+                f"Run {run.id} holds people's work, which an assistant cannot read or change. "
+                "Its owner can open it with `tholos serve`."
+            )
+        run.status = self.runner.status(run.id, run.status)
+        return run
+
+    def budget(
+        self, asked: Mapping[str, float | None], own: Study | None = None
+    ) -> dict[str, float]:
+        """What was asked for, and the owner's limit wherever the run would otherwise pass it."""
+        budget = {}
+        for name in ("max_cost", "max_tokens"):
+            wanted, most = asked.get(name), getattr(self.usual, name)
+            if wanted and most and wanted > most:
+                raise InputError(
+                    f"{name}: this server allows a run {most:,} at most. Ask for no more, or have "
+                    f"the user raise --{name.replace('_', '-')} in its configuration."
+                )
+            if wanted is not None:
+                budget[name] = wanted
+            elif most and not 0 < (getattr(own, name, None) or 0) <= most:
+                budget[name] = most
+        return budget

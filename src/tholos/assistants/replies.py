@@ -1,0 +1,107 @@
+"""What the tools return. None grows with the size of a run, as an assistant's window is finite."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from tholos.api.background.activity import Preparation
+from tholos.api.background.stage import stage
+from tholos.api.documents import rendered
+from tholos.errors import InputError
+from tholos.record.entries import Status
+from tholos.record.run import Run
+from tholos.report.trust import caveats
+from tholos.results.markdown import conclusion_markdown
+from tholos.results.rounds import tables_of
+from tholos.results.usage import Usage, usage_of
+from tholos.text.plain import clip, count
+
+PAGE_CHARACTERS = 12_000
+_MOST_CAVEATS = 15
+_LINE_CHARACTERS = 600
+_NEXT: dict[Status, str] = {
+    "running": "Call check_progress again, with wait_seconds.",
+    "finished": "Call get_report.",
+    "failed": "Tell the user the error. Once its cause is fixed, call resume_run.",
+    "interrupted": "Nothing is lost. Call resume_run to go on.",
+    "paused": "Call resume_run to go on.",
+    "cancelled": "get_report with transcript gives what was said.",
+}
+
+
+class Started(BaseModel):
+    id: str | None = Field(description="The run's. Null after a dry run.")
+    model: str
+    estimate: Usage = Field(description="For all the rounds. Cost is in US dollars, or unknown.")
+    max_cost: float | None
+    max_tokens: int | None
+    next: str
+
+
+class Standing(BaseModel):
+    id: str
+    status: Status
+    stage: str
+    answers: int = Field(description="Given so far, in all rounds.")
+    usage: Usage
+    error: str | None
+    next: str
+
+
+class Page(BaseModel):
+    id: str
+    caveats: list[str] = Field(description="How far to trust it. Pass these on to the user.")
+    report: str = Field(description="Markdown.")
+    page: int
+    pages: int
+
+
+def standing(run: Run, preparation: Preparation) -> Standing:
+    where, advice = stage(run, preparation), _NEXT.get(run.status, "")
+    if run.status == "running" and preparation.transfer:
+        where += f": {preparation.transfer.label}, {preparation.transfer.percent}%"
+    if run.status == "finished" and run.stop_reason == "budget":
+        advice = "Call get_report for what there is, or resume_run with a larger budget."
+    answers = (answer for round in run.rounds for answer in round.answers.values())
+    return Standing(
+        id=run.id,
+        status=run.status,
+        stage=where,
+        answers=sum(answer.status == "answered" for answer in answers),
+        usage=usage_of(run.spending),
+        error=run.error and clip(run.error, _LINE_CHARACTERS),
+        next=advice,
+    )
+
+
+def page_of(run: Run, number: int, *, transcript: bool) -> Page:
+    if not transcript and run.status != "finished":
+        raise InputError(
+            f"Run {run.id} is {run.status}, so it has no conclusion. {_NEXT.get(run.status, '')}"
+        )
+    text = rendered(run, ".md").decode() if transcript else conclusion_markdown(run, tables_of(run))
+    pages = _pages(text or "")
+    if number > len(pages):
+        raise InputError(f"page: this report has {count(len(pages), 'page')}.")
+    return Page(
+        id=run.id,
+        caveats=_bounded(caveats(run)),
+        report=pages[number - 1],
+        page=number,
+        pages=len(pages),
+    )
+
+
+def _pages(text: str) -> list[str]:
+    """Cut at the end of a line, where there is one."""
+    pages, start = [], 0
+    while len(text) - start > PAGE_CHARACTERS:
+        end = text.rfind("\n", start, start + PAGE_CHARACTERS) + 1 or start + PAGE_CHARACTERS
+        pages.append(text[start:end])
+        start = end
+    return [*pages, text[start:]]
+
+
+def _bounded(lines: Sequence[str]) -> list[str]:
+    shown, left = [clip(line, _LINE_CHARACTERS) for line in lines[:_MOST_CAVEATS]], len(lines)
+    return shown + [f"{left - len(shown)} more are in the transcript."] * (left > len(shown))

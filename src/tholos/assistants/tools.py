@@ -1,0 +1,187 @@
+"""The tools. An assistant reads their docstrings and descriptions.
+
+None takes a file, an address or a server, since an assistant may be acting on a stranger's text.
+"""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, cast
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tholos.api import running, runs
+from tholos.api.estimating import estimate_study
+from tholos.api.requested import requested_study
+from tholos.api.studies import RunOptions
+from tholos.assistants.desk import Desk
+from tholos.assistants.replies import Page, Standing, Started, page_of, standing
+from tholos.errors import InputError
+from tholos.results.result import RunSummary
+from tholos.store import log
+from tholos.text.plain import clip
+
+_POLL_SECONDS = 0.2
+_QUESTION_CHARACTERS = 200
+
+
+class Persona(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: str = Field(description="A role, such as 'Branch manager'. Never a real person.")
+    background: str = ""
+    beliefs: list[str] = []
+
+
+RunId = Annotated[str, Field(description="A run's id, or 'last'.")]
+Background = Annotated[str, Field(description="Facts for the whole panel, which sees no chat.")]
+Panel = Annotated[int | list[Persona], Field(description="How many to cast, or the personas.")]
+Rounds = Annotated[int | str, Field(description="A number, or a range such as '2-4'.")]
+Model = Annotated[
+    str, Field(description="Leave empty for the user's default. Else, such as 'ollama:qwen3'.")
+]
+MaxCost = Annotated[float | None, Field(description="The whole run's budget, in US dollars.")]
+MaxTokens = Annotated[int | None, Field(description="The whole run's budget, in tokens.")]
+DryRun = Annotated[bool, Field(description="Only estimate it: start nothing, and spend nothing.")]
+
+
+@dataclass(frozen=True)
+class Tools:
+    desk: Desk
+
+    def start_delphi(
+        self,
+        question: str,
+        context: Background = "",
+        panel: Panel = 4,
+        rounds: Rounds = 3,
+        kind: Annotated[
+            Literal["open", "rating", "probability", "quantity"],
+            Field(description="How the question is answered, if there are no items."),
+        ] = "open",
+        items: Annotated[
+            tuple[str, ...], Field(description="Statements for the panel to rate from 1 to 9.")
+        ] = (),
+        model: Model = "",
+        max_cost: MaxCost = None,
+        max_tokens: MaxTokens = None,
+        dry_run: DryRun = False,
+    ) -> Started:
+        """Start a Delphi study: personas answer apart, then revise on anonymous feedback. Use it
+        for a recommendation, ratings or a forecast. It returns at once, with an id and an estimate.
+        """
+        own = {"protocol": "delphi", "question": question, "kind": kind, "items": list(items)}
+        return self._start(own, context, panel, rounds, model, max_cost, max_tokens, dry_run)
+
+    def start_debate(
+        self,
+        topic: str,
+        context: Background = "",
+        panel: Panel = 5,
+        rounds: Rounds = 3,
+        model: Model = "",
+        max_cost: MaxCost = None,
+        max_tokens: MaxTokens = None,
+        dry_run: DryRun = False,
+    ) -> Started:
+        """Start a debate: up to 12 personas answer each other by name. Use it for each side's best
+        case, the common ground and the cruxes. It returns at once, with an id and an estimate."""
+        own = {"protocol": "debate", "question": topic}
+        return self._start(own, context, panel, rounds, model, max_cost, max_tokens, dry_run)
+
+    async def check_progress(
+        self,
+        run: RunId,
+        wait_seconds: Annotated[
+            float, Field(ge=0, le=50, description="Wait up to this long for the run to stop.")
+        ] = 0,
+    ) -> Standing:
+        """Where a run stands, what it has used, and what to do next."""
+        deadline = time.monotonic() + wait_seconds
+        now = await asyncio.to_thread(self._standing, run)
+        if now.status != "running" or not wait_seconds:
+            return now
+        while time.monotonic() < deadline and await asyncio.to_thread(self._is_running, now.id):
+            await asyncio.sleep(_POLL_SECONDS)
+        return await asyncio.to_thread(self._standing, now.id)
+
+    def get_report(
+        self,
+        run: RunId,
+        transcript: Annotated[
+            bool, Field(description="The whole report, with all that was said so far. It is long.")
+        ] = False,
+        page: Annotated[int, Field(ge=1)] = 1,
+    ) -> Page:
+        """A finished run's conclusion, with the caveats that belong to it, a page at a time."""
+        return page_of(self.desk.load(run), page, transcript=transcript)
+
+    def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 20) -> list[RunSummary]:
+        """The latest runs on this computer, newest first."""
+        listed = runs.list_runs()[:limit]
+        for run in listed:
+            run.status = self.desk.runner.status(run.id, run.status)
+            run.question = clip(run.question, _QUESTION_CHARACTERS)
+        return listed
+
+    def resume_run(
+        self, run: RunId, max_cost: MaxCost = None, max_tokens: MaxTokens = None
+    ) -> Standing:
+        """Go on with a run that was interrupted or paused, or that failed. One that ran out of
+        budget needs a larger one. No finished call is repeated."""
+        state, asked = self.desk.load(run), {"max_cost": max_cost, "max_tokens": max_tokens}
+        unpaid = state.status == "finished" and state.stop_reason == "budget"
+        if state.status in ("running", "finished") and not unpaid:
+            raise InputError(f"Run {state.id} is {state.status}, so there is nothing to resume.")
+        if unpaid and max_cost is None and max_tokens is None:
+            raise InputError(
+                f"Run {state.id} used its budget. Give a larger max_cost or max_tokens."
+            )
+        with self.desk.runner.taking_up(state.id):
+            running.reopen(state.id, cast(RunOptions, self.desk.budget(asked, state.study)))
+        return self._standing(state.id)
+
+    def cancel_run(self, run: RunId) -> Standing:
+        """End a run for good. What was said so far is kept, and it cannot be resumed."""
+        return self._standing(runs.cancel(self.desk.load(run).id).id)
+
+    def _start(
+        self,
+        own: dict[str, Any],
+        context: str,
+        panel: int | list[Persona],
+        rounds: int | str,
+        model: str,
+        max_cost: float | None,
+        max_tokens: int | None,
+        dry_run: bool,
+    ) -> Started:
+        fields = own | self.desk.budget({"max_cost": max_cost, "max_tokens": max_tokens})
+        fields |= {"context": context, "rounds": rounds, "model": [model] if model else []}
+        fields["panel"] = panel if isinstance(panel, int) else [p.model_dump() for p in panel]
+        study = requested_study(self.desk, fields | {"embeddings": self.desk.usual.embeddings})
+        estimate, id = estimate_study(study), None if dry_run else running.new_id()
+        if id:
+            with self.desk.runner.taking_up(id):
+                running.create(study, id)
+        advice = "Call check_progress." if id else "Nothing was started."
+        tokens, cost = estimate.input_tokens + estimate.output_tokens, estimate.cost or 0
+        if tokens > (study.max_tokens or tokens) or cost > (study.max_cost or cost):
+            advice += " The estimate is over the budget, so the run may stop early."
+        return Started(
+            id=id,
+            model=study.facilitator_model.label,
+            estimate=estimate,
+            max_cost=study.max_cost,
+            max_tokens=study.max_tokens,
+            next=advice,
+        )
+
+    def _standing(self, name: str) -> Standing:
+        run = self.desk.load(name)
+        return standing(run, self.desk.runner.activity(run.id).preparation)
+
+    def _is_running(self, id: str) -> bool:
+        with self.desk.database.reading() as connection:
+            stored = log.status_of(log.run_row(connection, id))
+        return self.desk.runner.status(id, stored) == "running"

@@ -1,0 +1,27 @@
+"""`mcp`."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+from tholos.cli import options as flags
+from tholos.errors import InputError
+
+
+def mcp(
+    model: Annotated[str | None, flags.flag("--model", "M", "The default model.")] = None,
+    base_url: flags.BaseUrl = None,
+    max_cost: Annotated[
+        float | None, flags.flag("--max-cost", "USD", "The most that any one run may cost.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, flags.flag("--max-tokens", "N", "The most tokens that any one run may use.")
+    ] = None,
+    no_embeddings: flags.NoEmbeddings = False,
+) -> None:
+    """Offer Delphi studies and debates to a chat assistant, over standard input and output."""
+    if find_spec("mcp") is None:
+        raise InputError("tholos mcp needs the MCP SDK. Install it: pip install 'mcp>=2.4,<3'")
+    from tholos.assistants.server import serve
+
+    options = {"model": model, "base_url": base_url, "embeddings": not no_embeddings}
+    serve(options | {"max_cost": max_cost, "max_tokens": max_tokens})
