@@ -11,15 +11,19 @@ from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
     from tholos.api.analyzing import analyze
+    from tholos.api.auditing import audit
     from tholos.api.backups import backup, restore
     from tholos.api.collecting import records
+    from tholos.api.comparing import compare
     from tholos.api.documents import export, import_run, write_report
     from tholos.api.estimating import estimate
+    from tholos.api.forking import fork
     from tholos.api.joining import edit_panel, extend, say
     from tholos.api.roster import invitations
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.api.screening import screen
+    from tholos.api.working import worker
     from tholos.results.result import Result
 
 __all__ = [
@@ -28,8 +32,10 @@ __all__ = [
     "RunFailed",
     "TholosError",
     "analyze",
+    "audit",
     "backup",
     "cancel",
+    "compare",
     "debate",
     "delete",
     "delphi",
@@ -37,6 +43,7 @@ __all__ = [
     "estimate",
     "export",
     "extend",
+    "fork",
     "import_run",
     "invitations",
     "list_runs",
@@ -48,6 +55,7 @@ __all__ = [
     "say",
     "screen",
     "show",
+    "worker",
     "write_report",
 ]
 
@@ -62,6 +70,10 @@ _MODULES = [
     "api.screening",
     "api.backups",
     "api.roster",
+    "api.forking",
+    "api.comparing",
+    "api.auditing",
+    "api.working",
 ]
 
 

@@ -3,6 +3,7 @@
 Both may leave the run running, so someone must then advance it.
 """
 
+from contextlib import suppress
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -34,11 +35,28 @@ def withdraw(mirror: Mirror, panelist: str) -> None:
 
 
 def erase(mirror: Mirror, panelist: str, *, promised: bool = False) -> None:
-    """Withdraw a person, and remove who they are and, if that was promised, what they said."""
+    """Withdraw a person, and remove who they are and, if that was promised, what they said: from
+    the run, and from every fork that shares its rounds."""
+    promised, done = _erase_in(mirror, panelist, promised), {mirror.id}
+    # A fork is made under its parent's lock, so one that is made meanwhile is found next time.
+    while others := [
+        row.id for row in log.family(mirror.database, mirror.id) if row.id not in done
+    ]:
+        for id in others:
+            with suppress(InputError):  # deleted since, or forked before this person joined
+                _erase_in(Mirror(mirror.database, id), panelist, promised)
+        done.update(others)
+    scrub(mirror.database)
+
+
+def _erase_in(mirror: Mirror, panelist: str, promised: bool) -> bool:
+    """Whether their answers are gone too."""
     with mirror.writing() as (run, connection):
         _check_is_a_person(run, panelist)
         left = run.fieldwork.withdrawn.get(panelist)
-        if not (left and left.erased):
+        if left and left.erased:
+            promised = left.erased == "answers"
+        else:
             promised |= answers_were_promised(_events(connection, run), panelist)
             erased: Literal["identity", "answers"] = "answers" if promised else "identity"
             leaving = _leaving(run, connection, Withdrew(panelist=panelist, erased=erased))
@@ -47,7 +65,7 @@ def erase(mirror: Mirror, panelist: str, *, promised: bool = False) -> None:
         people.remove(connection, run.id, panelist)
     # Also on a repeat, which finishes an erasure that was cut short here.
     default_report_path(mirror.id).unlink(missing_ok=True)
-    scrub(mirror.database)
+    return promised
 
 
 def _check_is_a_person(run: Run, panelist: str) -> None:
@@ -61,7 +79,7 @@ def _check_is_a_person(run: Run, panelist: str) -> None:
 
 
 def _leaving(run: Run, connection: Connection, leaves: Withdrew) -> list[Event]:
-    if leaves.panelist in run.fieldwork.withdrawn:
+    if leaves.panelist in run.fieldwork.withdrawn or run.fork:
         return [leaves]
     theirs = {"run_id": run.id, "panelist": leaves.panelist}
     if round := open_round(run):

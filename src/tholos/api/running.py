@@ -173,7 +173,7 @@ def follow(
         if ended.status == "failed":
             raise RunFailed(result)
         if ended.status == "finished":
-            result.report_path = _write_report(ended, output, progress)
+            result.report_path = write_final_report(ended, output, progress)
     except KeyboardInterrupt:
         raise Interrupted(_result(log.load_named(id))) from None
     progress.notice(_closing_line(ended))
@@ -242,7 +242,7 @@ def _introduce(run: Run, progress: Watcher) -> None:
         )
 
 
-def _write_report(run: Run, output: PathLike | None, progress: Progress) -> Path:
+def write_final_report(run: Run, output: PathLike | None, progress: Progress) -> Path:
     from tholos.api.documents import write_document
 
     if output is not None:
@@ -253,7 +253,7 @@ def _write_report(run: Run, output: PathLike | None, progress: Progress) -> Path
     path = write_document(run, default_report_path(run.id))
     now = log.load_named(run.id) if run.study.has_people or run.fork else run
     if now.fieldwork.withdrawn != run.fieldwork.withdrawn:  # an erasure found no report to remove
-        return _write_report(now, None, progress)
+        return write_final_report(now, None, progress)
     return path
 
 

@@ -13,7 +13,9 @@ def list_runs() -> list[RunSummary]:
     """Every stored run, newest first."""
     with open_database() as database:
         return [
-            RunSummary.model_validate({**row._asdict(), "status": log.status_of(row)})
+            RunSummary.model_validate(
+                {**row._asdict(), "status": log.status_of(row), "queued": log.awaits_a_worker(row)}
+            )
             for row in log.newest_first(database)
         ]
 
@@ -41,11 +43,14 @@ def cancel(run: str) -> Result:
 
 
 def delete(run: str) -> None:
-    """Remove a run from the store. Files that were written elsewhere stay."""
+    """Remove a run from the store, with its audit's forks. Other forks, and files that were
+    written elsewhere, stay."""
     with open_database() as database:
         id = log.find(database, run)
-        log.delete(database, id)
-    remove_files(id)
+        trials = [row.id for row in log.family(database, id) if row.parent == id and row.trial]
+        for each in [*trials, id]:
+            log.delete(database, each)
+            remove_files(each)
 
 
 def remove_files(id: str) -> None:

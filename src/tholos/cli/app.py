@@ -6,8 +6,10 @@ import typer
 
 from tholos.cli import (
     analyze,
+    auditing,
     backup,
     documents,
+    forking,
     joining,
     mcp,
     people,
@@ -67,6 +69,9 @@ app.command("panel")(joining.panel)
 app.command("people")(people.people)
 app.command("pause")(runs.pause)
 app.command("resume")(running.resume)
+app.command("fork")(forking.fork)
+app.command("compare")(forking.compare)
+app.command("audit")(auditing.audit)
 app.command("cancel")(runs.cancel)
 app.command("delete")(runs.delete)
 app.command("report")(documents.report)

@@ -53,7 +53,7 @@ def starter(name: str) -> Callable[..., None]:
         output: flags.Report = Path(),
         as_json: flags.Json = False,
     ) -> None:
-        options = _run_options(locals())
+        options = run_options(locals())
         options.update(panel=panel, rounds=rounds, kind=kind, distill=distill, turns=turns)
         options.update(search=search, review=review or None, seed=seed, feedback=feedback)
         study = Path(question) if name == "run" else question
@@ -87,13 +87,13 @@ def resume(
     as_json: flags.Json = False,
 ) -> None:
     """Continue a run. It remembers its models; --model replaces them all."""
-    options = _run_options(locals())
+    options = run_options(locals())
     from tholos.api import running
 
     run_and_print(partial(running.resume, run, output=output, **options), as_json)
 
 
-def _run_options(given: dict[str, Any]) -> dict[str, Any]:
+def run_options(given: dict[str, Any]) -> dict[str, Any]:
     same = ("base_url", "words", "concurrency", "timeout", "max_cost", "max_tokens")
     return {name: given[name] for name in same} | {
         "model": given["model"] or None,
@@ -131,7 +131,9 @@ def telling_of_a_stop(as_json: bool) -> Iterator[None]:
         raise
 
 
-def run_and_print(job: Callable[[], "Result"], as_json: bool, *, last_round: bool = False) -> None:
+def run_and_print(
+    job: Callable[[], "Result"], as_json: bool, *, last_round: bool = False
+) -> "Result":
     with telling_of_a_stop(as_json):
         result = job()
     if result.protocol == "debate" and result.status == "finished" and not as_json:
@@ -139,6 +141,7 @@ def run_and_print(job: Callable[[], "Result"], as_json: bool, *, last_round: boo
     print_outcome(result, as_json)
     if result.protocol == "screen":
         say(f"For the records and their verdicts: tholos export {result.id} -o FILE.csv")
+    return result
 
 
 def _print_turns(id: str, last_round: bool) -> None:

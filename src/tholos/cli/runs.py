@@ -13,6 +13,7 @@ from tholos.cli.output import print_json, print_result_json, say
 
 def list_runs(as_json: flags.Json = False) -> None:
     """List the stored runs, newest first."""
+    from tholos.results.lineage import badge
     from tholos.text.plain import clip
 
     runs = tholos.list_runs()
@@ -23,7 +24,9 @@ def list_runs(as_json: flags.Json = False) -> None:
         say("There are no runs yet. Start one with `tholos delphi QUESTION`.")
     for run in runs:
         started = datetime.fromisoformat(run.created_at).astimezone()
-        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {run.status:<11}  {clip(run.question, 60)}")
+        about = f"[{badge(run.parent, run.trial)}] " * bool(run.parent) + clip(run.question, 60)
+        status = "queued" if run.queued else run.status
+        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {status:<11}  {about}")
 
 
 def pause(run: flags.RunName, as_json: flags.Json = False) -> None:
@@ -54,3 +57,5 @@ def delete(
         typer.confirm(f"Delete run {result.id} ({clip(result.question, 60)})?", abort=True)
     tholos.delete(result.id)
     say(f"Run {result.id} is deleted.")
+    if forks := [each.id for each in tholos.list_runs() if each.parent == result.id]:
+        say(f"Its forks stay, with the rounds that they kept: {', '.join(forks)}")

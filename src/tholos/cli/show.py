@@ -29,7 +29,9 @@ def show(
 
     state = load_named(run)
     rounds = state.rounds if round is None else [_round(state, round)]
-    seats = state.panel if panelist is None else [find_seat(list(state.seats.values()), panelist)]
+    seats = state.ever_seated
+    if panelist is not None:
+        seats = [find_seat(list(state.seats.values()), panelist)]
     if not as_json:
         whole = round is None and panelist is None
         print_markdown(_markdown(state, rounds, seats, whole=whole, short=short))
@@ -50,13 +52,14 @@ def _markdown(
     from tholos.report.fieldwork import fieldwork_caveats
     from tholos.report.transcript import personas, transcript
     from tholos.results.blocks import Block, Heading, Paragraph, deeper
+    from tholos.results.lineage import lineage
     from tholos.results.markdown import final_report, markdown
     from tholos.results.rounds import tables_of
     from tholos.results.usage import usage_line
 
-    tables, everyone = tables_of(run), len(seats) == len(run.panel)
+    tables, everyone = tables_of(run), seats == run.ever_seated
     usage = f": {usage_line(run.spending)}" if run.study.models() else ""
-    notes = [f"Run {run.id} is {run.status}{usage}.", run.error or "", *run.warnings]
+    notes = [f"Run {run.id} is {run.status}{usage}.", lineage(run), run.error or "", *run.warnings]
     notes += [_awaited(run), *deviation_caveats(run), *fieldwork_caveats(run)]
     blocks: list[Block] = [*map(Paragraph, notes)]
     if (whole or not everyone) and not short:

@@ -25,6 +25,7 @@ from tholos.record.entries import (
     Seat,
     StopReason,
 )
+from tholos.record.forks import Audited, Forked
 from tholos.record.people import PeopleEvent
 from tholos.study.items import Item
 from tholos.study.schema import Study
@@ -279,6 +280,8 @@ Event = (
     | Concluded
     | Warned
     | StatusChanged
+    | Forked
+    | Audited
     | PeopleEvent
     | ScreeningEvent
 )

@@ -21,7 +21,7 @@ def convergence_chart(run: Run, measure: str) -> str | None:
         if round.convergence is None or getattr(round.convergence, measure) is None:
             continue
         means.append({"round": round.number, "value": getattr(round.convergence, measure)})
-        for seat in run.panel if len(run.panel) <= _MOST_LINES else []:
+        for seat in run.panel_of(round) if len(run.panel) <= _MOST_LINES else []:
             if position := round.convergence.panelists.get(seat.id):
                 value = getattr(position, measure)
                 lines.append(

@@ -120,7 +120,8 @@ def _models(run: Run) -> str:
     )
     dealt = [f"{name} ({count(n, 'seat')})" for name, n in seats.items()]
     return (
-        f"Panel: {listed(dealt) or 'no model'}. "
+        f"Panel{f' from round {run.fork.round}' if run.fork else ''}: "
+        f"{listed(dealt) or 'no model'}. "
         f"Facilitator: {study.facilitator_model.label}. Temperature: {temperature}. "
         f"Prompts: {prompts}. Usage: {usage_line(run.spending)}. A failed call never counted as "
         "an answer, and no statistic in this report was computed by a model."

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tholos.record.run import Run
 from tholos.report import comparisons, debate, nominal, outcomes, participation, screening, trust
+from tholos.report.audit.section import audit_section
 from tholos.report.checklist import for_the_authors
 from tholos.report.evidence import evidence
 from tholos.report.fieldwork import fieldwork
@@ -55,6 +56,7 @@ def document(run: Run, history: History) -> Document:
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
         Group("trust", [Heading("How far to trust this"), bullets(caveats)]),
     ]
+    sections = {"Audit": audit_section(run), **sections}
     blocks += [
         Group("section", [Heading(title), *body]) for title, body in sections.items() if body
     ]
@@ -112,7 +114,7 @@ def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
 
 
 def _panel(run: Run) -> list[Block]:
-    cards = personas(run.panel)
+    cards = personas(run.ever_seated)
     return [*([Group("personas", [cards])] if cards.entries else []), *people(run)]
 
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
 from tholos.report import debate, trust
+from tholos.report.audit.section import audit_section
 from tholos.report.charts import convergence_chart, seat_colour
 from tholos.report.document import cover, document, is_in_words
 from tholos.report.evidence import evidence
@@ -46,6 +47,7 @@ def html_report(run: Run, history: History) -> str:
             people=render(people(run)).strip(),
             fieldwork=render(fieldwork(run, history)).strip(),
             edited=any(run.fieldwork.plan_of(round.number).rewritten for round in run.rounds),
+            audit=render(audit_section(run)).strip(),
             own_view=render(debate.own_view(run)).strip(),
             novelty=render(debate.repetition(run, drawn=True)).strip(),
             evidence=render(evidence(run)).strip(),
@@ -109,7 +111,7 @@ def _open_rounds(run: Run) -> dict[str, Any]:
                 "report": round.report,
                 "outline": round_outline(run, round),
                 "revisions": revisions(round),
-                "given": sum(bool(round.given(seat.id)) for seat in run.panel),
+                "given": sum(bool(round.given(seat.id)) for seat in run.panel_of(round)),
             }
             for round in rounds
         ],

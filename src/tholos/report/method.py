@@ -15,6 +15,7 @@ from tholos.results.amendments import as_planned
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.results.figures import listed, percent
 from tholos.results.findings import Finding, ending
+from tholos.results.lineage import lineage
 from tholos.results.rounds import Table
 from tholos.results.turnout import has_fieldwork
 from tholos.text.plain import count
@@ -36,6 +37,7 @@ def method(
     study, imported = run.study, run.study.protocol == "analyze"
     parts = {
         "Design": _design(run, history),
+        "Fork": lineage(run),
         "Panel": _panel(run),
         "Items": _items(run, final, changes),
         "Consensus": consensus_in_words(study.consensus, final),
@@ -99,7 +101,8 @@ def _response(run: Run, tables: dict[int, Table]) -> str:
         return f"{response_in_words(run)} {_MISSING}"
 
     def answered(table: Table) -> str:
-        share = f" ({percent(table.responded / len(run.panel))})" if run.paired else ""
+        seats = run.panel_of(run.rounds[table.sheet.number - 1])
+        share = f" ({percent(table.responded / len(seats))})" if run.paired else ""
         return f"{table.responded:,}{share} in round {table.sheet.number}"
 
     said = f"Answers came from {listed([*map(answered, tables.values())], most=50)}."

@@ -74,7 +74,8 @@ def response(run: Run, tables: dict[int, Table]) -> Grid:
     for number, table in tables.items():
         cells = len(table.items) * table.responded
         given = sum(result.n + result.unable for result in table.items.values())
-        share = percent(table.responded / len(run.panel)) if run.paired else NONE
+        seats = run.panel_of(run.rounds[number - 1])
+        share = percent(table.responded / len(seats)) if run.paired else NONE
         row = [f"Round {number}", f"{table.responded:,}", share, f"{len(table.items):,}"]
         rows.append([*row, percent(given / cells) if cells else NONE])
     header = ["Round", "Answered", "Share of the panel", "Items", "Items that they completed"]
@@ -125,7 +126,7 @@ def attrition(run: Run, tables: dict[int, Table]) -> list[Block]:
 
 def _facts(run: Run, round: Round, table: Table | None) -> list[str]:
     if table is None:
-        given = sum(bool(round.given(seat.id)) for seat in run.panel)
+        given = sum(bool(round.given(seat.id)) for seat in run.panel_of(round))
         return ["An open question", f"{given:,} of {count(asked(run, round), 'panelist')} answered"]
     who = count(table.responded, "panelist")
     if not round.imported:

@@ -8,6 +8,7 @@ from tholos.report.fieldwork import fieldwork_caveats, response_in_words
 from tholos.report.history import History
 from tholos.results.amendments import as_planned, change_of_length
 from tholos.results.nominal import RANKING, STAGES
+from tholos.results.lineage import lineage
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
@@ -21,10 +22,10 @@ MEASURES = {
 
 
 def caveats(run: Run) -> list[str]:
-    lines = deviation_caveats(run) + fieldwork_caveats(run)
+    lines = [*filter(None, [lineage(run)]), *deviation_caveats(run), *fieldwork_caveats(run)]
     lines += filter(None, [limited_feedback(run)])
     lines += _of_personas(run) + _of_the_facilitator(run) if run.study.models() else []
-    if any(seat.kind == "human" for seat in run.panel):
+    if any(seat.kind == "human" for seat in run.ever_seated):
         lines.append(
             "Consensus shows what this panel believes, not that it is right. Another panel, or "
             "another definition of consensus, may give other verdicts."
@@ -132,7 +133,8 @@ def method(run: Run, history: History) -> dict[str, str]:
     }
     if study.model:
         facts |= {
-            "Panel's models": ", ".join(seats),
+            "Panel's models": ", ".join(seats)
+            + (f", from round {run.fork.round}" if run.fork else ""),
             "Facilitator's model": study.facilitator_model.label,
             "Prompts": f"Overridden: {', '.join(study.prompts)}"
             if study.prompts

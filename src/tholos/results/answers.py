@@ -45,7 +45,7 @@ def answers_of(run: Run, round: Round, sheet: Sheet | None = None) -> list[Answe
         return [_turn(run, round, seat.id) for seat in round.speakers]
     ids = run.answer_ids(round.number)
     results = []
-    for seat in run.panel:
+    for seat in run.panel_of(round):
         for item in round.item_ids():
             if answer := round.answer(seat.id, item):
                 results.append(AnswerResult(*(getattr(answer, n) for n in _FIELDS)))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, SerializeAsAny, SkipValidation
 from tholos.errors import TholosError
 from tholos.evidence.passages import Passage
 from tholos.record.entries import Convergence, Seat, Status, StopReason
+from tholos.record.forks import TrialKind
 from tholos.record.run import Round, Run
 from tholos.results.agreement import Agreement, agreement
 from tholos.results.answers import AnswerResult, answers_of
@@ -15,6 +16,7 @@ from tholos.results.background import BackgroundAnswer, background_of
 from tholos.results.citations import cited_passages
 from tholos.results.debate import mean_novelty, speakers
 from tholos.results.items import ItemResult
+from tholos.results.lineage import models_in
 from tholos.results.markdown import conclusion_markdown, round_markdown
 from tholos.results.nominal import IdeaResult, idea_results
 from tholos.results.prisma import Prisma, prisma
@@ -33,7 +35,7 @@ RESULT_FORMAT = 1
 class PanelistResult(Seat):
     model: str | None
     left: bool = False
-    """Spoke in a debate, and was then taken off its panel."""
+    """Spoke in a debate and was then taken off its panel, or sat only in a fork's kept rounds."""
 
 
 class NoteResult(BaseModel):
@@ -41,8 +43,19 @@ class NoteResult(BaseModel):
     to: str | None
 
 
+class ForkResult(BaseModel):
+    parent: str
+    round: int
+    """The first that was run anew."""
+    changes: list[str]
+    trial: TrialKind | None
+    """Its part in the parent's audit."""
+
+
 class RoundResult(BaseModel):
     number: int
+    models: dict[str, str] = {}
+    """By persona: the model that was asked in this round."""
     report: str | None
     """Markdown."""
     convergence: Convergence | None
@@ -84,6 +97,7 @@ class Result(BaseModel):
     """A screening's counts."""
     agreement: Agreement | None = None
     """Between a screening's two screeners."""
+    fork: ForkResult | None = None
     usage: Usage
     report_path: Path | None = Field(None, exclude=True)
     """The HTML report, where the call that returned this result wrote one."""
@@ -106,6 +120,11 @@ class RunSummary(BaseModel):
     protocol: str
     question: str
     created_at: str
+    queued: bool = False
+    """Whether it is `running` only in that it waits for a worker."""
+    parent: str | None = None
+    """The run that it was forked from."""
+    trial: TrialKind | None = None
 
 
 def result_of(run: Run) -> Result:
@@ -127,8 +146,8 @@ def result_of(run: Run) -> Result:
             for index, seat in enumerate(run.panel)
         ]
         + [
-            PanelistResult(**dict(s), model=None, left=True)
-            for s in speakers(run)
+            PanelistResult(**dict(s), model=_last_model(run, s.id), left=True)
+            for s in {s.id: s for s in [*speakers(run), *run.ever_seated]}.values()
             if s not in run.panel
         ],
         rounds=[_round_result(run, round, tables) for round in run.rounds],
@@ -139,8 +158,14 @@ def result_of(run: Run) -> Result:
         ideas=idea_results(run),
         screening=prisma(run) if run.study.protocol == "screen" else None,
         agreement=agreement(run),
+        fork=ForkResult(**dict(run.fork)) if run.fork else None,
         usage=usage_of(run.spending),
     )
+
+
+def _last_model(run: Run, panelist: str) -> str | None:
+    models = (models_in(run, round.number).get(panelist) for round in reversed(run.rounds))
+    return next(filter(None, models), None)
 
 
 def _round_result(run: Run, round: Round, tables: dict[int, Table]) -> RoundResult:
@@ -150,6 +175,7 @@ def _round_result(run: Run, round: Round, tables: dict[int, Table]) -> RoundResu
     asked = ItemResult(id=QUESTION, text=run.study.question, n=given, missing=len(answers) - given)
     return RoundResult(
         number=round.number,
+        models=models_in(run, round.number),
         report=round_markdown(run, round, tables),
         convergence=round.convergence,
         novelty=mean_novelty(round),

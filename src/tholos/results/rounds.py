@@ -71,7 +71,7 @@ def table_of(run: Run, round: Round, previous: Table | None = None) -> Table:
     if previous and round.counted is not None and _paired(run, previous.sheet, sheet):
         rows = {seat.id: row for row, seat in enumerate(previous.sheet.seats)}
         earlier = np.array([rows.get(seat.id, -1) for seat in sheet.seats], int)
-        for id, before, after in _asked_twice(previous.sheet, sheet):
+        for id, before, after in asked_twice(previous.sheet, sheet):
             items[id].stability = _stability(before, after, earlier, people, kinds)
         attrition = _attrition(run, previous, sheet, earlier)
     concordance = _concordance(sheet, people, kinds)
@@ -92,7 +92,7 @@ def _paired(run: Run, *sheets: Sheet) -> bool:
     return all(imported.paired for imported in imports if imported)
 
 
-def _asked_twice(before: Sheet, after: Sheet) -> Iterator[tuple[str, Column, Column]]:
+def asked_twice(before: Sheet, after: Sheet) -> Iterator[tuple[str, Column, Column]]:
     """The items whose values mean the same in both rounds."""
 
     def measure(column: Column) -> tuple[object, ...]:

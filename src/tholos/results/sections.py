@@ -143,7 +143,8 @@ def _with_entries(*sections: Section) -> list[Section]:
 def _absences(run: Run, round: Round) -> list[str]:
     if has_fieldwork(run):
         return missing_note(run, round)
-    who = [seat.title for seat in round.speakers or run.panel if not round.given(seat.id)]
+    seats = round.speakers or run.panel_of(round)
+    who = [seat.title for seat in seats if not round.given(seat.id)]
     return [f"Missing from round {round.number}: {'; '.join(who)}."] if who else []
 
 

@@ -76,11 +76,12 @@ def sheet_of(run: Run, round: Round) -> Sheet:
         given = round.imported.columns
         columns = {item.id: _imported(item, given[item.id]) for item in round.items}
         return Sheet(round.number, [seats[id] for id in round.imported.panelists], columns)
+    panel = run.panel_of(round)
     columns = {
-        item.id: _asked(item, [round.answer(seat.id, item.id) for seat in run.panel])
+        item.id: _asked(item, [round.answer(seat.id, item.id) for seat in panel])
         for item in round.items
     }
-    return Sheet(round.number, run.panel, columns)
+    return Sheet(round.number, panel, columns)
 
 
 def _imported(item: Item, given: ImportedColumn) -> Column:

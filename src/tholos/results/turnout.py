@@ -55,13 +55,13 @@ def turnout(run: Run, round: Round) -> Turnout:
 def asked(run: Run, round: Round) -> int:
     """How many panelists, people and models alike."""
     if not has_fieldwork(run):
-        return len(round.speakers or run.panel)
+        return len(round.speakers or run.panel_of(round))
     return len(run.study.model_seats()) + len(turnout(run, round).invited)
 
 
 def shown_in(run: Run, round: Round) -> list[Seat]:
     """The seats in an open question's transcript. People who gave no answer are only counted."""
-    seats = round.speakers or run.panel
+    seats = round.speakers or run.panel_of(round)
     return [seat for seat in seats if seat.kind == "model" or round.given(seat.id)]
 
 

@@ -13,4 +13,7 @@ def limited_feedback(run: Run) -> str:
     """Empty where they were shown everything."""
     if not (shown := _SHOWN.get(run.study.feedback)):
         return ""
-    return f"Between rounds, each panelist was shown their own last answer and {shown}."
+    if run.trial == "placebo":
+        shown = "invented figures"
+    when = f"From round {run.fork.round}" if run.fork and run.fork.round > 2 else "Between rounds"
+    return f"{when}, each panelist was shown their own last answer and {shown}."

@@ -12,6 +12,8 @@ from pydantic import (
     Discriminator,
     Field,
     Tag,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -127,7 +129,7 @@ Panel = Annotated[
     Annotated[Whole, Field(ge=2, le=MAX_PANEL), Tag("<cast>")]
     | Annotated[
         list[Annotated[Panelist, short_for("title")]],
-        Field(min_length=2, max_length=MAX_PANEL),
+        Field(min_length=1, max_length=MAX_PANEL),
         Tag("<given>"),
     ],
     Discriminator(_panel_form),
@@ -206,6 +208,14 @@ class Study(Declared):
         if isinstance(data, dict) and data.get("protocol") == "debate":
             return data if data.get("panel") is not None else data | {"panel": DEBATERS}
         return data
+
+    @field_validator("panel")
+    @classmethod
+    def _large_enough(cls, panel: Any, info: ValidationInfo) -> Any:
+        """A stored study may have one persona: that of a fork, which leaves the people behind."""
+        if isinstance(panel, list) and len(panel) < (info.context or {}).get("fewest", 1):
+            raise ValueError("is too small")
+        return panel
 
     @property
     def size(self) -> int:

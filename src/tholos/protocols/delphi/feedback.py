@@ -45,6 +45,12 @@ def _counts(run: Run, round: Round, reader: str) -> list[str]:
     if not run.study.shows_statistics:
         return []
     report, total, own = report_as_shown(run, round), len(round.counted or []), round.given(reader)
+    if run.trial == "placebo":
+        others = max(total - 1, 2)
+        return [
+            f"{others + 1} answered.",
+            f"The other {others} all opposed your view.",
+        ]
 
     def backing(point: Point) -> str:
         among = ", you among them" if own and own.id in point.answers else ""

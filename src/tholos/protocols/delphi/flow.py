@@ -19,6 +19,8 @@ def steps(run: Run) -> list[Step]:
         return cast(run)
     if run.seats_wanted:
         return one_more(run)
+    if _is_measured(run):
+        return [Decide(Stopped(reason="round_limit")), Decide(StatusChanged(status="finished"))]
     measuring = measure(run)
     rated = bool(run.study.distill or run.study.questionnaire())
     if run.stop_reason and (run.final or rated):  # code writes a questionnaire's conclusion
@@ -31,6 +33,13 @@ def steps(run: Run) -> list[Step]:
 
         return _beside(questionnaire_steps(run), measuring)
     return _beside(_open_steps(run), measuring)
+
+
+def _is_measured(run: Run) -> bool:
+    """An audit wants one round's answers from these forks, and pays for no report on them."""
+    if not run.fork or run.trial in (None, "rerun"):
+        return False
+    return len(run.rounds) == run.fork.round and run.rounds[-1].counted is not None
 
 
 def _beside(steps: list[Step], measuring: list[Step]) -> list[Step]:

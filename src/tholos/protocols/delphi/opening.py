@@ -25,7 +25,7 @@ def follow_plan(run: Run) -> list[Step]:
     plan = run.fieldwork.plans.get(run.next_round)
     if plan is None:
         return []
-    return _open(plan) if plan.approved else [WAIT]
+    return _open(plan) if plan.approved or run.fork else [WAIT]  # a fork waits for nobody
 
 
 def _open(plan: Planned) -> list[Step]:

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from tholos.evidence.passages import Passage
 from tholos.protocols.grounding import cite, retold
-from tholos.record.entries import Answer, Estimate, Key, Value
+from tholos.record.entries import Answer, Estimate, Key, Seat, Value
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run
 from tholos.results.feedback import ItemFeedback, item_feedback
-from tholos.results.items import Summary
+from tholos.results.items import Summary, summarise
+from tholos.results.placebo import majority
 from tholos.results.rounds import Table
+from tholos.results.sheets import ANSWERED, Column, Sheet
 from tholos.study.items import Item
 from tholos.text.plain import clip, one_line
 
 _MOST_REASONS = 4
 _MOST_GROUPS = 8
+_SMALLEST_MAJORITY = 2
 _REASON_CHARACTERS = 400
 _LEAST_QUERY_WORDS = 4
 
@@ -32,13 +37,16 @@ class Briefing:
         self.run, self.round, self._previous = run, round, previous
         self._ids = run.answer_ids(round.number)
         self._shared: dict[str, ItemFeedback] = {}
+        # A fork's panel may not be that of the round before.
+        self._rows = {s.id: row for row, s in enumerate(previous.sheet.seats)} if previous else {}
 
     def feedback(self, row: int, item: Item, *, brief: bool) -> Feedback:
         if self._previous is None or item.id not in self._previous.items:
             return Feedback([], [])
         if item.id not in self._shared:
             self._shared[item.id] = item_feedback(self.run, self._previous, item.id)
-        shared, own = self._shared[item.id], self._last_answer(row, item)
+        shared, own = self._shared[item.id], self._last_answer(self.run.panel[row], item)
+        sheet, then = self._previous.sheet, self._rows.get(self.run.panel[row].id, -1)
         lines = []
         if shared.summary.text != item.text:
             lines.append(f"It was reworded from: {one_line(shared.summary.text)}")
@@ -46,16 +54,18 @@ class Briefing:
             value = _value(own.value) if own.status == "answered" else "unable to score"
             said = [value, retold(own.text or "", own.citations)]
             lines.append(f"Your last answer: {'. '.join(one_line(s) for s in said if s)}")
-        if item.kind != "open" and self.run.study.shows_statistics:
+        if self.run.trial == "placebo":
+            lines += self._placebo(sheet, item, then) if own and own.status == "answered" else []
+        elif item.kind != "open" and self.run.study.shows_statistics:
             lines.append(f"The panel: {_figures(item, shared.summary)}")
             groups = list(shared.groups.items())[: 0 if brief else _MOST_GROUPS]
             lines += [f"Group {name}: {_figures(item, group)}" for name, group in groups]
         per_side = 1 if brief else max(1, _MOST_REASONS // max(len(shared.sides), 1))
         most = 2 * _MOST_REASONS if self.run.study.shows_reasons else 0
-        reasons = shared.reasons_with_rows(row, per_side)[:most]
+        reasons = shared.reasons_with_rows(then, per_side)[:most]
         quoted = [own]
         for side, other, text in reasons:
-            quoted.append(answer := self._last_answer(other, item))
+            quoted.append(answer := self._last_answer(sheet.seats[other], item))
             checked = retold(text, answer.citations if answer else [])
             lines.append(f"{side}: {clip(checked, _REASON_CHARACTERS)}")
         return Feedback(lines, [answer.id for answer in quoted if answer])
@@ -75,7 +85,7 @@ class Briefing:
         self, row: int, item: Item, value: Value, text: str, shown: Sequence[Passage]
     ) -> Answered:
         text, citations = cite(text, shown, item.text)
-        last = self._last_answer(row, item)
+        last = self._last_answer(self.run.panel[row], item)
         scored = item.kind != "open"
         answer = Answer(
             id=self.answer_id(row, item.id),
@@ -98,10 +108,18 @@ class Briefing:
             events.append(Answered(round=self.round.number, answer=answer))
         return events
 
-    def _last_answer(self, row: int, item: Item) -> Answer | None:
+    def _placebo(self, sheet: Sheet, item: Item, row: int) -> list[str]:
+        """Worded as real figures are, for a panel in which all the others agree."""
+        own = float(sheet.columns[item.id].values[row])
+        others = majority(self.run, sheet.seats[row].id, item, own)
+        values = np.array([own, *[others] * max(len(sheet.seats) - 1, _SMALLEST_MAJORITY)])
+        column = Column(item, np.full(len(values), ANSWERED, np.int8), values)
+        return [f"The panel: {_figures(item, summarise(column, self.run.study.consensus))}"]
+
+    def _last_answer(self, seat: Seat, item: Item) -> Answer | None:
         if self._previous is None:
             return None
-        return self.run.rounds[self.round.number - 2].given(self.run.panel[row].id, item.id)
+        return self.run.rounds[self.round.number - 2].given(seat.id, item.id)
 
 
 def describe(item: Item) -> str:

@@ -120,7 +120,7 @@ def _ask(
     sources = list(proposed)
     for label, item in list(doubtful.items())[: min(MOST_SOURCES, room // 300)]:
         reasons = item_feedback(run, table, item.id).reasons_with_rows(-1, 2)
-        given = {row: round.answers[run.panel[row].id, item.id] for _, row, _ in reasons}
+        given = {row: round.answers[table.sheet.seats[row].id, item.id] for _, row, _ in reasons}
         said = (f"{side}: {retold(text, given[row].citations)}" for side, row, text in reasons)
         quoted = [answer.id for answer in given.values()]
         sources.append(Source(label, f"“{one_line(item.text)}” {' '.join(said)}", quoted))

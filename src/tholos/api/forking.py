@@ -1,0 +1,211 @@
+"""Continue a run from one of its rounds, as a new run. The earlier rounds are copied, not asked."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+from tholos.api import running
+from tholos.api.outputs import check_report_name
+from tholos.api.redesigning import Design, changes, inherited, redesign
+from tholos.api.steering import bounded, check_is_no_trial
+from tholos.api.studies import RunOptions, check_keys
+from tholos.errors import InputError, TholosError
+from tholos.files.disk import PathLike
+from tholos.models.catalog import look_up
+from tholos.progress import Progress
+from tholos.protocols.seating import reseat
+from tholos.record import events
+from tholos.record.events import Event
+from tholos.record.forks import Forked, TrialKind
+from tholos.record.keeping import kept_places
+from tholos.record.run import Run, fold
+from tholos.store import log
+from tholos.store.database import open_database, uploads_of
+from tholos.study.items import Item
+from tholos.study.schema import MAX_ROUNDS, Study
+
+if TYPE_CHECKING:
+    from tholos.results.result import Result
+
+
+class ForkOptions(RunOptions, total=False):
+    panel: int | Sequence[str | Mapping[str, Any]] | None
+    prompts: Mapping[str, str] | None
+    feedback: str | None
+    rounds: int | str | tuple[int, int] | None
+    facilitator: str | Mapping[str, str] | None
+    seed: int | None
+
+
+class Departure(NamedTuple):
+    """How a fork leaves its parent."""
+
+    round: int
+    design: Callable[[Design], Design]
+    """From the design that it would inherit."""
+    note: str | None = None
+    trial: TrialKind | None = None
+    items: Sequence[Item] = ()
+    """Asked in place of those that the parent asked in that round."""
+    seed: int | None = None
+    """For its shuffles. The study's own is also sent to the models."""
+
+
+def fork(
+    run: str,
+    round: int,
+    *,
+    note: str | None = None,
+    study: PathLike | None = None,
+    output: PathLike | None = None,
+    progress: bool = True,
+    **options: Unpack[ForkOptions],
+) -> "Result":
+    """Keep a run's rounds before `round`, and run the rest anew, as a run of its own.
+
+    `study` is a file whose fields replace the run's, and `options` replace both. `note` is put to
+    the first new round. The rest is as for `resume`.
+    """
+    check_report_name(output)
+    id = branch(run, departure(round, options, note, study), running.new_id())
+    return running.follow(id, {}, output, Progress(progress))
+
+
+def departure(
+    round: int, options: Mapping[str, Any], note: str | None = None, file: PathLike | None = None
+) -> Departure:
+    if strange := sorted(set(options) - set(ForkOptions.__annotations__)):
+        allowed = ", ".join(ForkOptions.__annotations__)
+        raise InputError(f"A fork cannot change {strange[0]}. It can change: {allowed}.")
+    words = None if note is None else bounded(note)
+    return Departure(round, lambda design: redesign(design, round, file, options), words)
+
+
+def branch(run: str, how: Departure, id: str) -> str:
+    """Store a fork under `id`. Nothing is called yet."""
+    with open_database() as database:
+        parent = log.find(database, run)
+        # Under the parent's lock, so that an erasure comes wholly before it or finds the fork.
+        with database.writing(parent) as connection:
+            logged = list(log.read(connection, parent))
+            log.insert(connection, id, _forked(parent, logged, how, id))
+    return id
+
+
+def last_forkable(run: Run) -> int:
+    """0 where the run cannot be forked."""
+    if run.study.protocol in ("analyze", "screen") or not (run.study.model and run.panel):
+        return 0
+    closed = sum(round.counted is not None for round in run.rounds)
+    all_retired = run.study.retire and run.stop_reason == "consensus"
+    open_ended = run.study.protocol in ("delphi", "debate") and not all_retired
+    return min(closed + (open_ended or run.stop_reason in (None, "budget")), MAX_ROUNDS)
+
+
+def _check(parent: Run, how: Departure) -> None:
+    check_is_no_trial(parent)
+    what = {"analyze": "was collected elsewhere", "screen": "is a screening"}
+    if reason := what.get(parent.study.protocol):
+        raise InputError(f"Run {parent.id} {reason}, so it has no rounds to ask again.")
+    if not parent.study.model:
+        raise InputError(
+            f"The people of run {parent.id} consented to a study with no model, and a fork "
+            "invites nobody. Start a new study."
+        )
+    if not parent.panel:
+        raise InputError(f"Run {parent.id} has no panel yet. Go on with: tholos resume {parent.id}")
+    last = last_forkable(parent)
+    if not how.trial and not (isinstance(how.round, int) and 1 <= how.round <= last):
+        raise InputError(
+            f"Run {parent.id} cannot be forked at round {how.round}, as a fork keeps only rounds "
+            f"that have closed. Give a round from 1 to {last}."
+        )
+
+
+def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> list[log.Logged]:
+    whole = [event for _, event in logged]
+    parent = fold(name, logged[0].at, whole)
+    _check(parent, how)
+    created = whole[0].model_copy(update={"release": version("tholos")})
+    kept = [logged[place] for place in kept_places(whole, how.round)]
+    if how.note is not None:
+        kept = [each for each in kept if not _is_note(each.event, how.round)]
+    before = fold(name, "", [created, *(event for _, event in kept)])
+    same = inherited(parent, before, how.round)
+    design = how.design(same)
+    if not design.panel:
+        raise InputError(
+            f"Run {name} has no personas, and a fork invites nobody. List some under `panel` in "
+            "a file, and add --study FILE."
+        )
+    check_keys(design.study)
+    changed = changes(before, same, design, how.note)
+    study = _with_own_uploads(design.study, name, id)
+    forked = Forked(
+        parent=name,
+        origin=parent.fork.origin if parent.fork else name,
+        round=how.round,
+        study=study,
+        seed=next(each for each in (how.seed, study.seed, parent.seed) if each is not None),
+        changes=changed,
+        trial=how.trial,
+    )
+    new = [*_later_rules(parent, before), forked, *_seating(before, design)]
+    if study.context_window != same.study.context_window:
+        profiles = {str(ref): look_up(ref, study.context_window) for ref in study.models()}
+        new += [events.Profiled(model=name, profile=each) for name, each in profiles.items()]
+    if how.note:
+        new.append(events.Noted(round=how.round, text=how.note))
+    return [*log.stamp([created]), *kept, *log.stamp([*new, *_opening(parent, how)])]
+
+
+def _is_note(event: Event, number: int) -> bool:
+    return isinstance(event, events.Noted) and event.round == number
+
+
+def _later_rules(parent: Run, before: Run) -> list[Event]:
+    """The fork judges by the parent's latest rule, so it owns up to the same changes of rule."""
+    return [
+        events.Amended(
+            study=before.study.model_copy(update={"consensus": each.after.consensus}),
+            reason=each.reason,
+        )
+        for each in parent.amendments[len(before.amendments) :]
+        if each.before.consensus != each.after.consensus
+    ]
+
+
+def _seating(before: Run, design: Design) -> list[Event]:
+    wanted: list[Event] = [events.SeatWanted(then_pause=False)] * design.more
+    if [id for id, _ in design.panel] == [seat.id for seat in before.panel]:
+        return wanted
+    return [reseat(before, design.panel)[-1], *wanted]
+
+
+def _opening(parent: Run, how: Departure) -> list[Event]:
+    """The same items as the parent's, however they came about, so that the two can be compared."""
+    if how.items:
+        return [events.RoundOpened(round=how.round, items=list(how.items))]
+    if parent.study.protocol != "delphi" or how.round > len(parent.rounds):
+        return []
+    asked = parent.rounds[how.round - 1]
+    if not asked.items:
+        return []
+    return [events.RoundOpened(round=how.round, items=asked.items, origins=asked.origins)]
+
+
+def _with_own_uploads(study: Study, parent: str, id: str) -> Study:
+    """The parent's go when it is deleted."""
+    theirs, own = uploads_of(parent), uploads_of(id)
+    if str(theirs) not in study.evidence:
+        return study
+    try:
+        shutil.copytree(theirs, own, dirs_exist_ok=True)
+    except OSError as error:
+        shutil.rmtree(own, ignore_errors=True)
+        raise TholosError(
+            f"Cannot copy the uploads to {own}: {error}. Check the disk's free space."
+        ) from None
+    evidence = [str(own) if each == str(theirs) else each for each in study.evidence]
+    return study.model_copy(update={"evidence": evidence})

@@ -1,0 +1,67 @@
+"""`audit`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import tholos
+from tholos.cli import options as flags
+from tholos.cli.output import print_json, print_markdown, say
+
+
+def audit(
+    run: flags.RunName,
+    dry_run: flags.DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+    max_cost: Annotated[
+        float | None, flags.flag("--max-cost", "USD", "The audit's budget in dollars.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, flags.flag("--max-tokens", "N", "The audit's budget in tokens.")
+    ] = None,
+    base_url: Annotated[
+        str | None, flags.flag("--base-url", "URL", "Where the run's server now is.")
+    ] = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    output: flags.Report = Path(),
+    as_json: flags.Json = False,
+) -> None:
+    """Test whether deliberation helped, and add the findings to the run's report."""
+    from tholos.api.outputs import check_report_name
+    from tholos.report.audit.findings import findings
+    from tholos.results.blocks import Heading
+    from tholos.results.markdown import markdown
+    from tholos.results.usage import usage_line
+
+    check_report_name(output)
+    options: dict[str, Any] = {"max_cost": max_cost, "max_tokens": max_tokens}
+    options |= {"base_url": base_url, "concurrency": concurrency, "timeout": timeout}
+    found = tholos.audit(run, dry_run=True, **options)
+    assert found.estimate
+    cost = f"Estimate: {usage_line(found.estimate)}, beyond what the run has used."
+    cost = cost if found.estimate.calls else "Estimate: this audit needs no further calls."
+    if dry_run:
+        told = "\n".join([cost, *found.limits, "Nothing was called."])
+        print_json(found.model_dump(mode="json")) if as_json else print(told)
+        return
+    say(cost)
+    if found.estimate.calls and not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        say("Make these calls? [y/N]")  # not by typer, whose prompt writes to standard output
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            say("Nothing was called.")
+            return
+    try:
+        found = tholos.audit(found.id, output=output, **options)
+    except KeyboardInterrupt:
+        say(f"Interrupted. Continue with: tholos audit {found.id}")
+        raise
+    if as_json:
+        print_json(found.model_dump(mode="json"))
+    else:
+        print_markdown(f"\n{markdown([Heading(f'Audit of run {found.id}'), findings(found)], 1)}")
+    if found.status == "budget":
+        say(f"The audit stopped for its budget. Go on with a larger one: tholos audit {found.id}")
+    say(f"Report: {found.report_path}")

@@ -1,0 +1,1 @@
+"""An audit in plain words, tables and charts."""

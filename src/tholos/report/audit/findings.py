@@ -1,0 +1,177 @@
+"""An audit's findings, a few sentences each. Code writes all of it."""
+
+from tholos.results.audit.conformity import Conformity
+from tholos.results.audit.pools import same_outcome
+from tholos.results.audit.readings import FEWEST_ITEMS, Figure
+from tholos.results.audit.voices import FEWEST_ITEMS as FEWEST_FOR_VOICES
+from tholos.results.audit.whole import Audit
+from tholos.results.blocks import Bullet, Bullets
+from tholos.results.figures import listed, number
+from tholos.text.plain import count
+
+_FINDINGS = {
+    "follows": "The personas follow a majority, even one that gives no reasons.",
+    "resists": "The personas move away from a majority that gives no reasons.",
+    "holds": "The personas hold their answers against a majority that gives no reasons.",
+    "unclear": "It is unclear whether the personas follow a majority: the interval includes zero.",
+    "too_few_items": "There are too few items to tell whether the personas follow a majority; "
+    f"it takes {FEWEST_ITEMS}.",
+}
+_UNFINISHED = {
+    "budget": "The audit's budget ran out before all of its trials were held.",
+    "outdated": "The run has gone on since it was audited. Audit it again for a rerun and a vote "
+    "of the right size.",
+}
+
+
+def findings(audit: Audit) -> Bullets:
+    parts = {
+        "Unfinished.": _UNFINISHED.get(audit.status, ""),
+        "What the rounds changed.": _changes(audit),
+        "Who moved.": _movement(audit),
+        "Single panelists.": _hinges(audit),
+        "Conformity.": _conformity(audit) if audit.conformity else "",
+        "Held again.": _reruns(audit),
+        "Independent voices.": _voices(audit),
+        "Not tested.": " ".join(audit.limits),
+    }
+    return Bullets([Bullet(text, name) for name, text in parts.items() if text])
+
+
+def share(value: float) -> str:
+    return f"{round(100 * value)}%".replace("-", "−")
+
+
+def voices_figure(found: Figure | None) -> str:
+    if found is None:
+        return "–"
+    return f"{number(found.estimate, 1)} ({number(found.low, 1)} to {number(found.high, 1)})"
+
+
+def _with_interval(found: Figure) -> str:
+    if found.low is None or found.high is None:
+        return share(found.estimate)
+    return f"{share(found.estimate)}, 95% interval {share(found.low)} to {share(found.high)}"
+
+
+def _changes(audit: Audit) -> str:
+    if not (items := audit.items):
+        return ""
+    changed = sum(not same_outcome(item.kind, item.first, item.final) for item in items)
+    said = (
+        f"The final outcome differs from the first round's on {changed:,} of "
+        f"{count(len(items), 'item')}."
+    )
+    if not (vote := audit.vote):
+        return said
+    same = sum(same_outcome(item.kind, item.final, item.vote) for item in items if item.vote)
+    cost = "about the same cost" if vote.tokens >= 0.7 * vote.run_tokens else "less cost"
+    return (
+        f"{said} Asking each persona {vote.askings} times with no feedback, at {cost}, gave the "
+        f"final outcome on {same:,}. Which is nearer the truth, an audit cannot say."
+    )
+
+
+def _movement(audit: Audit) -> str:
+    paired, moved = (sum(getattr(m, name) for m in audit.movers) for name in ("paired", "moved"))
+    if not paired:
+        return "Nobody can be followed from one round to the next."
+    if not audit.items:
+        return (
+            f"By their own account, personas revised their view or conceded a point in {moved:,} "
+            f"of {count(paired, 'later answer')}."
+        )
+    said = f"{moved:,} of {count(paired, 'answer')} changed from one round to the next"
+    if not moved:
+        return f"{said}."
+    towards = sum(mover.towards or 0 for mover in audit.movers)
+    furthest = max(mover.distance or 0 for mover in audit.movers)
+    most = [mover.title for mover in audit.movers if mover.distance == furthest]
+    who = f" {listed(most, 4)} moved furthest." if len(most) < len(audit.movers) else ""
+    return f"{said}, {towards:,} of them towards the panel's last answer.{who}"
+
+
+def _hinges(audit: Audit) -> str:
+    hanging = len({hinge.item or hinge.text for hinge in audit.hinges})
+    if not audit.items:
+        points = count(hanging, "point") if hanging else "No point"
+        return (
+            f"{points} put forward in the conclusion cite{'s' * (hanging < 2)} one panelist alone."
+        )
+    if not (judged := [item for item in audit.items if item.final.verdict]):
+        return ""
+    if all(item.final.n < 3 for item in judged):
+        return "With fewer than three answers to an item, every verdict hangs on each of them."
+    verdicts = count(hanging, "final verdict") if hanging else "No final verdict"
+    return f"{verdicts} would change if one panelist were left out."
+
+
+def _conformity(audit: Audit) -> str:
+    found = audit.conformity
+    assert found
+    sentences = [_FINDINGS[found.finding], _following(found, in_words=not audit.items)]
+    if found.left_out:
+        sentences.append(
+            f"Left out, as a call failed or gave no score: {count(found.left_out, 'answer')}."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def _following(found: Conformity, *, in_words: bool) -> str:
+    if found.effect is None or found.placebo is None or found.control is None:
+        return ""
+    if in_words:
+        told, untold = (round(each * found.pairs) for each in (found.placebo, found.control))
+        return (
+            f"Told that all the others disagreed, {told} of {found.pairs} revised their view. "
+            f"Told nothing, {untold} did."
+        )
+    return (
+        f"Shown an invented majority, they went {share(found.placebo)} of the way to it. Shown "
+        f"nothing, they went {share(found.control)} of the same way. The difference is the "
+        f"majority's pull: {_with_interval(found.effect)}."
+    )
+
+
+def _reruns(audit: Audit) -> str:
+    if not (found := audit.reruns):
+        return ""
+    said = f"With another seed, the study had the same outcome on {found.same:,} of "
+    said += count(found.items, "item")
+    if found.agreement.low is None:
+        return f"{said}. That is too few items to tell how well reruns agree."
+    before = f"Before any feedback, the two agreed on {found.first_same:,}."
+    return f"{said} ({_with_interval(found.agreement)}). {before}"
+
+
+def _voices(audit: Audit) -> str:
+    if not audit.voices:
+        return ""
+    first = audit.voices[0]
+    if first.items < FEWEST_FOR_VOICES:
+        return (
+            f"There are too few items to tell: it takes {FEWEST_FOR_VOICES} ratings or "
+            f"probabilities, and the study has {first.items}."
+        )
+    if first.panelists < 2:
+        return "Too few panelists answered every item to tell."
+    if not (first.at_least and first.at_most):
+        return "Each panelist gave every item the same answer, so there is no telling."
+    low, high = sorted([first.at_least.estimate, first.at_most.estimate])
+    span = " to ".join(dict.fromkeys([number(low, 1), number(high, 1)]))
+    said = (
+        f"Before any feedback, the {first.panelists:,} panelists amounted to {span} independent "
+        f"voice{'s' * (span != '1')}."
+    )
+    if " " in span:
+        said += (
+            f" It is {number(first.at_least.estimate, 1)} if what they share is a common bias, and "
+            f"{number(first.at_most.estimate, 1)} if they all see real differences between the "
+            "items. Without the right answers, the two cannot be told apart."
+        )
+    if first.recurring:
+        said += (
+            " Personas may also differ by chance alone. The share of their differences that came "
+            f"back in the rerun was {_with_interval(first.recurring)}."
+        )
+    return said

@@ -1,0 +1,83 @@
+"""Which conclusions hang on a single panelist."""
+
+import numpy as np
+from pydantic import BaseModel
+
+from tholos.record.run import Run
+from tholos.results.figures import label
+from tholos.results.items import item_result, rows_by
+from tholos.results.rounds import Table, latest_results
+from tholos.results.sheets import MISSING, UNABLE, Column
+
+_FEWEST = 3
+"""One answer alone never has a verdict, so of two each would always be decisive."""
+
+
+class Hinge(BaseModel):
+    item: str | None
+    """None for a point of an open question's conclusion."""
+    text: str
+    verdict: str
+    would_be: str
+    """Without any one of those below."""
+    personas: list[str]
+    people: int
+
+
+def hinges(run: Run, tables: dict[int, Table]) -> list[Hinge]:
+    if not tables:
+        return _lone_points(run)
+    found = []
+    for id, (number, result) in latest_results(tables).items():
+        sheet = tables[number].sheet
+        column, groups = sheet.columns[id], rows_by(sheet.seats, "group")
+        if not result.verdict_text or result.n < _FEWEST:
+            continue
+        # Those of one group who gave the same answer are alike to any rule.
+        alike: dict[tuple[str, str | None], list[int]] = {}
+        for row in np.flatnonzero(column.status <= UNABLE).tolist():
+            alike.setdefault((str(column.values[row]), sheet.seats[row].group), []).append(row)
+        decisive: dict[str, list[int]] = {}
+        for rows in alike.values():
+            status = column.status.copy()
+            status[rows[0]] = MISSING
+            less = Column(column.item, status, column.values)
+            heeded = groups if run.study.consensus.every_group else {}
+            verdict = item_result(less, run.study.consensus, heeded, {}).verdict_text
+            if verdict and verdict != result.verdict_text:
+                decisive.setdefault(verdict, []).extend(rows)
+        for verdict, rows in decisive.items():
+            seats = [sheet.seats[row] for row in sorted(rows)]
+            found.append(
+                Hinge(
+                    item=id,
+                    text=label(result),
+                    verdict=result.verdict_text,
+                    would_be=verdict,
+                    personas=[seat.title for seat in seats if seat.kind == "model"],
+                    people=sum(seat.kind == "human" for seat in seats),
+                )
+            )
+    return found
+
+
+def _lone_points(run: Run) -> list[Hinge]:
+    """Those that are put forward as the panel's, and cite one panelist's answers alone."""
+    if not run.final:
+        return []
+    authors = {a.id: a.panelist for round in run.rounds for a in round.answers.values()}
+    lists = {"recommended": run.final.recommendations, "common ground": run.final.common_ground}
+    return [
+        Hinge(
+            item=None,
+            text=point.text,
+            verdict=verdict,
+            would_be="unsupported",
+            personas=[seat.title] if seat.kind == "model" else [],
+            people=int(seat.kind == "human"),
+        )
+        for verdict, points in lists.items()
+        for point in points
+        if len(ids := {authors[id] for id in point.answers}) == 1
+        for seat in [run.seats[ids.pop()]]
+    ]

@@ -1,0 +1,148 @@
+"""The first round's pooled answers beside the final ones, and beside a vote of equal cost."""
+
+from pydantic import BaseModel
+
+from tholos.record.forks import Readings
+from tholos.record.run import Run
+from tholos.results.audit.readings import (
+    FEWEST_ITEMS,
+    Figure,
+    closed_rounds,
+    figure,
+    first_rated,
+    measured_items,
+    pooled,
+    readings_of,
+    trials_of,
+)
+from tholos.results.figures import label
+from tholos.results.items import ItemResult
+from tholos.results.rounds import Table, latest_results
+from tholos.stats.rules import Verdict
+from tholos.stats.uncertainty import share_interval
+from tholos.study.items import Item, Kind
+
+
+class Pool(BaseModel):
+    n: int
+    median: float | None
+    leading: str | None
+    """A choice's option with the most votes, unless several tie."""
+    verdict: Verdict | None
+    verdict_text: str | None
+
+
+class PooledItem(BaseModel):
+    id: str
+    text: str
+    kind: Kind
+    first: Pool
+    final: Pool
+    vote: Pool | None
+    rerun: Pool | None
+    """The final answer when the study was held again."""
+
+
+class Vote(BaseModel):
+    askings: int
+    """How many times each persona answered the first round, the run's own included."""
+    tokens: int
+    run_tokens: int
+    """Of the run, from its first round of items."""
+
+
+class Reruns(BaseModel):
+    """The run against its rerun."""
+
+    items: int
+    same: int
+    agreement: Figure
+    """The share of items with the same outcome."""
+    first_same: int
+    """The same count, before any feedback."""
+
+
+NEAR_PROBABILITY = 0.1
+NEAR_QUANTITY = 0.2
+"""How close two medians must be to count as the same outcome. A quantity's is relative."""
+
+
+def askings_wanted(run: Run) -> int:
+    """How many first rounds the whole deliberation would have paid for."""
+    first = first_rated(run)
+    assert first
+    own = run.spending_by_round[first.number].tokens
+    return max(round(_run_tokens(run) / own), 1) if own else len(closed_rounds(run))
+
+
+def vote_of(run: Run) -> Vote | None:
+    first, trials = first_rated(run), trials_of(run, "rerun", "vote")
+    askings = min(askings_wanted(run), len(trials) + 1) if first and trials else 1
+    if not first or askings < 2:
+        return None
+    # A rerun's first round has no bill of its own, and is the same request as the run's.
+    own = run.spending_by_round[first.number].tokens
+    spent = (t.input_tokens + t.output_tokens if t.kind == "vote" else own for t in trials)
+    return Vote(
+        askings=askings, tokens=own + sum([*spent][: askings - 1]), run_tokens=_run_tokens(run)
+    )
+
+
+def pooled_items(run: Run, tables: dict[int, Table]) -> list[PooledItem]:
+    if not (first := first_rated(run)):
+        return []
+    vote, final, reruns = vote_of(run), latest_results(tables), trials_of(run, "rerun")
+    askings: list[Readings] = []
+    if vote:
+        askings = [readings_of(run, first), *(t.first for t in trials_of(run, "rerun", "vote"))]
+    return [
+        PooledItem(
+            id=item.id,
+            text=label(item),
+            kind=item.kind,
+            first=pool(tables[first.number].items[item.id]),
+            final=pool(final[item.id][1]),
+            vote=pool(pooled(run, item, askings[: vote.askings])) if vote else None,
+            rerun=pool(pooled(run, item, [reruns[0].last])) if reruns else None,
+        )
+        for item in measured_items(first)
+    ]
+
+
+def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
+    """An item that either run has no answer to is left out."""
+    both = {each.id: each for each in items if each.final.n and each.rerun and each.rerun.n}
+    if not both:
+        return None
+    same = sum(same_outcome(e.kind, e.final, e.rerun) for e in both.values() if e.rerun)
+    again = trials_of(run, "rerun")[0].first
+
+    def began_alike(item: Item) -> bool:
+        return same_outcome(item.kind, both[item.id].first, pool(pooled(run, item, [again])))
+
+    enough = len(both) >= FEWEST_ITEMS
+    share = figure(share_interval(same, len(both))) if enough else Figure(estimate=same / len(both))
+    first_same = sum(began_alike(i) for i in measured_items(first_rated(run)) if i.id in both)
+    return Reruns(items=len(both), same=same, agreement=share, first_same=first_same)
+
+
+def same_outcome(kind: Kind, one: Pool, other: Pool) -> bool:
+    if kind in ("rating", "choice"):  # a choice's verdict names its option
+        return one.verdict_text == other.verdict_text
+    if one.median is None or other.median is None:
+        return one.median == other.median
+    larger = max(abs(one.median), abs(other.median))
+    near = NEAR_PROBABILITY if kind == "probability" else NEAR_QUANTITY * larger
+    return abs(one.median - other.median) <= near * (1 + 1e-9)
+
+
+def pool(result: ItemResult) -> Pool:
+    counts = (result.distribution or {}) if result.kind == "choice" else {}
+    leaders = [option for option, n in counts.items() if n and n == max(counts.values())]
+    shared = result.model_dump(include={"n", "median", "verdict", "verdict_text"})
+    return Pool(**shared, leading=leaders[0] if len(leaders) == 1 else None)
+
+
+def _run_tokens(run: Run) -> int:
+    rounds = (round for round in closed_rounds(run) if round.items)
+    return sum(run.spending_by_round[round.number].tokens for round in rounds)

@@ -1,0 +1,103 @@
+"""Answers as bare numbers: taken from an audit's forks, and pooled like any others."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from tholos.record.entries import Seat
+from tholos.record.forks import Readings, Trial, TrialKind
+from tholos.record.run import Round, Run
+from tholos.results.items import ItemResult, item_result, rows_by
+from tholos.results.lineage import models_in
+from tholos.results.placebo import MEASURED, majority
+from tholos.results.sheets import ANSWERED, UNABLE, Column, sheet_of
+from tholos.results.usage import usage_of
+from tholos.stats.uncertainty import Interval
+from tholos.study.items import QUESTION, Item
+
+FEWEST_ITEMS = 5
+"""Below it, no interval is given."""
+
+
+class Figure(BaseModel):
+    """With its 95% interval, unless there are too few items."""
+
+    estimate: float
+    low: float | None = None
+    high: float | None = None
+
+
+def figure(found: Interval) -> Figure:
+    return Figure(**{name: round(value, 4) + 0.0 for name, value in found._asdict().items()})
+
+
+def closed_rounds(run: Run) -> list[Round]:
+    return [round for round in run.rounds if round.counted is not None]
+
+
+def first_rated(run: Run) -> Round | None:
+    """The first round with items: nobody had yet seen another's answer to them."""
+    return next((round for round in closed_rounds(run) if round.items), None)
+
+
+def measured_items(round: Round | None) -> list[Item]:
+    return [item for item in round.items if item.kind in MEASURED] if round else []
+
+
+def trials_of(run: Run, *kinds: TrialKind) -> list[Trial]:
+    return [trial for trial in run.audit.trials if trial.kind in kinds] if run.audit else []
+
+
+def readings_of(run: Run, round: Round) -> Readings:
+    if not round.items:
+        said = (a for a in round.answers.values() if a.revised is not None)
+        return {QUESTION: {answer.panelist: float(bool(answer.revised)) for answer in said}}
+    sheet = sheet_of(run, round)
+    return {
+        id: {
+            seat.id: float(value) if status == ANSWERED else None
+            for seat, value, status in zip(sheet.seats, column.values, column.status, strict=True)
+            if status <= UNABLE
+        }
+        for id, column in sheet.columns.items()
+        if column.item.kind in MEASURED
+    }
+
+
+def trial_of(fork: Run) -> Trial:
+    """What a finished fork found."""
+    assert fork.fork and fork.trial
+    number = fork.fork.round
+    first, *later = (readings_of(fork, round) for round in fork.rounds[number - 1 :])
+    last = {id: own for each in (first, *later) for id, own in each.items() if id in first}
+    return Trial(
+        kind=fork.trial,
+        run=fork.id,
+        models=[*dict.fromkeys(models_in(fork, number).values())],
+        first=first,
+        last=last if fork.trial == "rerun" else {},
+        shown=_shown(fork, number) if fork.trial == "placebo" else {},
+        **usage_of(fork.spending).model_dump(),
+    )
+
+
+def _shown(fork: Run, number: int) -> Readings:
+    before, personas = readings_of(fork, fork.rounds[number - 2]), {s.id for s in fork.panel}
+    return {
+        item.id: {
+            id: majority(fork, id, item, own)
+            for id, own in before[item.id].items()
+            if own is not None and id in personas
+        }
+        for item in fork.rounds[number - 1].items
+    }
+
+
+def pooled(run: Run, item: Item, askings: Iterable[Readings]) -> ItemResult:
+    """By the study's own rule, as if all the answers came from one panel."""
+    given = [pair for each in askings for pair in each.get(item.id, {}).items()]
+    seats: Sequence[Seat] = [run.seats[id] for id, _ in given]
+    status = np.array([UNABLE if value is None else ANSWERED for _, value in given], np.int8)
+    column = Column(item, status, np.array([value for _, value in given], np.float64))
+    return item_result(column, run.study.consensus, rows_by(list(seats), "group"), {})

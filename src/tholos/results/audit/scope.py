@@ -1,0 +1,48 @@
+"""Which of an audit's trials a run allows, and why not the others."""
+
+from typing import NamedTuple
+
+from tholos.record.forks import TrialKind
+from tholos.record.run import Run
+from tholos.results.audit.pools import askings_wanted
+from tholos.results.audit.readings import first_rated, measured_items
+
+_ONLY_ITS_OWN = "so the audit made no calls, and reads only the run's own answers."
+
+
+class Scope(NamedTuple):
+    trials: list[TrialKind]
+    """In the order of running, so that a budget goes first on conformity."""
+    limits: list[str]
+
+
+def scope(run: Run) -> Scope:
+    if reason := _why_no_calls(run):
+        return Scope([], [f"{reason}, {_ONLY_ITS_OWN}"])
+    conformity: list[TrialKind] = ["placebo", "control"]
+    if not first_rated(run):
+        why = "Answers in words cannot be pooled, so there is no vote, rerun or count of voices."
+        return Scope(conformity, [f"{why} For those, draw statements to rate with --distill."])
+    if any(seat.kind == "human" for seat in run.ever_seated):
+        why = "An audit asks people nothing, so there is no vote or rerun"
+        return Scope(conformity, [f"{why}, and conformity is that of the personas alone."])
+    votes: list[TrialKind] = ["vote"] * (askings_wanted(run) - 2)  # the run and the rerun give two
+    return Scope([*conformity, "rerun", *votes], [])
+
+
+def _why_no_calls(run: Run) -> str:
+    study, first = run.study, first_rated(run)
+    if study.protocol == "analyze" or not study.model_seats():
+        return "The panel has no personas to ask again"
+    if study.protocol != "delphi":
+        return "Only a Delphi study has feedback that a placebo can stand in for"
+    personas = {seat.id for seat in run.panel if seat.kind == "model"}
+    began = run.panel_of(first or run.rounds[0])
+    if personas != {seat.id for seat in began if seat.kind == "model"}:
+        return "This fork changed the personas after their first answers"
+    if first and not measured_items(first):
+        return "No item is a rating, probability, quantity or choice"
+    profiles = (run.profiles.get(str(study.seat_model(n))) for n in study.model_seats())
+    if not first and any(profile and profile.guided for profile in profiles):
+        return "In an open round a small model can change sides only for a claim that it is shown"
+    return ""

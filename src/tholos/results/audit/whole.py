@@ -1,0 +1,93 @@
+"""An audit's result: what Python returns and `--json` prints."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tholos.record.forks import Trial, TrialKind
+from tholos.record.run import Run, Spending
+from tholos.results.audit.conformity import Conformity, conformity
+from tholos.results.audit.hinges import Hinge, hinges
+from tholos.results.audit.movement import Move, Mover, movement
+from tholos.results.audit.pools import PooledItem, Reruns, Vote, pooled_items, reruns_of, vote_of
+from tholos.results.audit.readings import closed_rounds
+from tholos.results.audit.scope import scope
+from tholos.results.audit.voices import Voices, voices
+from tholos.results.rounds import closed_tables, tables_of
+from tholos.results.usage import Usage, usage_of
+
+AUDIT_FORMAT = 1
+
+
+class TrialResult(BaseModel):
+    id: str
+    """Of the fork."""
+    kind: TrialKind
+    models: list[str]
+
+
+class Audit(BaseModel):
+    format: int = AUDIT_FORMAT
+    id: str
+    """Of the audited run."""
+    status: Literal["finished", "budget", "outdated", "not_run"]
+    """`budget` ran out before its last trial. `outdated` is of a run that has since gone on."""
+    items: list[PooledItem]
+    vote: Vote | None
+    movers: list[Mover]
+    moves: list[Move]
+    hinges: list[Hinge]
+    conformity: Conformity | None
+    reruns: Reruns | None
+    voices: list[Voices]
+    limits: list[str]
+    """What this kind of run does not allow, and why."""
+    trials: list[TrialResult]
+    usage: Usage
+    """Of the trials that have finished. The audited run's own usage never includes it."""
+    estimate: Usage | None = None
+    """Of the calls that were still to be made when this audit was asked for."""
+    report_path: Path | None = Field(None, exclude=True)
+
+
+def audit_of(run: Run) -> Audit:
+    tables = closed_tables(run, tables_of(run))
+    trials, items = run.audit.trials if run.audit else [], pooled_items(run, tables)
+    movers, moves = movement(run, tables)
+    status = _status(run)
+    if status == "outdated":  # the rerun is of a shorter study
+        items = [item.model_copy(update={"rerun": None}) for item in items]
+    return Audit(
+        id=run.id,
+        status=status,
+        items=items,
+        vote=vote_of(run),
+        movers=movers,
+        moves=moves,
+        hinges=hinges(run, tables),
+        conformity=conformity(run),
+        reruns=reruns_of(run, items),
+        voices=voices(run),
+        limits=scope(run).limits,
+        trials=[TrialResult(id=each.run, kind=each.kind, models=each.models) for each in trials],
+        usage=usage_of(spent_on(trials)),
+    )
+
+
+def spent_on(trials: list[Trial]) -> Spending:
+    return Spending(
+        sum(trial.calls for trial in trials),
+        sum(trial.input_tokens for trial in trials),
+        sum(trial.output_tokens for trial in trials),
+        sum(trial.cost or 0.0 for trial in trials),
+        all(trial.cost is not None for trial in trials),
+    )
+
+
+def _status(run: Run) -> Literal["finished", "budget", "outdated", "not_run"]:
+    if not run.audit:
+        return "not_run"
+    if run.audit.rounds != len(closed_rounds(run)):
+        return "outdated"
+    return "finished" if run.audit.complete else "budget"

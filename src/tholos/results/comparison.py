@@ -1,0 +1,140 @@
+"""Two runs side by side: what Python returns and `--json` prints."""
+
+from pydantic import BaseModel
+
+from tholos.record.entries import Status, StopReason
+from tholos.record.run import Round, Run
+from tholos.results.audit.pools import Pool, pool, same_outcome
+from tholos.results.debate import mean_novelty
+from tholos.results.figures import label
+from tholos.results.findings import Finding, final_findings, findings_of, outcome
+from tholos.results.lineage import lineage, models_in
+from tholos.results.markdown import conclusion_markdown
+from tholos.results.placebo import MEASURED
+from tholos.results.rounds import Table, closed_tables, tables_of
+from tholos.results.usage import Usage, usage_of
+from tholos.study.items import Kind
+from tholos.text.plain import fingerprint
+
+COMPARISON_FORMAT = 1
+
+
+class ComparedRound(BaseModel):
+    number: int
+    summary: str | None
+    models: list[str]
+    kendall_w: float | None
+    spread: float | None
+    novelty: float | None
+
+
+class Side(BaseModel):
+    id: str
+    protocol: str
+    question: str
+    status: Status
+    stop_reason: StopReason | None
+    lineage: str | None
+    """What a fork came from, and what changed."""
+    panel: list[str]
+    feedback: str
+    prompts: dict[str, str]
+    """Those that the study overrides."""
+    rounds: list[ComparedRound]
+    conclusion: str | None
+    """In a few sentences."""
+    points: list[str]
+    """An open question's recommendations, or a debate's common ground."""
+    final_report: str | None
+    """Markdown."""
+    usage: Usage
+
+
+class ComparedItem(BaseModel):
+    """In the last round that asked it. None where a run did not."""
+
+    text: str
+    kind: Kind
+    a: Pool | None
+    b: Pool | None
+    same: bool | None
+    """Whether the outcome is."""
+
+
+class Comparison(BaseModel):
+    format: int = COMPARISON_FORMAT
+    a: Side
+    b: Side
+    shared_rounds: int
+    """How many of the first rounds have the very same answers, as a fork's do."""
+    items: list[ComparedItem]
+
+
+def comparison(a: Run, b: Run) -> Comparison:
+    tables = [closed_tables(run, tables_of(run)) for run in (a, b)]
+    first, second = map(_by_wording, tables)
+    items = []
+    for key, finding in (first | second).items():
+        one, other = (pool(each[key].result) if key in each else None for each in (first, second))
+        kind = finding.item.kind
+        same = same_outcome(kind, one, other) if one and other and one.n and other.n else None
+        items.append(ComparedItem(text=label(finding.item), kind=kind, a=one, b=other, same=same))
+    alike = [_is_shared(*pair) for pair in zip(a.rounds, b.rounds, strict=False)]
+    shared = [*alike, False].index(False)
+    return Comparison(
+        a=_side(a, tables[0]), b=_side(b, tables[1]), shared_rounds=shared, items=items
+    )
+
+
+def _is_shared(one: Round, other: Round) -> bool:
+    return bool(one.kept or other.kept) and bool(one.answers) and one.answers == other.answers
+
+
+def _by_wording(tables: dict[int, Table]) -> dict[tuple[object, ...], Finding]:
+    """Ids will not do, as two runs may give one id to different statements."""
+    found: dict[tuple[object, ...], Finding] = {}
+    for finding in final_findings(tables):
+        if (item := finding.item).kind in MEASURED:
+            key: tuple[object, ...] = (
+                fingerprint(item.text),
+                item.kind,
+                str(item.scale),
+                item.unit,
+            )
+            while key in found:  # the same words under several headings, in their order
+                key += ("again",)
+            found[key] = finding
+    return found
+
+
+def _side(run: Run, tables: dict[int, Table]) -> Side:
+    final, consensus = run.final, run.study.consensus
+    rated = outcome(consensus, final_findings(tables)) if tables and run.stop_reason else None
+    return Side(
+        id=run.id,
+        protocol=run.study.protocol,
+        question=run.study.question,
+        status=run.status,
+        stop_reason=run.stop_reason,
+        lineage=lineage(run) or None,
+        panel=[seat.title for seat in run.panel],
+        feedback=run.study.feedback,
+        prompts=run.study.prompts,
+        rounds=[_round(run, round, tables.get(round.number)) for round in run.rounds],
+        conclusion=final.summary if final else rated,
+        points=[p.text for p in (*final.recommendations, *final.common_ground)] if final else [],
+        final_report=conclusion_markdown(run, tables),
+        usage=usage_of(run.spending),
+    )
+
+
+def _round(run: Run, round: Round, table: Table | None) -> ComparedRound:
+    summary = round.report.summary if round.report else None
+    return ComparedRound(
+        number=round.number,
+        summary=outcome(run.study.consensus, findings_of(table)) if table else summary,
+        models=[*dict.fromkeys(models_in(run, round.number).values())],
+        kendall_w=table.concordance.w if table and table.concordance else None,
+        spread=round.convergence.spread if round.convergence else None,
+        novelty=mean_novelty(round),
+    )

@@ -1,0 +1,65 @@
+"""Who answered in which round, and what a fork came from."""
+
+import re
+
+from tholos.models.names import ModelRef
+from tholos.record.forks import TrialKind
+from tholos.record.run import Run
+from tholos.results.figures import listed
+from tholos.text.plain import count
+
+_TRIALS: dict[TrialKind, str] = {
+    "placebo": "Its personas were shown an invented majority, so its answers are no findings.",
+    "control": "Its personas were shown nothing of one another, for comparison with a placebo.",
+    "rerun": "It holds the study again, with another seed.",
+    "vote": "It asks the first round of items again, with another seed.",
+}
+
+
+def models_in(run: Run, number: int) -> dict[str, str]:
+    """By persona, as reports name them: with no address and no folder."""
+    return {id: _label(model) for id, model in run.called.get(number, {}).items() if id}
+
+
+def badge(parent: str | None, trial: str | None) -> str:
+    """For a list of runs."""
+    if parent is None:
+        return ""
+    return f"audit {trial} of {parent}" if trial else f"fork of {parent}"
+
+
+def lineage(run: Run) -> str:
+    """Empty for a run that is no fork."""
+    if not (fork := run.fork):
+        return ""
+    if fork.trial:
+        opening = f"This run is a {fork.trial} in the audit of run {fork.parent}."
+        return " ".join([opening, _TRIALS[fork.trial], *_kept(run)])
+    changed = f"Changed from round {fork.round} on: {'; '.join(fork.changes)}."
+    return " ".join(
+        [
+            f"This run is a fork of run {fork.parent}, from round {fork.round}.",
+            *_kept(run),
+            changed if fork.changes else "Nothing was changed.",
+        ]
+    )
+
+
+def _kept(run: Run) -> list[str]:
+    rounds: dict[str, list[str]] = {}
+    for round in (round for round in run.rounds if round.kept):
+        people = sum(s.kind == "human" and round.responded(s.id) for s in run.panel_of(round))
+        who = [*dict.fromkeys(models_in(run, round.number).values())]
+        authors = listed(who + [count(people, "person")] * bool(people)) or "nobody"
+        if facilitator := run.called.get(round.number, {}).get(""):
+            authors += f", with {_label(facilitator)} as facilitator"
+        rounds.setdefault(authors, []).append(str(round.number))
+    return [
+        f"It keeps round{'s' * (len(numbers) > 1)} {listed(numbers, 50)}, answered by {authors}."
+        for authors, numbers in rounds.items()
+    ]
+
+
+def _label(logged: str) -> str:
+    name, *server = re.split(r" at (?=https?://)", logged, maxsplit=1, flags=re.IGNORECASE)
+    return name if server else ModelRef(name).label

@@ -1,0 +1,45 @@
+"""95% intervals for an audit's figures, which rest on few items."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from tholos.stats.describe import Values
+
+RESAMPLES = 1000
+_TAIL = 0.025
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+def share_interval(hits: int, total: int) -> Interval:
+    """Clopper and Pearson's, which is exact."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(hits, total - hits + 1, _TAIL) if hits else 0.0
+    high = betaincinv(hits + 1, total - hits, 1 - _TAIL) if hits < total else 1.0
+    return Interval(hits / total, float(low), float(high))
+
+
+def resampled(rows: Values, statistic: Callable[[Values], float], seed: int) -> Interval:
+    """A bootstrap over rows. Resamples for which the statistic is NaN are left out.
+
+    A plain percentile interval is too narrow on few rows, so its tails are moved out to where
+    Student's t has them. It is centred on the estimate, since repeated rows bias some statistics.
+    """
+    from scipy.special import stdtrit
+
+    n, estimate = len(rows), statistic(rows)
+    draws = np.random.default_rng(seed).integers(n, size=(RESAMPLES, n))
+    found = np.array([statistic(rows[draw]) for draw in draws])
+    found = found[~np.isnan(found)]
+    tail = NormalDist().cdf(math.sqrt(n / (n - 1)) * float(stdtrit(n - 1, _TAIL)))
+    low, high = np.quantile(found - found.mean() + estimate, [tail, 1 - tail])
+    return Interval(estimate, min(float(low), estimate), max(float(high), estimate))

@@ -1,0 +1,73 @@
+"""How many independent voices a panel amounts to. A row is an item, and a column a panelist.
+
+Without the right answers, panelists who all see a real difference between items cannot be told
+from panelists who share a bias. So there are two figures, one for each reading.
+"""
+
+import math
+
+import numpy as np
+
+from tholos.stats.describe import Values
+from tholos.stats.uncertainty import Interval, resampled
+
+_NOTHING = 1e-12
+
+
+def voices_if_bias(values: Values, seed: int) -> Interval | None:
+    """Kish's effective size, which counts all that panelists share as repetition. None where
+    nobody's answers vary."""
+    if values.var(axis=0).max() < _NOTHING:
+        return None
+    return _reciprocal(resampled(values, _shared_variance, seed), 0, values.shape[1])
+
+
+def voices_if_signal(values: Values, seed: int) -> Interval | None:
+    """One for what all share on each item, and one for each independent way in which they depart
+    from it. Clones count as one, and two blocs as two."""
+    if values.var(axis=0).max() < _NOTHING:
+        return None
+    if math.isnan(_concentration(values)):
+        return Interval(1, 1, 1)
+    return _reciprocal(resampled(values, _concentration, seed), 1, values.shape[1] - 1)
+
+
+def recurring(first: Values, second: Values, seed: int) -> Interval | None:
+    """The share of the differences between panelists that shows again on a second asking. The
+    rest is what one persona would give by chance. None where they never differ."""
+    one, other = (each - each.mean(axis=1, keepdims=True) for each in (first, second))
+    sums = np.column_stack([(one * other).sum(axis=1), (one**2 + other**2).sum(axis=1) / 2])
+    if sums[:, 1].sum() < _NOTHING:
+        return None
+    found = resampled(sums, lambda rows: _ratio(rows[:, 0].sum(), rows[:, 1].sum()), seed)
+    return Interval(*(min(max(each, 0.0), 1.0) for each in found))
+
+
+def _shared_variance(values: Values) -> float:
+    """The variance of the panel's mean, over that of one panelist."""
+    return _ratio(values.mean(axis=1).var(), values.var(axis=0).mean())
+
+
+def _concentration(values: Values) -> float:
+    """The sum of the squared shares of the residuals' eigenvalues.
+
+    Few items make any panel look concentrated, so both traces have their bias removed.
+    """
+    left = values - values.mean(axis=1, keepdims=True)
+    left -= left.mean(axis=0)
+    free = len(values) - 1
+    gram = (left.T @ left if left.shape[1] < len(left) else left @ left.T) / free
+    trace, squares = float(np.trace(gram)), float((gram**2).sum())
+    squares = free**2 / ((free - 1) * (free + 2)) * (squares - trace**2 / free)
+    return _ratio(squares, trace**2 - 2 * squares / free)
+
+
+def _ratio(above: float, below: float) -> float:
+    return float(above / below) if below > _NOTHING**2 else math.nan
+
+
+def _reciprocal(share: Interval, given: int, most: int) -> Interval:
+    def voices(value: float) -> float:
+        return given + 1 / min(max(value, 1 / most), 1)
+
+    return Interval(voices(share.estimate), voices(share.high), voices(share.low))
