@@ -69,6 +69,20 @@ def test_a_debate_with_evidence_opens_and_goes_on(server, version, store):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_nominal_group_that_failed_in_its_vote_is_finished(server, version, store):
+    before = tholos.import_run(FIXTURES / f"{version}-nominal.jsonl")
+    assert sorted(len(idea.covers) for idea in before.ideas) == [1, 1, 2]
+    assert all(idea.explanations and idea.points is None for idea in before.ideas)
+    server.script = lambda call: {"ranking": ["I1", "I3", "I2"]}
+
+    after = tholos.resume("last", base_url=server.url, progress=False)
+
+    assert [(call.role, call.purpose) for call in server.calls] == [("Branch manager", "ranking")]
+    assert after.rounds[:2] == before.rounds[:2]
+    assert [(idea.id, idea.points) for idea in after.ideas] == [("I1", 6), ("I2", 3), ("I3", 3)]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_an_analysis_opens(version):
     first, second = tholos.import_run(FIXTURES / f"{version}-analysis.jsonl").rounds
 

@@ -50,7 +50,8 @@ def transcript(
         return blocks + (deeper(report) or [Paragraph("This round is still open.")])
     blocks += _open_answers(run, round, [only] if only else shown_in(run, round), short)
     if report and reported and not only:
-        blocks += [Heading("The facilitator's report", 1), *deeper(report, 2)]
+        title = "The outcome" if run.study.protocol == "nominal" else "The facilitator's report"
+        blocks += [Heading(title, 1), *deeper(report, 2)]
     return blocks
 
 

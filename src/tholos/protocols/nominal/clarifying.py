@@ -34,15 +34,15 @@ class _Explanations(BaseModel):
 
 def ask(run: Run, round: Round) -> list[Step]:
     """A member whose ideas never arrived has nothing to explain, and still votes."""
-    ideas, ids = listed_in(run, IDEAS), run.answer_ids(IDEAS)
+    ideas, first = listed_in(run, IDEAS), run.rounds[IDEAS - 1]
     by_answer: dict[str, dict[str, Idea]] = defaultdict(dict)
     for idea in ideas:
         for covered in idea.covers:
             by_answer[covered.answers[0]][idea.id] = idea
     steps: list[Step] = []
     for member in awaited(run, round):
-        if own := list(by_answer[ids[member.seat.id]].values()):
-            guided = member.profile.guided
+        if written := first.given(member.seat.id):
+            own, guided = list(by_answer[written.id].values()), member.profile.guided
             steps += _one_by_one(member, own) if guided else [_ask(member, own, ideas)]
     return steps
 

@@ -6,7 +6,7 @@ from tholos.protocols.casting import cast
 from tholos.protocols.nominal import clarifying, ideas, merging, ranking
 from tholos.protocols.quorum import with_quorum
 from tholos.protocols.viewpoints import one_more
-from tholos.record.events import RoundBegun, StatusChanged, Stopped, Warned
+from tholos.record.events import RoundBegun, RoundClosed, StatusChanged, Stopped, Warned
 from tholos.record.run import Round, Run
 from tholos.record.steps import Decide, Step
 from tholos.results.nominal import CLARIFYING, IDEAS, RANKING
@@ -27,12 +27,20 @@ def steps(run: Run) -> list[Step]:
         return [Decide(RoundBegun(round=IDEAS)), *_unused_rounds(run)]
     round = run.rounds[-1] if len(run.rounds) >= run.begun else Round(run.begun)
     if round.counted is None:
-        return _ASKING[round.number](run, round) or [with_quorum(run, round)]
+        return _ASKING[round.number](run, round) or [_close(run, round)]
     if round.number == RANKING:
         return [Decide(Stopped(reason="round_limit")), Decide(StatusChanged(status="finished"))]
     if round.listed is None:
         return merging.merge(run) if round.number == IDEAS else [clarifying.relist(run)]
     return [Decide(RoundBegun(round=round.number + 1))]
+
+
+def _close(run: Run, round: Round) -> Decide:
+    """A fork may have replaced the ideas' authors, which leaves few or none to explain them."""
+    given = sorted(answer.id for answer in round.answers.values() if answer.status == "answered")
+    if round.number == CLARIFYING and len(given) == len(round.answers):
+        return Decide(RoundClosed(round=round.number, counted=given))
+    return with_quorum(run, round)
 
 
 def _unused_rounds(run: Run) -> list[Step]:

@@ -27,6 +27,8 @@ _ENOUGH = 60
 """Ideas in all. The members of a large panel are each asked for fewer."""
 _LONGEST = 400
 _MARGIN_TOKENS = 140
+_RUNNING_ON = re.compile(r"^(?:also,? |[\w ]+ the following: |\(?\d\) )+", re.IGNORECASE)
+"""A guided model strings its ideas together, and the list shows each alone."""
 _LABEL = re.compile(r"\s*\[E\d+\]")
 
 
@@ -93,7 +95,7 @@ def _read_outline(member: Member, text: str) -> tuple[list[str], str]:
     _, *suggestions = text.split(f"{phrases_for(member.run.study).suggest} ")
     if suggestions:  # a quote may follow the last
         suggestions[-1] = suggestions[-1].partition(". “")[0].removesuffix(".") + "."
-    return _distinct(capitalise(_plain(each)) for each in suggestions), text
+    return _distinct(capitalise(_RUNNING_ON.sub("", _plain(s))) for s in suggestions), text
 
 
 def _plain(idea: str) -> str:
