@@ -21,9 +21,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed .venv/asreview/installed
+bench: .venv/installed-dev .venv/asreview/installed
 	$(BIN)/python -m benchmarks.latency
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.many_studies
+	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.questionnaires
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.streaming

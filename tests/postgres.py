@@ -20,6 +20,7 @@ class Postgres:
     def __init__(self, port, password):
         self.port, self.password = port, password
         self._numbers = count(1)
+        self.start = self.stop = None
 
     def url(self, database):
         return f"postgresql://tholos:{self.password}@127.0.0.1:{self.port}/{database}"
@@ -57,8 +58,10 @@ def running_postgres():
         login = ["--username=tholos", "--pwfile=password", "--auth=password"]
         run([initdb, "data", *login, "--encoding=UTF8", "--locale=C", "--no-sync"])
         options = f"-h 127.0.0.1 -p {server.port} -k '' -c fsync=off -c autovacuum=off"
-        run([control, "start", "-D", "data", "-l", "log", "-o", options])
+        server.start = partial(run, [control, "start", "-D", "data", "-l", "log", "-o", options])
+        server.stop = partial(run, [control, "stop", "-D", "data", "-m", "immediate"])
+        server.start()
         try:
             yield server
         finally:
-            run([control, "stop", "-D", "data", "-m", "immediate"])
+            server.stop()

@@ -9,9 +9,11 @@ import pytest
 
 import tholos
 from tests.postgres import free_port
-from tests.store.stores import bare_run, execute, unopened
+from tests.store.stores import bare_run, execute, ignore, unopened
+from tholos.record.events import Warned
 from tholos.store import log, people, postgresql
 from tholos.store.database import StoreError, home, open_database
+from tholos.store.owner import own
 from tholos.study.identities import Identity
 
 OURS = "FROM pg_stat_activity WHERE application_name = 'tholos'"
@@ -127,3 +129,20 @@ def test_a_connection_that_the_server_dropped_is_replaced(postgres):
 def test_a_deleted_run_leaves_no_dead_rows():
     tholos.delete(bare_run("aa"))
     assert execute("SELECT pg_relation_size('events')") == [(0,)]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_append_whose_connection_is_lost_is_logged_once(postgres, monkeypatch, committed):
+    id, append_at = bare_run("aa"), postgresql.PostgreSQL.append_at
+
+    def lose_the_connection(*arguments):
+        if committed:
+            assert append_at(*arguments)
+        assert postgres.execute(f"SELECT pg_terminate_backend(pid, 5000) {OURS}")
+        return append_at(*arguments)
+
+    with open_database() as database, own(database, id, ignore) as owner:
+        owner.catch_up()
+        monkeypatch.setattr(postgresql.PostgreSQL, "append_at", lose_the_connection)
+        owner.append([Warned(text="One"), Warned(text="Two")])
+    assert owner.run.warnings == tholos.show(id).warnings == ["One", "Two"]

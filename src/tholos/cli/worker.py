@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-import tholos
-
 
 class _Terminated(KeyboardInterrupt):
     """Handled as Ctrl-C is, but no failure to a service manager."""
@@ -23,9 +21,11 @@ def worker(
     ] = 30,
 ) -> None:
     """Advance the runs that `sweep --queue` has queued. Needs PostgreSQL."""
+    from tholos.api import working
+
     signal.signal(signal.SIGTERM, _terminate)
     with suppress(_Terminated):
-        tholos.worker(concurrency=concurrency, patience=patience)
+        working.worker(concurrency=concurrency, patience=patience)
 
 
 def _terminate(*_: object) -> None:

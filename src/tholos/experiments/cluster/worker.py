@@ -94,6 +94,7 @@ class Worker:
             if task.done():
                 await queue.hand_in(self._database, id, ticket, for_good=task.result())
                 del self._held[ticket]
+                self._next_take = 0
         if time.monotonic() >= self._next_tidy:
             if dismissed := await queue.tidy(self._database, id, self._held):
                 self._watcher.notice(f"Took back the runs of {count(dismissed, 'silent worker')}.")
