@@ -1,4 +1,4 @@
-"""Send recorded requests through pydantic-ai's direct API alone: `URL BODIES.json CALLS AT_ONCE`."""
+"""Send recorded requests through pydantic-ai's direct API: `URL BODIES.json CALLS AT_ONCE`."""
 
 import asyncio
 import gc
