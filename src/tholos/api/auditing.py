@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 from tholos.api import running
 from tholos.api.forking import branch
 from tholos.api.outputs import check_report_name
-from tholos.api.steering import check_is_no_trial
+from tholos.api.steering import why_not_build_on
 from tholos.api.studies import amend
 from tholos.api.trials import Planned, departure, likely_costs, planned_trials
 from tholos.engine.threads import run_to_end
@@ -62,7 +62,8 @@ def audit(
 
 
 def check_auditable(run: Run, options: AuditOptions) -> None:
-    check_is_no_trial(run)
+    if reason := why_not_build_on(run):
+        raise InputError(reason)
     if run.study.protocol not in ("delphi", "debate", "analyze"):
         raise InputError(
             f"Run {run.id} has no answers that were given again after feedback. An audit is for "

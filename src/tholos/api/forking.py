@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from tholos.api import running
 from tholos.api.outputs import check_report_name
 from tholos.api.redesigning import Design, changes, inherited, redesign
-from tholos.api.steering import bounded, check_is_no_trial
+from tholos.api.steering import bounded, why_not_build_on
 from tholos.api.studies import RunOptions, check_keys
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
@@ -93,10 +93,22 @@ def branch(run: str, how: Departure, id: str) -> str:
     return id
 
 
+def refusal(run: Run) -> str:
+    """Why a run cannot be forked at any round. Empty where it can."""
+    what = {"analyze": "was collected elsewhere", "screen": "is a screening"}
+    if reason := what.get(run.study.protocol):
+        return f"Run {run.id} {reason}, so it has no rounds to ask again."
+    if not run.study.model:
+        return (
+            f"The people of run {run.id} consented to a study with no model, and a fork invites "
+            "nobody. Start a new study."
+        )
+    if not run.panel:
+        return f"Run {run.id} has no panel yet. Go on with: tholos resume {run.id}"
+    return why_not_build_on(run)
+
+
 def last_forkable(run: Run) -> int:
-    """0 where the run cannot be forked."""
-    if run.study.protocol in ("analyze", "screen") or not (run.study.model and run.panel):
-        return 0
     closed = sum(round.counted is not None for round in run.rounds)
     all_retired = run.study.retire and run.stop_reason == "consensus"
     open_ended = run.study.protocol in ("delphi", "debate") and not all_retired
@@ -104,17 +116,8 @@ def last_forkable(run: Run) -> int:
 
 
 def _check(parent: Run, how: Departure) -> None:
-    check_is_no_trial(parent)
-    what = {"analyze": "was collected elsewhere", "screen": "is a screening"}
-    if reason := what.get(parent.study.protocol):
-        raise InputError(f"Run {parent.id} {reason}, so it has no rounds to ask again.")
-    if not parent.study.model:
-        raise InputError(
-            f"The people of run {parent.id} consented to a study with no model, and a fork "
-            "invites nobody. Start a new study."
-        )
-    if not parent.panel:
-        raise InputError(f"Run {parent.id} has no panel yet. Go on with: tholos resume {parent.id}")
+    if reason := refusal(parent):
+        raise InputError(reason)
     last = last_forkable(parent)
     if not how.trial and not (isinstance(how.round, int) and 1 <= how.round <= last):
         raise InputError(

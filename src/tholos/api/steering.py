@@ -164,12 +164,14 @@ def find_seat(panel: Sequence[Seat], who: str) -> Seat:
     return found[0]
 
 
-def check_is_no_trial(run: Run) -> None:
-    if run.fork and run.trial:
-        raise InputError(
-            f"Run {run.id} is a {run.trial} in an audit, and nothing may build on it. "
-            f"Use the audited run, {run.fork.parent}."
-        )
+def why_not_build_on(run: Run) -> str:
+    """Empty, unless the run is one of an audit's forks."""
+    if not (run.fork and run.trial):
+        return ""
+    return (
+        f"Run {run.id} is a {run.trial} in an audit, and nothing may build on it. "
+        f"Use the audited run, {run.fork.parent}."
+    )
 
 
 def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool = False) -> str:
@@ -178,7 +180,8 @@ def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool 
             raise InputError(f"Run {run.id} was collected elsewhere, so it has no panel to ask.")
         if run.study.protocol == "screen":
             raise InputError(f"Run {run.id} is a screening. Go on with it in `tholos serve`.")
-        check_is_no_trial(run)
+        if reason := why_not_build_on(run):
+            raise InputError(reason)
         if run.status == "cancelled" and not even_if_cancelled:
             raise InputError(f"Run {run.id} was cancelled. Start a new one.")
         return plan(run)

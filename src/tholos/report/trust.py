@@ -7,8 +7,8 @@ from tholos.report.evidence import evidence_caveat
 from tholos.report.fieldwork import fieldwork_caveats, response_in_words
 from tholos.report.history import History
 from tholos.results.amendments import as_planned, change_of_length
-from tholos.results.nominal import RANKING, STAGES
 from tholos.results.lineage import lineage
+from tholos.results.nominal import RANKING, STAGES
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback

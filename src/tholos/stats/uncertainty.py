@@ -1,4 +1,4 @@
-"""95% intervals for an audit's figures, which rest on few items."""
+"""95% intervals for audits' and sweeps' figures, which may rest on few items."""
 
 import math
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from tholos.stats.describe import Values
 
 RESAMPLES = 1000
 _TAIL = 0.025
+_AT_ONCE = 100
 
 
 class Interval(NamedTuple):
@@ -34,12 +35,23 @@ def resampled(rows: Values, statistic: Callable[[Values], float], seed: int) -> 
     A plain percentile interval is too narrow on few rows, so its tails are moved out to where
     Student's t has them. It is centred on the estimate, since repeated rows bias some statistics.
     """
-    from scipy.special import stdtrit
-
     n, estimate = len(rows), statistic(rows)
     draws = np.random.default_rng(seed).integers(n, size=(RESAMPLES, n))
     found = np.array([statistic(rows[draw]) for draw in draws])
     found = found[~np.isnan(found)]
+    return _percentiles(found - found.mean() + estimate, estimate, n)
+
+
+def resampled_mean(values: Values, seed: int) -> Interval:
+    """As `resampled`, and quick enough for thousands of figures."""
+    draw, shape = np.random.default_rng(seed), (_AT_ONCE, len(values))
+    means = [draw.choice(values, shape).mean(axis=1) for _ in range(RESAMPLES // _AT_ONCE)]
+    return _percentiles(np.concatenate(means), float(values.mean()), len(values))
+
+
+def _percentiles(found: Values, estimate: float, n: int) -> Interval:
+    from scipy.special import stdtrit
+
     tail = NormalDist().cdf(math.sqrt(n / (n - 1)) * float(stdtrit(n - 1, _TAIL)))
-    low, high = np.quantile(found - found.mean() + estimate, [tail, 1 - tail])
+    low, high = np.quantile(found, [tail, 1 - tail])
     return Interval(estimate, min(float(low), estimate), max(float(high), estimate))

@@ -23,8 +23,10 @@ from tholos.web.pages import (
     sign_in,
     spending,
     survey,
+    sweeps,
 )
 from tholos.web.pages.answering import consenting, form, leaving, saving
+from tholos.web.pages.lab import auditing, comparing, forking
 from tholos.web.pages.people import building, design, feedback, mail, roster, rounds
 from tholos.web.pages.screening import invited, reading, records, screeners, start
 from tholos.web.problems import explain
@@ -37,7 +39,8 @@ ROUTERS = [
     json_api.router,
     *(page.router for page in (saving, form, consenting, leaving, rounds, feedback)),
     *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
-    *(forms.router for forms in (controls, spending, editing)),
+    *(forms.router for forms in (sweeps, controls, spending, editing)),
+    *(page.router for page in (auditing, comparing, forking)),
     *(page.router for page in (building, design, roster, mail)),
     *(page.router for page in (start, reading, records, screeners, invited)),
 ]

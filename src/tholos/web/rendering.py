@@ -18,6 +18,7 @@ from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
 from tholos.results.nominal import round_title
+from tholos.results.lineage import badge, lineage
 from tholos.results.usage import usage_line
 from tholos.study.protocols import TITLES
 from tholos.text.plain import count
@@ -38,6 +39,7 @@ _STYLES = (
         "answering",
     ),
     "organising",
+    "lab",
 )
 
 
@@ -105,7 +107,9 @@ def _environment() -> Environment:
         "usage": usage_line,
     }
     environment.globals |= {
+        "badge": badge,
         "citation_url": _citation_url,
+        "lineage": lineage,
         "with_query": with_query,
         "protocol_names": TITLES,
         "round_title": round_title,

@@ -42,6 +42,10 @@ class Site:
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
     """Held from the check for a repeat until the request is logged, as the two may come at once."""
+    auditing: set[str] = field(default_factory=set)
+    """The runs whose audits this server is holding."""
+    audit_faults: dict[str, str] = field(default_factory=dict)
+    """By run: why its last audit here stopped."""
 
     _mirrors: Kept[Mirror] = field(default_factory=lambda: Kept(16))
     _rankers: "Kept[Ranker]" = field(default_factory=lambda: Kept(3))

@@ -1,0 +1,28 @@
+"""Two runs side by side."""
+
+from fastapi import APIRouter, Response
+
+from tholos.api.comparing import compare
+from tholos.api.runs import list_runs
+from tholos.report.html import renderer
+from tholos.report.side_by_side import side_by_side
+from tholos.web.rendering import page
+from tholos.web.site import Here, RunId
+
+router = APIRouter(prefix="/runs/{id}")
+
+_MOST_OFFERED = 200
+
+
+@router.get("/compare")
+def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
+    run = site.load(id)
+    parent = run.fork.parent if run.fork else None
+    others = [each for each in list_runs() if each.id != id and each.protocol != "screen"]
+    kin = [each for each in others if each.id == parent or (each.parent == id and not each.trial)]
+    other = other or (kin[0].id if kin else "")
+    chosen = [each for each in others if each.id == other]
+    offered = {each.id: each for each in [*kin, *chosen, *others[:_MOST_OFFERED]]}
+    found = compare(*((other, id) if other == parent else (id, other))) if other else None
+    blocks = renderer(run)(side_by_side(found)) if found else None
+    return page("lab/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)
