@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
@@ -96,6 +97,9 @@ def test_an_assistant_is_held_to_what_the_owner_allows(server, tmp_path):
     (tmp_path / "study.yaml").write_text("question: A secret?")
     people = {"people": ["Ada Quill <ada@example.org>", "Bo <bo@example.org>"], "items": ["Open."]}
     theirs = create(declare(QUESTION, people))
+    waiting = tholos.import_run(Path(__file__).parents[1] / "store/formats/1-waiting.jsonl").id
+    forked = tholos.fork(waiting, 2, model="fake", base_url=server.url, progress=False).id
+    server.calls.clear()
 
     async def chat():
         async with assistant(server, "--max-tokens", "9000") as ask:
@@ -113,8 +117,10 @@ def test_an_assistant_is_held_to_what_the_owner_allows(server, tmp_path):
                 assert problem in await ask.refused("start_delphi", question="Why?", **arguments)
             assert "list_runs" in await ask.refused("check_progress", run="nothing")
             for tool in ("check_progress", "get_report", "resume_run", "cancel_run"):
-                assert "people's work" in await ask.refused(tool, run=theirs)
-            assert [run.id for run in tholos.list_runs()] == [theirs] and not server.calls
+                for run in (theirs, forked):
+                    assert "people's work" in await ask.refused(tool, run=run)
+            assert "Ada" not in json.dumps(await ask("list_runs"))
+            assert len(tholos.list_runs()) == 3 and not server.calls
 
             study = {"question": "study.yaml", "panel": PANEL, "rounds": 1}
             assert (await ask("start_delphi", **study, dry_run=True))["max_tokens"] == 9000

@@ -32,11 +32,15 @@ class Desk:
         if len(ids := log.matching(self.database, name := clip(name, 40))) != 1:
             raise InputError(f"'{name}' does not name one run. list_runs gives their ids.")
         run = log.load(self.database, ids[0])
-        if run.study.has_people or run.study.protocol in ("analyze", "screen"):
+        # A fork invites nobody, but keeps what people said in its earlier rounds.
+        people = run.study.has_people or any(seat.kind == "human" for seat in run.seats.values())
+        if people or run.study.protocol in ("analyze", "screen"):
             raise InputError(
                 f"Run {run.id} holds people's work, which an assistant cannot read or change. "
                 "Its owner can open it with `tholos serve`."
             )
+        if run.fork and run.fork.trial:  # its panel may have been shown invented feedback
+            raise InputError(f"Run {run.id} is part of an audit. Read run {run.fork.parent}.")
         run.status = self.runner.status(run.id, run.status)
         return run
 

@@ -118,7 +118,7 @@ class Tools:
 
     def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 20) -> list[RunSummary]:
         """The latest runs on this computer, newest first."""
-        listed = runs.list_runs()[:limit]
+        listed = [run for run in runs.list_runs() if not run.trial][:limit]
         for run in listed:
             run.status = self.desk.runner.status(run.id, run.status)
             run.question = clip(run.question, _QUESTION_CHARACTERS)

@@ -1,4 +1,4 @@
-"""A nominal group's reports. Code writes them, around the members' own words."""
+"""A nominal group's reports. Code writes them, around the panelists' own words."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ def round_blocks(run: Run, round: Round) -> list[Block]:
         return [Paragraph(f"Authors explained {explained} of the {count(len(ideas), 'idea')}.")]
     blocks: list[Block] = [Paragraph(_merged(ideas)), traced(ideas)]
     if round.listed.set_aside:
-        title = "Set aside: the facilitator's words, which cover no member's idea"
+        title = "Set aside: the facilitator's words, which cover no panelist's idea"
         blocks += [Heading(title), bullets(round.listed.set_aside)]
     return blocks
 

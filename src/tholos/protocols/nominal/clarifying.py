@@ -75,7 +75,7 @@ def _ask(member: Member, own: list[Idea], ideas: Sequence[Idea]) -> Ask:
         said = {parts.label_in(id): one_line(words) for id, words in given.items()}
         said = {id: require_words(said[id]) for id in ids if fingerprint(said.get(id, ""))}
         if not said:
-            raise BadReply("the reply explained none of the member's ideas")
+            raise BadReply("the reply explained none of the panelist's ideas")
         return _answer(member, own, said)
 
     def prompt() -> Prompt:

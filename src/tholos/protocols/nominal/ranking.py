@@ -35,13 +35,14 @@ class _Ballot(BaseModel):
 
 def ask(run: Run, round: Round) -> list[Step]:
     ideas, heats = {idea.id: idea for idea in listed_in(run, CLARIFYING)}, parts.done(run, "heat")
+    described = {id: _described(idea) for id, idea in ideas.items()}
     steps: list[Step] = []
     for member in awaited(run, round):
         order = run.random("ballot", member.seat.id).sample(list(ideas), len(ideas))
         if member.profile.guided:
             steps += _by_odds(member, ideas, order)
         else:
-            steps += _by_reading(member, ideas, order, heats)
+            steps += _by_reading(member, ideas, {id: described[id] for id in order}, heats)
     return steps
 
 
@@ -57,7 +58,7 @@ def _ballot(member: Member, ideas: Mapping[str, Idea], ids: list[str], reason: s
 
 
 def _by_reading(
-    member: Member, ideas: Mapping[str, Idea], standing: list[str], heats: parts.Done
+    member: Member, ideas: Mapping[str, Idea], standing: dict[str, str], heats: parts.Done
 ) -> list[Step]:
     top = places(len(ideas))
     room = parts.room_in(_prompt(member, {}, top), member.profile)
@@ -65,7 +66,7 @@ def _by_reading(
     while True:
         drafts = heats.get((member.seat.id, number := next(passes)), [])
         read = {id for draft in drafts for id in draft["read"]}
-        unread = {id: _described(ideas[id]) for id in standing if id not in read}
+        unread = {id: text for id, text in standing.items() if id not in read}
         split = parts.split(unread, room, 2 * top, MOST_READ)
         if len(split) == 1 and not drafts:
             return [_ask(member, member.key, ideas, split[0], top)]
@@ -76,7 +77,7 @@ def _by_reading(
                 _ask(member, key, ideas, part, top) for key, part in zip(keys, due, strict=True)
             ]
         kept = {id for draft in drafts for id in draft["kept"]}
-        standing = [id for id in standing if id in kept or id not in read]
+        standing = {id: text for id, text in standing.items() if id in kept or id not in read}
 
 
 def _ask(
