@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.api.screening import screen
+    from tholos.api.sweeping import sweep
     from tholos.api.working import worker
     from tholos.results.result import Result
 
@@ -55,6 +56,7 @@ __all__ = [
     "say",
     "screen",
     "show",
+    "sweep",
     "worker",
     "write_report",
 ]
@@ -73,6 +75,7 @@ _MODULES = [
     "api.forking",
     "api.comparing",
     "api.auditing",
+    "api.sweeping",
     "api.working",
 ]
 

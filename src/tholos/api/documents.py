@@ -7,6 +7,7 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
 from tholos.record.events import Amended, Event
 from tholos.record.run import Run, fold
+from tholos.report.audit.section import audit_section
 from tholos.report.history import history_of
 from tholos.report.table import write_csv, write_excel
 from tholos.results.markdown import document_markdown
@@ -15,18 +16,30 @@ from tholos.results.screened import screened_records, screened_table
 from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
+from tholos.store.sweeps import names_a_sweep
 from tholos.study.schema import Panelist, Study
 
 
 def write_report(run: str, output: PathLike = ".") -> Path:
-    """Write a run's report to a .html, .docx or .md file, or as HTML into a folder."""
+    """Write a run's or a sweep's report as .html, .docx or .md, or as HTML into a folder."""
     check_report_name(output)
+    if names_a_sweep(run):
+        from tholos.api.sweep_files import write_sweep_report
+        from tholos.experiments.sweeps.result import sweep_result
+
+        return write_sweep_report(sweep_result(run), output)
     return write_document(log.load_named(run), output)
 
 
 def export(run: str, output: PathLike) -> Path:
     """Write a run's whole log (.jsonl), which `import_run` reads, its answers (.csv), or its
-    answers and statistics (.xlsx). A screening's table holds its records, and may also be .ris."""
+    answers and statistics (.xlsx). A screening's table holds its records, and may also be .ris.
+    A sweep's holds its runs."""
+    if names_a_sweep(run):
+        from tholos.api.sweep_files import write_sweep_table
+        from tholos.experiments.sweeps.result import sweep_result
+
+        return write_sweep_table(sweep_result(run), output)
     path = Path(output).expanduser()
     check_suffix(path, [".jsonl", ".csv", ".xlsx", ".ris"])
     with open_database() as database:
@@ -62,6 +75,8 @@ def import_run(file: PathLike) -> Result:
         run = fold(id, logged[0].at, (event for _, event in logged))
         run.check_references()
         result_of(run)
+        if run.audit:
+            audit_section(run)
     except (ValueError, LookupError, ArithmeticError) as error:
         raise InputError(
             f"{path}: the log's events do not fit together ({error}). Export it again."

@@ -5,16 +5,19 @@ import shutil
 from tholos.api.outputs import default_report_path
 from tholos.record.events import StatusChanged
 from tholos.results.result import Result, RunSummary, result_of
-from tholos.store import log
-from tholos.store.database import open_database, uploads_of
+from tholos.store import log, sweeps
+from tholos.store.database import Database, open_database, uploads_of
 
 
 def list_runs() -> list[RunSummary]:
     """Every stored run, newest first."""
     with open_database() as database:
+        with database.reading() as connection:
+            sweep_of = sweeps.sweeps_by_run(connection)
         return [
             RunSummary.model_validate(
                 {**row._asdict(), "status": log.status_of(row), "queued": log.awaits_a_worker(row)}
+                | {"sweep": sweep_of.get(row.id)}
             )
             for row in log.newest_first(database)
         ]
@@ -44,13 +47,24 @@ def cancel(run: str) -> Result:
 
 def delete(run: str) -> None:
     """Remove a run from the store, with its audit's forks. Other forks, and files that were
-    written elsewhere, stay."""
+    written elsewhere, stay. Given a sweep's id, remove it with all its runs."""
     with open_database() as database:
+        if sweeps.names_a_sweep(run):
+            _delete_sweep(database, run)
+            return
         id = log.find(database, run)
         trials = [row.id for row in log.family(database, id) if row.parent == id and row.trial]
         for each in [*trials, id]:
             log.delete(database, each)
             remove_files(each)
+
+
+def _delete_sweep(database: Database, name: str) -> None:
+    with database.reading() as connection:
+        id = sweeps.find(connection, name).id
+    for each in [id, *sweeps.delete(database, id)]:
+        remove_files(each)
+    default_report_path(id).with_suffix(".csv").unlink(missing_ok=True)
 
 
 def remove_files(id: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tholos.api.studies import check_keys, given_options, runnable
+from tholos.api.working import open_queue
 from tholos.experiments.sweeps.enrolling import Enrolled, enrol
 from tholos.experiments.sweeps.planning import Plan, plan_sweep
 from tholos.experiments.sweeps.source import read_sweep
@@ -16,9 +17,12 @@ def declare_sweep(file: PathLike, options: Mapping[str, Any]) -> Plan:
     return plan_sweep(read_sweep(Path(file).expanduser(), given_options(options)), runnable)
 
 
-def store_sweep(plan: Plan) -> Enrolled:
+def store_sweep(plan: Plan, *, for_workers: bool = False) -> Enrolled:
     """Nothing is called yet. `enrolling.to_do` then lists the runs for `advance_run`."""
     for study in {cell.condition: cell.study for cell in plan.cells}.values():
-        check_keys(study)
+        if not for_workers:  # they have keys of their own
+            check_keys(study)
     with open_database() as database:
+        if for_workers:
+            open_queue(database)
         return enrol(database, plan)

@@ -20,6 +20,7 @@ from tholos.cli import (
     screen,
     serve,
     show,
+    sweep,
     worker,
 )
 
@@ -58,6 +59,7 @@ app.command("run")(running.starter("run"))
 app.command("analyze")(analyze.analyze)
 app.command("records")(records.records)
 app.command("screen")(screen.screen)
+app.command("sweep")(sweep.sweep)
 app.command("worker")(worker.worker)
 app.command("serve")(serve.serve)
 app.command("mcp")(mcp.mcp)

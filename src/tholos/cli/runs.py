@@ -12,7 +12,8 @@ from tholos.cli.output import print_json, print_result_json, say
 
 
 def list_runs(as_json: flags.Json = False) -> None:
-    """List the stored runs, newest first."""
+    """List the stored runs, newest first. A sweep's runs share one line, but for --json."""
+    from tholos.experiments.sweeps.overview import list_sweeps
     from tholos.results.lineage import badge
     from tholos.text.plain import clip
 
@@ -22,11 +23,16 @@ def list_runs(as_json: flags.Json = False) -> None:
         return
     if not runs:
         say("There are no runs yet. Start one with `tholos delphi QUESTION`.")
-    for run in runs:
-        started = datetime.fromisoformat(run.created_at).astimezone()
+    lines = [
+        (s.created_at, s.id, str(s.status), f"[sweep] {clip(s.name, 40)}: {s.progress}")
+        for s in list_sweeps()
+    ]
+    for run in (run for run in runs if not run.sweep):
         about = f"[{badge(run.parent, run.trial)}] " * bool(run.parent) + clip(run.question, 60)
-        status = "queued" if run.queued else run.status
-        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {status:<11}  {about}")
+        lines.append((run.created_at, run.id, "queued" if run.queued else run.status, about))
+    for created_at, id, status, about in sorted(lines, key=lambda line: line[0], reverse=True):
+        started = datetime.fromisoformat(created_at).astimezone()
+        print(f"{id}  {started:%Y-%m-%d %H:%M}  {status:<11}  {about}")
 
 
 def pause(run: flags.RunName, as_json: flags.Json = False) -> None:
@@ -49,11 +55,21 @@ def delete(
     run: flags.RunName,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
 ) -> None:
-    """Remove a run from the store."""
-    from tholos.text.plain import clip
+    """Remove a run from the store, or a sweep with all its runs."""
+    from tholos.experiments.sweeps.overview import overview_of
+    from tholos.store.sweeps import names_a_sweep
+    from tholos.text.plain import clip, count
 
+    asks = not yes and sys.stdin.isatty() and sys.stdout.isatty()
+    if names_a_sweep(run):
+        sweep = overview_of(run)
+        if asks:
+            typer.confirm(f"Delete sweep {sweep.id} and {count(sweep.total, 'run')}?", abort=True)
+        tholos.delete(sweep.id)
+        say(f"Sweep {sweep.id} is deleted, with its runs.")
+        return
     result = tholos.show(run)
-    if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+    if asks:
         typer.confirm(f"Delete run {result.id} ({clip(result.question, 60)})?", abort=True)
     tholos.delete(result.id)
     say(f"Run {result.id} is deleted.")

@@ -6,6 +6,7 @@ import typer
 
 from tholos.cli import options as flags
 from tholos.cli.output import print_markdown, print_result_json
+from tholos.cli.sweep import print_sweep
 from tholos.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,11 +23,17 @@ def show(
     short: Annotated[bool, typer.Option("--short", help="Snippets of the answers.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Print a run: its panel, rounds and final report."""
+    """Print a run: its panel, rounds and final report. Or a sweep's report."""
     from tholos.api.steering import find_seat
     from tholos.results.result import result_of
     from tholos.store.log import load_named
+    from tholos.store.sweeps import names_a_sweep
 
+    if names_a_sweep(run):
+        from tholos.experiments.sweeps.result import sweep_result
+
+        print_sweep(sweep_result(run), as_json)
+        return
     state = load_named(run)
     rounds = state.rounds if round is None else [_round(state, round)]
     seats = state.ever_seated

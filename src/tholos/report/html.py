@@ -64,6 +64,12 @@ def renderer(run: Run) -> Callable[[Sequence[Block]], Markup]:
     return lambda blocks: Markup(macros.render(blocks))
 
 
+def render_blocks(blocks: Sequence[Block]) -> Markup:
+    """For blocks that are about no one run."""
+    macros: Any = _environment().get_template("blocks.html").make_module()
+    return Markup(macros.render(blocks))
+
+
 def page(document: Document, body: Markup) -> str:
     return _environment().get_template("page.html").render(document=document, body=body)
 

@@ -125,6 +125,7 @@ class RunSummary(BaseModel):
     parent: str | None = None
     """The run that it was forked from."""
     trial: TrialKind | None = None
+    sweep: str | None = None
 
 
 def result_of(run: Run) -> Result:

@@ -91,6 +91,12 @@ def more_may_come(database: Database, sweep: str, run: str) -> bool:
     return bool(holders)
 
 
+def note_run_out(connection: Connection, sweep: str) -> None:
+    terms = Terms.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
+    noted = terms.model_copy(update={"ran_out": True}).model_dump_json()
+    connection.execute(sweeps.update().filter_by(id=sweep).values(terms=noted))
+
+
 def _book(connection: Connection, share: Row[Any], amount: Amount, **others: object) -> None:
     connection.execute(_SET_SHARE, {"run": share.run_id, **amount._asdict(), **others})
     more = {"more_tokens": amount.tokens - share.tokens, "more_cost": amount.cost - share.cost}

@@ -1,5 +1,6 @@
 """Find, list and delete sweeps."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -15,10 +16,11 @@ from tholos.text.plain import clip
 
 PREFIX = "s"
 """A sweep's id begins with it, as no run's does."""
-NOT_STARTED = "not started"
+NOT_STARTED, QUEUED = "not started", "queued"
 
 _MEMBERS = (
-    RUN_ROWS.add_columns(sweep_runs)
+    RUN_ROWS.add_columns(*(c for c in sweep_runs.c if c.name != "question"))
+    .add_columns(sweep_runs.c.question.label("asked"))  # a run's own `question` is its text
     .join_from(sweep_runs, runs)
     .order_by(sweep_runs.c.place, runs.c.number)
 )
@@ -31,7 +33,7 @@ _TERMS = (
 
 
 def names_a_sweep(name: str) -> bool:
-    return name.lower().startswith(PREFIX)
+    return bool(re.fullmatch(f"{PREFIX}[0-9a-f]+", name.lower()))
 
 
 def find(connection: Connection, name: str) -> Row[Any]:
@@ -63,8 +65,15 @@ def sweep_of(connection: Connection, run: str) -> Row[str, str] | None:
     return connection.execute(_TERMS, {"run": run}).first()
 
 
+def sweeps_by_run(connection: Connection) -> dict[str, str]:
+    rows = connection.execute(select(sweep_runs.c.run_id, sweep_runs.c.sweep_id))
+    return {row.run_id: row.sweep_id for row in rows}
+
+
 def standing(member: Row[Any]) -> str:
     """A run's status, but that one which only waits for its turn was never interrupted."""
+    if log.awaits_a_worker(member):
+        return QUEUED
     status = log.status_of(member)
     return NOT_STARTED if status == "interrupted" and member.last_seq == 1 else status
 

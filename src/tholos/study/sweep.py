@@ -41,6 +41,8 @@ class Terms(Declared):
     timeout: Annotated[Number, Field(gt=0, le=86_400)] = 300
     alone: bool = False
     """Whether each run also puts its question to its models alone."""
+    ran_out: bool = False
+    """The budget has left a run undone since the sweep was last started."""
 
     @property
     def has_budget(self) -> bool:
@@ -61,3 +63,12 @@ class Terms(Declared):
 def provider_of(model: ModelRef) -> str:
     """A provider's name, or a server's address."""
     return model.base_url or model.provider
+
+
+def describe(condition: dict[str, str]) -> str:
+    """A model and a protocol go by their own names."""
+    levels = [
+        level if factor in ("model", "protocol") else f"{factor} {level}"
+        for factor, level in condition.items()
+    ]
+    return ", ".join(levels) or "The study"

@@ -51,7 +51,10 @@ class Allowance(Budget):
         wanted = estimate.at_least(least)
         while not self._draw(wanted, wanted):
             if not ledger.more_may_come(owner.database, self._sweep, owner.run.id):
-                return self._draw(least, wanted)
+                if not (admitted := self._draw(least, wanted)):
+                    with owner.writing() as connection:
+                        ledger.note_run_out(connection, self._sweep)
+                return admitted
             await asyncio.sleep(_POLL_SECONDS)
             owner.beat()
         return True

@@ -19,11 +19,13 @@ from tholos.models.catalog import look_up
 from tholos.study.items import QUESTION
 from tholos.study.schema import Study
 from tholos.study.source import StudySource, unknown
-from tholos.study.sweep import Question, Terms, provider_of
+from tholos.study.sweep import Question, Terms, describe, provider_of
 from tholos.text.plain import clip, one_line
 from tholos.text.urls import is_url
 
 Runnable = Callable[[StudySource], Study]
+_LOCAL_RUNS = 2
+"""With more, a local model forgets what it has read between a panelist's calls."""
 _PACE = {"concurrency", "timeout"}
 
 
@@ -50,10 +52,16 @@ class Plan:
     """Each local model's together. Then a repeat and a question at a time, so that a sweep which
     stops early has compared its conditions on the same questions."""
 
+    def runs_at_once(self) -> int:
+        """A run may have only one call to make, so it takes a run for each call allowed."""
+        studies = {cell.condition: cell.study for cell in self.cells}.values()
+        providers = {provider_of(model) for study in studies for model in study.models()}
+        return sum(_LOCAL_RUNS if name == "local" else self.terms.limit(name) for name in providers)
+
 
 def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
     base, entries = source.study.with_sheets(), source.questions
-    if not {"kind", "items", "distill"} & base.fields.keys():
+    if not any(map(base.fields.get, ("kind", "items", "distill"))):
         entries = with_kinds(entries)
     asked = [_question_layer(entry, base) for entry in entries] or [Layer({}, {})]
     conditions = list(product(*source.levels.values()))
@@ -81,10 +89,6 @@ def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
     return Plan(source.path, list(source.levels), labels, questions, source.repeats, terms, cells)
 
 
-def describe(condition: dict[str, str]) -> str:
-    return ", ".join(f"{name} {level}" for name, level in condition.items()) or "the study"
-
-
 def _question_layer(entry: Entry, base: StudySource) -> Layer:
     given = entry.fields
     fields = {name: given[name] for name in given.keys() & {"question", "kind", "scale"}}
@@ -92,11 +96,11 @@ def _question_layer(entry: Entry, base: StudySource) -> Layer:
         both: list[Any] = [base.fields.get("context"), given["context"]]
         joinable = all(isinstance(each, str) for each in both)
         fields["context"] = "\n\n".join(both) if joinable else given["context"]
-    kind = given.get("kind", base.fields.get("kind"))
+    kind = given.get("kind") or base.fields.get("kind")
     if given.keys() & {"options", "unit"}:  # only an item can have these
-        if "items" in base.fields:
+        if base.fields.get("items"):
             raise InputError(f"{entry.where}: options or a unit need a study with no items.")
-        item = {"id": QUESTION, "text": given["question"], "kind": kind or "quantity"}
+        item = {"id": QUESTION, "text": given["question"], "kind": kind}
         item |= {name: given[name] for name in ("options", "unit") if name in given}
         fields |= {"kind": None, "items": [item]}
     elif kind in ("choice", "ranking"):

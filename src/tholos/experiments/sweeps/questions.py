@@ -23,6 +23,7 @@ _FIELDS = {
     "unit": ("unit", "units"),
     "scale": ("scale",),
 }
+_IMPLIED = {"options": "choice", "scale": "rating", "unit": "quantity"}
 
 
 class Entry(NamedTuple):
@@ -38,6 +39,8 @@ def read_questions(path: Path) -> list[Entry]:
     else:
         rows = read_rows(path, _FIELDS, needed="question")
         entries = [Entry(f"{path}, row {number}", row) for number, row in rows.items()]
+        for where, _ in (entry for entry in entries if "question" not in entry.fields):
+            raise InputError(f"{where}: has no question. Write it, or remove the row.")
     if not entries:
         raise InputError(f"{path} has no questions. Add one a row, or one a line.")
     return entries
@@ -52,11 +55,11 @@ def listed_questions(given: list[Any], place: Place, text: str) -> list[Entry]:
 
 def with_kinds(entries: list[Entry]) -> list[Entry]:
     """For a study that names no kind: each question's, from its options or from the answers."""
-    plain = [e.fields for e in entries if not e.fields.keys() & {"kind", "options", "scale"}]
+    plain = [e.fields for e in entries if not e.fields.keys() & {"kind", *_IMPLIED}]
     shared = kind_of([fields["answer"] for fields in plain if "answer" in fields])
 
     def kind(fields: dict[str, Any]) -> str:
-        return "choice" if "options" in fields else "rating" if "scale" in fields else shared
+        return next((kind for name, kind in _IMPLIED.items() if name in fields), shared)
 
     return [Entry(where, {"kind": kind(fields), **fields}) for where, fields in entries]
 

@@ -9,6 +9,7 @@ from starlette.datastructures import FormData
 from tholos.api.estimating import estimate_study
 from tholos.api.requested import requested_study
 from tholos.errors import InputError
+from tholos.experiments.sweeps.overview import list_sweeps
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.results.usage import Usage
 from tholos.store import workers
@@ -79,7 +80,8 @@ def _home(site: Site, form: Form) -> Response:
         awaiting=awaiting,
         models=offered_models(site),
         estimate=_estimate(site, form),
-        runs=list_runs(site),
+        runs=[run for run in list_runs(site) if not run.sweep],
+        sweeps=list_sweeps(),
     )
 
 

@@ -1,0 +1,41 @@
+"""Write a sweep's report and its table."""
+
+from pathlib import Path
+
+from tholos.api.outputs import check_suffix, default_report_path
+from tholos.experiments.sweeps.report import sweep_document
+from tholos.experiments.sweeps.result import SweepResult
+from tholos.experiments.sweeps.table import sweep_tables
+from tholos.files.disk import PathLike, replacing
+from tholos.report.table import write_csv, write_excel
+from tholos.results.markdown import document_markdown
+
+TABLES = [".csv", ".xlsx"]
+
+
+def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
+    path, document = Path(output).expanduser(), sweep_document(result)
+    if path.is_dir():
+        path /= default_report_path(result.id).name
+    if path.suffix.lower() == ".md":
+        content = document_markdown(document).encode()
+    elif path.suffix.lower() == ".docx":
+        from tholos.report.word import word_report
+
+        content = word_report(document)
+    else:
+        from tholos.report.html import page, render_blocks
+
+        content = page(document, render_blocks(document.blocks)).encode()
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+    return path
+
+
+def write_sweep_table(result: SweepResult, output: PathLike) -> Path:
+    check_suffix(path := Path(output).expanduser(), TABLES)
+    if path.suffix.lower() == ".csv":
+        write_csv(path, sweep_tables(result)["runs"])
+    else:
+        write_excel(path, sweep_tables(result))
+    return path

@@ -1,0 +1,154 @@
+"""Run a sweep, or estimate it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from tholos.api.outputs import check_suffix, default_report_path
+from tholos.api.studies import StudyOptions
+from tholos.api.sweep_plans import declare_sweep, store_sweep
+from tholos.engine.threads import run_to_end
+from tholos.errors import InputError
+from tholos.experiments.sweeps.driving import drive
+from tholos.experiments.sweeps.enrolling import earlier, to_do
+from tholos.experiments.sweeps.estimating import estimate_run, estimate_runs
+from tholos.experiments.sweeps.planning import Plan
+from tholos.experiments.sweeps.progress import SweepProgress
+from tholos.files.disk import PathLike
+from tholos.results.usage import Usage, usage_line, usage_of
+from tholos.store.database import open_database
+from tholos.text.plain import count
+
+if TYPE_CHECKING:
+    from tholos.experiments.sweeps.result import SweepResult
+
+
+class SweepEstimate(Usage):
+    """Of the runs that have not finished."""
+
+    runs: int
+    finished: int
+
+
+class SweepInterrupted(KeyboardInterrupt):
+    def __init__(self, result: "SweepResult", *, queued: bool) -> None:
+        then = "The workers go on. Run the same command to follow them."
+        then = then if queued else "Run the same command to continue."
+        super().__init__(f"Interrupted: {result.progress}. {then}")
+        self.result = result
+
+
+def sweep(
+    file: PathLike,
+    *,
+    repeats: int | None = None,
+    queue: bool = False,
+    wait: bool = True,
+    output: PathLike | None = None,
+    progress: bool = True,
+    **options: Unpack[StudyOptions],
+) -> "SweepResult":
+    """Run a sweep file, or continue it, and write its report and table.
+
+    `options` override the file, and a budget among them is the whole sweep's. `output` is a folder
+    for both, or one file. Raises `InputError` before anything is called. Runs that fail raise
+    nothing: the result's `status` is then `failed`, and calling again retries them.
+
+    With `queue`, workers advance the runs. Without `wait`, it returns once they are queued.
+    """
+    if not (queue or wait):
+        raise InputError("--no-wait leaves the runs to workers, so give --queue too.")
+    _check_output(output)
+    plan, shown = declare_sweep(file, {**options, "repeats": repeats}), SweepProgress(progress)
+    id, notes = store_sweep(plan, for_workers=queue)
+    for note in notes:
+        shown.notice(note, "yellow")
+    try:
+        with shown.live():
+            if queue:
+                _hand_to_workers(id, shown, wait=wait)
+            else:
+                _take_runs_here(id, plan, shown)
+        result = _result(id)
+        if wait or result.status != "running":
+            _write(result, output, shown)
+    except KeyboardInterrupt:
+        raise SweepInterrupted(_result(id), queued=queue) from None
+    shown.notice(f"Sweep {id}: {result.progress}; {usage_line(result.usage)}.")
+    if result.stop_reason:
+        flag = "--max-tokens" if plan.terms.max_tokens else "--max-cost"
+        shown.notice(f"It stopped for its budget. To go on, run it again with a larger {flag}.")
+    return result
+
+
+def estimate_sweep(file: PathLike, options: Mapping[str, Any]) -> SweepEstimate:
+    """Needs no key, and stores nothing."""
+    plan = declare_sweep(file, options)
+    with open_database() as database, database.reading() as connection:
+        members = earlier(connection, plan).members
+    ended = {member.cell for member in members if member.status in ("finished", "cancelled")}
+    studies = [cell.study for cell in plan.cells if cell.digest not in ended]
+    usage = usage_of(estimate_runs(studies, plan.terms))
+    return SweepEstimate(**dict(usage), runs=len(studies), finished=len(plan.cells) - len(studies))
+
+
+def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:
+    with open_database() as database:  # held open, so that the runs share its connections
+        ids, total = to_do(database, id), len(plan.cells)
+        done = f", of which {total - len(ids):,} have ended" * (len(ids) < total)
+        shown.notice(f"Sweep {id}: {count(total, 'run')}{done}.")
+        shown.begin(total, total - len(ids), estimate_run(plan.cells[0].study, plan.terms).calls)
+        outcomes = run_to_end(
+            drive(ids, plan.runs_at_once(), shown, lambda run, _: shown.ended(run))
+        )
+    if skipped := outcomes["model_down"]:
+        shown.notice(
+            f"A model does not answer, so {count(skipped, 'run')} did not start.", "yellow"
+        )
+
+
+def _hand_to_workers(id: str, shown: SweepProgress, *, wait: bool) -> None:
+    from tholos.experiments.cluster.following import follow_queue, workers_line
+    from tholos.store import queue, sweeps, workers
+
+    with open_database() as database:
+        queue.add(database, ids := to_do(database, id))
+        with database.reading() as connection:
+            total, alive = len(sweeps.members(connection, id)), len(workers.alive(connection))
+        shown.notice(f"Sweep {id}: {len(ids):,} of {count(total, 'run')} with the workers.")
+        if wait:
+            shown.begin(total, total - len(ids), 1)
+            follow_queue(database, id, shown)
+        elif ids:
+            shown.notice(f"{workers_line(alive)}\nTo follow the sweep, run it again with --queue.")
+
+
+def _result(id: str) -> "SweepResult":
+    from tholos.experiments.sweeps.result import sweep_result
+
+    return sweep_result(id)
+
+
+def _check_output(output: PathLike | None) -> None:
+    if output is not None and (path := Path(output).expanduser()).suffix and not path.is_dir():
+        check_suffix(path, [".html", ".md", ".docx", ".csv", ".xlsx"])
+
+
+def _write(result: "SweepResult", output: PathLike | None, shown: SweepProgress) -> None:
+    from tholos.api.sweep_files import TABLES, write_sweep_report, write_sweep_table
+
+    usual = default_report_path(result.id)
+    path = usual.parent if output is None else Path(output).expanduser()
+    try:
+        if output is None or path.is_dir() or not path.suffix:
+            result.report_path = write_sweep_report(result, path / usual.name)
+            result.table_path = write_sweep_table(result, result.report_path.with_suffix(".csv"))
+        elif path.suffix.lower() in TABLES:
+            result.table_path = write_sweep_table(result, path)
+        else:
+            result.report_path = write_sweep_report(result, path)
+    except InputError as error:
+        if output is None:
+            raise
+        shown.notice(f"Warning: {error}", "yellow")  # the runs are paid for
+        _write(result, None, shown)

@@ -1,0 +1,108 @@
+"""`sweep`, and a sweep as `show` prints it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tholos.cli import options as flags
+from tholos.cli.output import print_json, print_markdown, say
+from tholos.cli.running import run_options
+from tholos.errors import TholosError
+
+if TYPE_CHECKING:
+    from tholos.experiments.sweeps.result import SweepResult
+
+_OUTPUT = typer.Option(
+    "--output",
+    "-o",
+    metavar="PATH",
+    help="A folder for the report and the table, or one file: .html, .docx, .md, .csv or .xlsx. "
+    "Default: here.",
+    show_default=False,
+)
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Flags override it.")],
+    repeats: Annotated[int | None, flags.flag("--repeats", "N", "Of each condition.")] = None,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="Hand the runs to `tholos worker` processes.")
+    ] = False,
+    no_wait: Annotated[
+        bool, typer.Option("--no-wait", help="With --queue: return once the runs are queued.")
+    ] = False,
+    panel: flags.Panel = None,
+    rounds: flags.Rounds = None,
+    evidence: flags.Evidence = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    words: flags.Words = None,
+    context: flags.Context = None,
+    concurrency: Annotated[
+        int | None, flags.flag("--concurrency", "N", "Calls in flight to a provider. Default: 16.")
+    ] = None,
+    timeout: flags.Timeout = None,
+    max_cost: Annotated[
+        float | None, flags.flag("--max-cost", "USD", "The whole sweep's budget in dollars.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, flags.flag("--max-tokens", "N", "The whole sweep's budget in tokens.")
+    ] = None,
+    seed: flags.Seed = None,
+    no_embeddings: flags.NoEmbeddings = False,
+    dry_run: flags.DryRun = False,
+    output: Annotated[Path, _OUTPUT] = Path(),
+    as_json: flags.Json = False,
+) -> None:
+    """Run a study under many conditions, and compare them. Run it again to continue."""
+    options = run_options(locals())
+    options.update(repeats=repeats, panel=panel, rounds=rounds, seed=seed)
+    if dry_run:
+        _estimate(file, options, as_json)
+        return
+    from tholos.api import sweeping
+
+    try:
+        result = sweeping.sweep(file, queue=queue, wait=not no_wait, output=output, **options)
+    except sweeping.SweepInterrupted as stopped:
+        if as_json:
+            print_sweep(stopped.result, as_json)
+        say(str(stopped))
+        raise
+    if as_json or result.status != "running":
+        print_sweep(result, as_json, brief=True)
+    for name, path in (("Report", result.report_path), ("Table", result.table_path)):
+        if path:
+            say(f"{name}: {path}")
+    if result.status == "failed":
+        from tholos.experiments.sweeps.report import commonest_errors
+
+        advice = "Nothing is lost. Run the same command to retry what failed."
+        raise TholosError("\n".join([*commonest_errors(result), advice]))
+
+
+def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) -> None:
+    if as_json:
+        print(result.model_dump_json(indent=2, ensure_ascii=True))
+        return
+    from tholos.experiments.sweeps.report import findings, sweep_document
+    from tholos.results.markdown import document_markdown, markdown
+
+    print_markdown(
+        markdown(findings(result)) if brief else document_markdown(sweep_document(result))
+    )
+
+
+def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
+    from tholos.api.sweeping import estimate_sweep
+    from tholos.results.usage import usage_line
+    from tholos.text.plain import count
+
+    estimate = estimate_sweep(file, options)
+    if as_json:
+        print_json(estimate.model_dump())
+        return
+    beside = f", beside {estimate.finished:,} that have ended" * bool(estimate.finished)
+    print(f"Estimate for {count(estimate.runs, 'run')}{beside}: {usage_line(estimate)}.")
+    print("That is for all the rounds, with no retry and no hidden reasoning. Nothing was called.")

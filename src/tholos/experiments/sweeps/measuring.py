@@ -1,0 +1,118 @@
+"""What one run of a sweep comes to, in numbers. A figure that is undefined is left out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from tholos.experiments.sweeps import alone, gauging
+from tholos.protocols.debate.novelty import in_other_words
+from tholos.record.entries import Estimate, Value
+from tholos.record.run import Round, Run
+from tholos.stats import scoring
+from tholos.stats.scoring import Given
+from tholos.study.items import QUESTION, Item
+from tholos.study.sweep import Known
+from tholos.text.spoken import plain_sentences
+
+STAGES = ("alone", "first", "final")
+SCORES = ("brier", "accuracy", "error", "relative_error")
+Figures = dict[str, float]
+
+
+class ItemOutcome(NamedTuple):
+    id: str
+    text: str
+    kind: str
+    answers: dict[str, list[Given]]
+    """By stage: each model's answer alone, and the pools. A tie has several."""
+    figures: Figures
+
+
+def is_whole(run: Run) -> bool:
+    """Only such a run is measured: one that its own budget ended held fewer rounds than asked."""
+    return run.status == "finished" and run.stop_reason != "budget"
+
+
+def measure(run: Run, known: Known | None) -> tuple[Figures, list[ItemOutcome]]:
+    asked = {item.id: item for round in run.rounds for item in round.items if item.kind != "open"}
+    items = [_item(run, item, known) for item in asked.values()]
+    spent, baseline = run.spending, run.spending_by_round[alone.OUTSIDE_ROUNDS]
+    gauged: dict[str, float | None] = run.drafts.get(gauging.KEY, {})
+    figures = gauged | {
+        "rounds_held": len(run.rounds),
+        "convergence": _fall(gauged.get("first_spread"), gauged.get("final_spread")),
+        "novelty": _novelty(run),
+        "calls": spent.calls - baseline.calls,
+        "tokens": spent.tokens - baseline.tokens,
+        "cost": spent.known_cost - baseline.known_cost if spent.priced else None,
+    }
+    return _means(item.figures for item in items) | _defined(figures), items
+
+
+def _item(run: Run, item: Item, known: Known | None) -> ItemOutcome:
+    rounds = [round for round in run.rounds if item.id in round.item_ids()]
+    first, final = _values(rounds[0], item), _values(rounds[-1], item)
+    own = _given(alone.answers(run)) if item.id == QUESTION else []
+    answers = dict(zip(STAGES, (own, scoring.pool(first), scoring.pool(final)), strict=True))
+    span = (
+        item.scale.high - item.scale.low
+        if item.scale
+        else 1
+        if item.kind == "probability"
+        else None
+    )
+    before = scoring.spread(first, span)
+    after = scoring.spread(final, span) if len(rounds) > 1 else None
+    figures = _defined(
+        {
+            "first_value_spread": before,
+            "final_value_spread": after,
+            "value_convergence": _fall(before, after),
+        }
+    )
+    for truth in _given([known]) if item.id == QUESTION else []:
+        for stage, values in answers.items():
+            scored = _means(scoring.scores(item.kind, value, truth) for value in values)
+            figures |= {f"{name}_{stage}": score for name, score in scored.items()}
+    return ItemOutcome(item.id, item.text, item.kind, answers, figures)
+
+
+def _values(round: Round, item: Item) -> list[Given]:
+    return _given(answer.value for answer in round.counted or [] if answer.item == item.id)
+
+
+def _given(values: Iterable[Value]) -> list[Given]:
+    def plain(value: float | Estimate | str | list[str]) -> Given:
+        if isinstance(value, str | list):
+            return value if isinstance(value, str) else tuple(value)
+        return float(value.best if isinstance(value, Estimate) else value)
+
+    return [plain(value) for value in values if value is not None]
+
+
+def _novelty(run: Run) -> float | None:
+    """The share of the last round's text in sentences that no earlier round had, by wording."""
+    texts = filter(None, map(gauging.words_of, run.rounds))
+    rounds = [[s for text in said.values() for s in plain_sentences(text)] for said in texts]
+    if len(rounds) < 2 or not rounds[-1]:
+        return None
+    earlier = {sentence for round in rounds[:-1] for sentence in round}
+    new = [each for each in rounds[-1] if each not in earlier and in_other_words(each, earlier)]
+    return sum(map(len, new)) / sum(map(len, rounds[-1]))
+
+
+def _fall(before: float | None, after: float | None) -> float | None:
+    return None if before is None or after is None else before - after
+
+
+def _defined(figures: Mapping[str, float | None]) -> Figures:
+    return {name: value for name, value in figures.items() if value is not None}
+
+
+def _means(parts: Iterable[Figures]) -> Figures:
+    found = defaultdict(list)
+    for figures in parts:
+        for name, value in figures.items():
+            found[name].append(value)
+    return {name: fmean(values) for name, values in found.items()}

@@ -1,0 +1,76 @@
+"""How a sweep stands, from its runs' rows alone. No log is read."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from sqlalchemy import Row
+
+from tholos.record.entries import Status
+from tholos.store import sweeps
+from tholos.store.database import open_database
+from tholos.study.sweep import Terms
+
+
+class Overview(BaseModel):
+    id: str
+    name: str
+    """Its file's."""
+    created_at: str
+    status: Status
+    """`failed` if any run has, once none is running."""
+    stop_reason: Literal["budget"] | None
+    counts: dict[str, int]
+    """How many runs stand where."""
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def progress(self) -> str:
+        return tally(self.counts)
+
+
+def overview(sweep: Row[Any], counts: Counter[str]) -> Overview:
+    ended = counts["finished"] + counts["cancelled"] + counts["failed"]
+    ran_out = ended < counts.total() and Terms.model_validate_json(sweep.terms).ran_out
+    status: Status = "interrupted"
+    if counts["running"] or counts[sweeps.QUEUED]:
+        status, ran_out = "running", False
+    elif counts["failed"]:
+        status = "failed"
+    elif ran_out or ended == counts.total():
+        status = "finished"
+    elif ended + counts["paused"] == counts.total():
+        status = "paused"
+    return Overview(
+        id=sweep.id,
+        name=sweep.name,
+        created_at=sweep.created_at,
+        status=status,
+        stop_reason="budget" if ran_out else None,
+        counts=counts,
+    )
+
+
+def overview_of(name: str) -> Overview:
+    with open_database() as database, database.reading() as connection:
+        sweep = sweeps.find(connection, name)
+        return overview(sweep, Counter(map(sweeps.standing, sweeps.members(connection, sweep.id))))
+
+
+def list_sweeps() -> list[Overview]:
+    """Newest first."""
+    with open_database() as database, database.reading() as connection:
+        tallies = sweeps.tallies(connection)
+        return [overview(row, tallies[row.id]) for row in sweeps.newest_first(connection)]
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """Such as "7 of 12 runs finished, 1 failed, 4 not started"."""
+    whole = sum(counts.values())
+    rest = [f"{n:,} {name}" for name, n in sorted(counts.items()) if n and name != "finished"]
+    finished = f"{counts.get('finished', 0):,} of {whole:,} run{'s' * (whole != 1)} finished"
+    return ", ".join([finished, *rest])

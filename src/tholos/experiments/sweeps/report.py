@@ -1,0 +1,231 @@
+"""A sweep's report: its conditions side by side, and how far each comparison can be trusted."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tholos.experiments.sweeps.comparing import FEWEST_UNITS, Figure
+from tholos.experiments.sweeps.exhibits import (
+    ANSWERERS,
+    MEASURES,
+    SCORE_WORDS,
+    difference_grid,
+    interval,
+    measure_chart,
+    measure_grid,
+    name_of,
+    score_chart,
+)
+from tholos.experiments.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
+from tholos.results.blocks import (
+    Block,
+    Bullet,
+    Bullets,
+    Document,
+    Grid,
+    Group,
+    Heading,
+    Paragraph,
+    bullets,
+)
+from tholos.results.figures import listed
+from tholos.results.usage import usage_line
+from tholos.stats.uncertainty import RESAMPLES
+from tholos.text.plain import capitalise, clip, count
+
+_ENOUGH_UNITS = 20
+_MOST_ERRORS = 5
+_MOST_FINDINGS = 12
+_SECTIONS = {
+    "Convergence": ["convergence", "value_convergence"],
+    "Personas and novelty": ["persona_consistency", "novelty"],
+    "Cost": ["cost", "tokens", "calls", "rounds_held"],
+}
+
+
+def sweep_document(result: SweepResult) -> Document:
+    sections = [_scores(result), *(_measures(result, title) for title in _SECTIONS), _runs(result)]
+    blocks = [
+        Group("conclusion", [Heading("Findings"), *findings(result)]),
+        Group("trust", [Heading("How far to trust this"), bullets(caveats(result))]),
+        *(Group("section", section) for section in sections if section),
+    ]
+    byline = f"Sweep {result.id} · {result.created_at[:10]} · {usage_line(result.usage)}"
+    return Document(_title(result), f"Sweep of {result.name}", byline, blocks)
+
+
+def findings(result: SweepResult) -> list[Block]:
+    design = [count(len(result.conditions), "condition"), count(len(result.questions), "question")]
+    lead = f"{', '.join(design)} and {count(result.repeats, 'repeat')}: {result.progress}."
+    found = [
+        b for each in result.conditions for b in _did_it_help(each, len(result.conditions) > 1)
+    ]
+    found += _clear_differences(result)
+    if len(found) > _MOST_FINDINGS:
+        more = len(found) - _MOST_FINDINGS + 1
+        found[_MOST_FINDINGS - 1 :] = [Bullet(f"The tables hold {more:,} more comparisons.")]
+    return [Paragraph(lead, "lead"), *([Bullets(found)] if found else [])]
+
+
+def caveats(result: SweepResult) -> list[str]:
+    unit = "question" if len(result.questions) > 1 else "run"
+    sizes = [each.measures["calls"].n for each in result.conditions if each.measures]
+    notes = []
+    if result.stop_reason:
+        notes.append("The budget ran out. Run the file again with a larger one to go on.")
+    if left_out := sum(not run.measures for run in result.runs):
+        notes.append(
+            f"No mean includes the {count(left_out, 'run')} that did not finish in full. "
+            "Conditions may then rest on different questions, so go by their paired differences."
+        )
+    if sizes and min(sizes) < FEWEST_UNITS:
+        more = "questions" if unit == "question" else "repeats"
+        notes.append(
+            f"An interval needs {FEWEST_UNITS} {unit}s, and some conditions have only "
+            f"{min(sizes)}: too few to tell a difference from chance. Add {more}."
+        )
+    if sizes and max(sizes) >= FEWEST_UNITS:
+        few = min(n for n in sizes if n >= FEWEST_UNITS)
+        notes.append(
+            f"Brackets hold 95% intervals, from {RESAMPLES:,} bootstrap resamples of {unit}s, "
+            "with no correction for making many comparisons."
+            + f" With only {few} {unit}s they are rough."
+            * (few < _ENOUGH_UNITS)
+        )
+    if unit == "run":
+        notes.append("There is one question, so nothing here shows what holds for others.")
+    if sizes and not any("first_spread" in each.measures for each in result.conditions):
+        notes.append(
+            "Convergence in meaning and persona consistency need embeddings, and lack them."
+        )
+    if any(question.answer is not None for question in result.questions):
+        notes.append("A model may have met these questions and their answers in its training.")
+    else:
+        notes.append("No answers are known, and a panel that converges need not be right.")
+    return notes + result.warnings
+
+
+def _title(result: SweepResult) -> str:
+    if len(result.questions) == 1:
+        return result.questions[0].text
+    factors = listed(list(result.conditions[0].condition))
+    return f"{len(result.questions):,} questions{f', by {factors}' if factors else ''}"
+
+
+def _did_it_help(each: ConditionResult, named: bool) -> list[Bullet]:
+    """By the main score of each kind of question. Accuracy is one only where Brier's is absent."""
+    found = []
+    lesser = {"accuracy": "brier", "error": "relative_error"}
+    for score, words in SCORE_WORDS.items():
+        final = each.measures.get(f"{score}_final")
+        if final is None or f"{lesser.get(score)}_final" in each.measures:
+            continue
+        parts = [
+            f"Against {ANSWERERS[stage].lower()} ({interval(other, score, bare=True)}): "
+            f"{_verdict(change, words.lower_is_better)}."
+            for stage in ("alone", "first")
+            if (other := each.measures.get(f"{score}_{stage}"))
+            and (change := each.measures.get(f"{score}_final_minus_{stage}"))
+        ]
+        text = f"The final pool's {words.noun} is {interval(final, score, bare=True)}."
+        found.append(Bullet(" ".join([text, *parts]), f"{name_of(each)}." if named else ""))
+    return found
+
+
+def _verdict(change: Figure, lower_is_better: bool) -> str:
+    if change.low is None:
+        return "too few to tell"
+    if not _is_clear(change):
+        return "no clear difference"
+    return "better" if (change.mean < 0) == lower_is_better else "worse"
+
+
+def _is_clear(change: Figure) -> bool:
+    return change.low is not None and change.high is not None and not change.low <= 0 <= change.high
+
+
+def _clear_differences(result: SweepResult) -> list[Bullet]:
+    nouns = {f"{score}_final": f"final {words.noun}" for score, words in SCORE_WORDS.items()}
+    nouns |= {name: words.title.lower() for name, words in MEASURES.items() if name != "calls"}
+    first, found = name_of(result.conditions[0]), []
+    for each in result.conditions[1:]:
+        changes = {
+            noun: each.differences[name] for name, noun in nouns.items() if name in each.differences
+        }
+        ways = {
+            "higher": [noun for noun, c in changes.items() if _is_clear(c) and c.mean > 0],
+            "lower": [noun for noun, c in changes.items() if _is_clear(c) and c.mean < 0],
+        }
+        told = "; ".join(f"{way} in {listed(names)}" for way, names in ways.items() if names)
+        enough = any(change.low is not None for change in changes.values())
+        told = told or ("no clear difference" if enough else "too few runs in common to tell")
+        found.append(Bullet(f"{capitalise(told)}.", f"{name_of(each)}, against {first}."))
+    return found
+
+
+def _scores(result: SweepResult) -> list[Block]:
+    blocks: list[Block] = []
+    for score, words in SCORE_WORDS.items():
+        if _measured(result, [f"{score}_final"]):
+            stages = {f"{score}_{stage}": title for stage, title in ANSWERERS.items()}
+            changes = {
+                f"{score}_final_minus_alone": "Final pool less alone",
+                f"{score}_final_minus_first": "Final pool less round 1",
+            }
+            blocks += [
+                Heading(capitalise(words.noun), 1),
+                Paragraph(words.meaning, "note"),
+                score_chart(result, score),
+                measure_grid(result, stages, score),
+                measure_grid(result, changes, score, "What the panel changed, run by run"),
+                *difference_grid(result, stages, score),
+            ]
+    meaning = (
+        "Alone is one call to the panel's model, with no persona and no panel. A pool is the "
+        "panel's median, its commonest choice, or its order by mean rank."
+    )
+    return [Heading("Known answers"), Paragraph(meaning), *blocks] if blocks else []
+
+
+def _measures(result: SweepResult, title: str) -> list[Block]:
+    if not (names := _measured(result, _SECTIONS[title])):
+        return []
+    columns = {name: MEASURES[name].title for name in names}
+    drawn = [name for name in names if name not in ("calls", "rounds_held")]
+    return [
+        Heading(title),
+        *(measure_chart(result, name) for name in drawn if _is_worth_drawing(result, name)),
+        measure_grid(result, columns),
+        *difference_grid(result, columns),
+    ]
+
+
+def _measured(result: SweepResult, names: Sequence[str]) -> list[str]:
+    return [name for name in names if any(name in each.measures for each in result.conditions)]
+
+
+def _is_worth_drawing(result: SweepResult, name: str) -> bool:
+    """A local model costs nothing under any condition."""
+    return name != "cost" or any(run.measures.get(name) for run in result.runs)
+
+
+def _runs(result: SweepResult) -> list[Block]:
+    standings = sorted({name for each in result.conditions for name in each.counts} - {"finished"})
+    standings.insert(0, "finished")
+    rows = [
+        [name_of(each), *(f"{each.counts.get(name, 0):,}" for name in standings)]
+        for each in result.conditions
+    ]
+    blocks: list[Block] = [Heading("Runs"), Grid(["Condition", *map(capitalise, standings)], rows)]
+    if CUT_SHORT in standings:
+        blocks.append(Paragraph("A run is cut short when the study's own budget ends it.", "note"))
+    if failures := commonest_errors(result):
+        blocks += [Heading("Why runs failed", 1), bullets(failures)]
+    seeds = (
+        f"Seeds are drawn from {result.seed}: one for each question and repeat, in every condition."
+    )
+    return [*blocks, Paragraph(seeds, "note")]
+
+
+def commonest_errors(result: SweepResult) -> list[str]:
+    errors = Counter(clip(run.error, 600) for run in result.runs if run.error)
+    return [f"{count(n, 'run')}: {error}" for error, n in errors.most_common(_MOST_ERRORS)]
