@@ -41,7 +41,8 @@ def listed(call):
 
 
 def label(call, word):
-    return next(id for id, text in listed(call).items() if word in text.lower())
+    ideas = {id: text.partition(" Explained:")[0] for id, text in listed(call).items()}
+    return next(id for id, text in ideas.items() if word in text.lower())
 
 
 def scripted(call):
