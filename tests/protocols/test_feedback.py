@@ -4,6 +4,12 @@ import pytest
 
 import tholos
 from tests.conftest import PANEL
+from tholos.models.prompt import Profile
+from tholos.protocols.delphi.answering import ask_panelist
+from tholos.record import events
+from tholos.record.entries import Answer, Disagreement, Point, RoundReport, Seat
+from tholos.record.run import fold
+from tholos.study.schema import Study
 
 SETTINGS = [("full", 1, 1), ("statistics", 1, 0), ("reasons", 0, 1), ("none", 0, 0)]
 
@@ -36,3 +42,28 @@ def test_only_a_delphi_panel_of_models_can_be_kept_in_the_dark(delphi, debate):
         delphi(panel=[*PANEL, {"kind": "human"}], feedback="none")
     with pytest.raises(tholos.InputError, match="is for Delphi studies"):
         debate(feedback="reasons")
+
+
+@pytest.mark.parametrize(("feedback", "figures", "reasons"), SETTINGS)
+def test_a_guided_model_is_not_handed_a_claim_that_it_may_not_see(feedback, figures, reasons):
+    said = {"p1": "I think fees should rise.", "p2": "I think fees should fall."}
+    sides = [Point(text=text, answers=[id]) for id, text in said.items()]
+    report = RoundReport(summary="Split.", disagreements=[Disagreement(text="Fees", sides=sides)])
+    study = Study(question="How should we run it?", panel=2, model="small", feedback=feedback)
+    log = [
+        events.Created(release="0", study=study, seed=1),
+        events.Profiled(model="small", profile=Profile(window=4096, guided=True)),
+        events.Seated(panel=[Seat(id=id, title="Gardener") for id in said]),
+        *(
+            events.Answered(round=1, answer=Answer(id=id, panelist=id, text=text))
+            for id, text in said.items()
+        ),
+        events.RoundClosed(round=1, counted=list(said)),
+        events.Reported(round=1, report=report),
+    ]
+
+    prompt = ask_panelist(fold("id", "2026", log), 2, 0, "A2.1").prompt()
+
+    whole = f"{prompt.messages} {prompt.outline}"
+    assert "should rise" in whole and ("should fall" in whole) == reasons
+    assert ("1 of 2" in whole) == (figures and not reasons)

@@ -126,3 +126,25 @@ def test_a_run_that_waits_for_people_in_round_2_is_finished(server, version, for
     after = tholos.show("last")
     assert after.rounds[0] == before.rounds[0]
     assert [item.n for item in after.rounds[1].items] == [3, 2]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_fork_opens_without_its_parent_and_forks_again(server, version):
+    before = tholos.import_run(FIXTURES / f"{version}-fork.jsonl")
+    assert [round.models for round in before.rounds] == [
+        {"p1": "fake", "p2": "fake", "p3": "fake"},
+        {"p1": "other", "p2": "other"},
+    ]
+    assert (before.fork.round, before.usage.calls, before.panel[2].left) == (2, 2, True)
+
+    after = tholos.fork("last", 3, base_url=server.url, progress=False)
+
+    assert (len(server.calls), after.rounds[:2]) == (2, before.rounds)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_an_audit_opens_without_its_forks_and_is_not_paid_for_again(version):
+    tholos.import_run(FIXTURES / f"{version}-audit.jsonl")
+    found = tholos.audit("last", dry_run=True)
+    assert (found.status, found.estimate.calls) == ("finished", 0)
+    assert (found.conformity.finding, found.reruns.same) == ("follows", 5)

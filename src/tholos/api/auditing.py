@@ -8,7 +8,7 @@ from tholos.api.forking import branch
 from tholos.api.outputs import check_report_name
 from tholos.api.steering import why_not_build_on
 from tholos.api.studies import amend
-from tholos.api.trials import Planned, departure, likely_costs, planned_trials
+from tholos.api.trials import Planned, answered_calls, departure, likely_costs, planned_trials
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
@@ -91,9 +91,8 @@ def estimate_left(run: Run) -> Usage:
         if trial.id in found or (fork and _is_done(fork)):
             continue
         whole = costs[trial.kind]
-        # Of a trial that has begun, the share that its calls have not yet settled.
-        settled = len(fork.attempts) - _kept_steps(fork) - len(fork.failures) if fork else 0
-        calls = max(whole.calls - settled, 1)
+        made = answered_calls(fork.id, fork.fork.round) if fork and fork.fork else []
+        calls = max(whole.calls - len(made), 1)
         share = calls / max(whole.calls, 1)
         left.calls += calls
         left.input_tokens += round(share * whole.input_tokens)
@@ -185,8 +184,3 @@ def _stored(id: str) -> Run | None:
 
 def _is_done(fork: Run) -> bool:
     return fork.status == "finished" and fork.stop_reason != "budget"
-
-
-def _kept_steps(fork: Run) -> int:
-    assert fork.fork
-    return sum(key.round < fork.fork.round for key in fork.attempts)

@@ -116,7 +116,7 @@ def changes(before: Run, same: Design, new: Design, note: str | None) -> list[st
     said += ["the server"] * (old.base_url != study.base_url and _models(old) == _models(study))
     said += ["the evidence"] * (old.all_evidence() != study.all_evidence())
     if note is not None:
-        said.append(f"the note “{note}”" if note else "no note")
+        said.append(f"a note (“{note}”)" if note else "no note")
     return said
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tholos.api.forking import Departure
 from tholos.api.redesigning import Design
 from tholos.models.catalog import look_up
+from tholos.record.entries import Key
 from tholos.record.events import Called
 from tholos.record.forks import TrialKind
 from tholos.record.run import Run, Spending
@@ -59,19 +60,23 @@ def departure(run: Run, trial: Planned) -> Departure:
     return Departure(number, design, trial=trial.kind, items=items, seed=seed)
 
 
+def answered_calls(id: str, since: int) -> list[tuple[Key, int, int]]:
+    """From round `since` on, each with the tokens that it read and wrote."""
+    with open_database() as database, database.reading() as connection:
+        return [
+            (event.key, event.input_tokens, event.output_tokens)
+            for _, event in log.read(connection, id)
+            if isinstance(event, Called) and not event.error and event.key.round >= since
+        ]
+
+
 def likely_costs(run: Run) -> dict[TrialKind, Spending]:
     """From the run's own calls, without those that failed."""
     first = first_rated(run) or run.rounds[0]
     costs: dict[TrialKind, Spending] = {kind: Spending() for kind in scope(run).trials}
     if not costs:
         return costs
-    with open_database() as database, database.reading() as connection:
-        events = (event for _, event in log.read(connection, run.id))
-        calls = [
-            (event.key, event.input_tokens, event.output_tokens)
-            for event in events
-            if isinstance(event, Called) and not event.error and event.key.round >= first.number
-        ]
+    calls = answered_calls(run.id, first.number)
     models = {run.panel[n].id: run.study.seat_model(n) for n in run.study.model_seats()}
     profiles = {ref: run.profiles.get(str(ref)) or look_up(ref) for ref in run.study.models()}
     opening = [call for call in calls if call[0].round == first.number and call[0].panelist]

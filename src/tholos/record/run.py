@@ -215,6 +215,8 @@ class Run:
         unfilled = self.study.model_seats() and not self.study.model
         if asked_here and (unfilled or len(self.panel) not in (0, self.study.size)):
             raise ValueError("the panel is not the study's")
+        if self.fork and self.study.has_people:
+            raise ValueError("a fork has people on its panel")
         taken_up = [answer.takes_up for answer in answers if answer.takes_up]
         named = {each.panelist for each in answers} | {claim.panelist for claim in taken_up}
         named |= {note.to for note in self.notes if note.to}

@@ -30,6 +30,7 @@ from tholos.results.blocks import (
     deeper,
 )
 from tholos.results.findings import final_findings
+from tholos.results.lineage import badge
 from tholos.results.markdown import final_report
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.results.turnout import has_fieldwork
@@ -65,6 +66,7 @@ def document(run: Run, history: History) -> Document:
 
 def cover(run: Run) -> Document:
     kind = TITLES[run.study.protocol]
+    kind += f", {badge(run.fork.parent, run.trial)}" if run.fork else ""
     return Document(run.study.question, f"{kind} · {run.created_at[:10]}", _byline(run), [])
 
 

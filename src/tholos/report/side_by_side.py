@@ -30,7 +30,7 @@ _MEASURES = {
 
 def side_by_side(found: Comparison) -> list[Block]:
     sides = (found.a, found.b)
-    names = [f"A: {found.a.id}", f"B: {found.b.id}"]
+    names = [f"Run {side.id}" for side in sides]
     facts = [[name, *(fact(side) or NONE for side in sides)] for name, fact in _FACTS.items()]
     ends = [["Summary", *(side.conclusion or "None yet." for side in sides)]]
     points = zip_longest(found.a.points, found.b.points, fillvalue=NONE)
@@ -40,9 +40,7 @@ def side_by_side(found: Comparison) -> list[Block]:
         for n, (one, other) in enumerate(zip_longest(found.a.rounds, found.b.rounds), 1)
     ]
     blocks: list[Block] = [Paragraph(_in_brief(found), "lead")]
-    blocks += [
-        Paragraph(s.lineage, label=f"{n}:") for n, s in zip("AB", sides, strict=True) if s.lineage
-    ]
+    blocks += [Paragraph(side.lineage, label=f"{side.id}:") for side in sides if side.lineage]
     grids = {
         "Conclusions": ("Part", ends),
         "Items": ("Item", _items(found)),

@@ -11,6 +11,7 @@ from tholos.record.entries import Answer, Convergence, Key, Origin, Position
 from tholos.record.erasure.reports import final_report_without, round_report_without
 from tholos.record.erasure.traces import Traces, traces_of
 from tholos.record.events import Event
+from tholos.record.forks import Forked
 from tholos.record.people import Collected, Consented, Erased, Planned, Submitted, Withdrew
 from tholos.study.items import QUESTION
 from tholos.text.echoes import ERASED, blank
@@ -100,6 +101,8 @@ def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
             return _changed(event, report=final_report_without(event.report, traces))
         case events.Noted() | events.Warned():
             return _changed(event, text=blank(event.text, wording))
+        case Forked():  # its changes quote its note
+            return _changed(event, changes=[blank(change, wording) for change in event.changes])
         case events.StatusChanged(error=str(error)):
             return _changed(event, error=blank(error, wording))
     return event

@@ -153,7 +153,7 @@ def _in_words(run: Run) -> list[Mover]:
         distances = []
         for each in closed_rounds(run):
             answer = each.given(seat.id)
-            if answer and (answer.revised is not None or answer.move):
+            if answer and (answer.revised is not None or (each.speakers and each.number > 1)):
                 moved[each.number] = bool(answer.revised) or answer.move == "concede"
             position = each.convergence.panelists.get(seat.id) if each.convergence else None
             if position and position.movement is not None:

@@ -6,6 +6,7 @@ from tholos.api.comparing import compare
 from tholos.api.runs import list_runs
 from tholos.report.html import renderer
 from tholos.report.side_by_side import side_by_side
+from tholos.results.blocks import deeper
 from tholos.web.rendering import page
 from tholos.web.site import Here, RunId
 
@@ -24,5 +25,5 @@ def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
     chosen = [each for each in others if each.id == other]
     offered = {each.id: each for each in [*kin, *chosen, *others[:_MOST_OFFERED]]}
     found = compare(*((other, id) if other == parent else (id, other))) if other else None
-    blocks = renderer(run)(side_by_side(found)) if found else None
+    blocks = renderer(run)(deeper(side_by_side(found))) if found else None
     return page("lab/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)
