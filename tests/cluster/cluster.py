@@ -16,6 +16,7 @@ from tholos.progress import Progress
 from tholos.store.database import open_database
 
 CALLS_A_RUN = 2 * (len(PANEL) + 1) + 1
+WHOLE = {("finished", CALLS_A_RUN)}
 
 
 def sweep_file(server, runs, **fields):

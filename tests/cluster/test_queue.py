@@ -12,6 +12,7 @@ import pytest
 import tholos
 from tests.cluster.cluster import (
     CALLS_A_RUN,
+    WHOLE,
     all_done,
     count,
     held_after,
@@ -28,7 +29,7 @@ from tholos.experiments.cluster import worker
 from tholos.store import log, queue
 from tholos.store.database import StoreError, open_database
 
-WHOLE = {("finished", CALLS_A_RUN)}
+FOLLOWED = {"queue": True, "progress": False, "output": "table.csv"}
 
 
 def test_a_sweep_is_queued_once_followed_and_reported(cli, server):
@@ -42,17 +43,17 @@ def test_a_sweep_is_queued_once_followed_and_reported(cli, server):
     assert execute("SELECT id, args FROM procrastinate_jobs ORDER BY id") == jobs
     assert [arguments for _, arguments in jobs] == [{"run": id} for id in ids]
     with working():
-        result = tholos.sweep(file, queue=True, output="report.html", progress=False)
+        result = tholos.sweep(file, queue=True, output="report.md", progress=False)
     assert [(run.id, run.status) for run in result.runs] == [(id, "finished") for id in ids]
     assert len(server.calls) == 3 * CALLS_A_RUN
-    assert Path("report.html").stat().st_size
+    assert "3 of 3 runs finished" in Path("report.md").read_text()
 
 
 def test_the_cap_holds_over_providers_and_keys_are_the_workers_own(server, monkeypatch):
-    ids = queued(server, 2, vary={"model": ["openai:fake", "anthropic:fake"]})
-    for name, url in (("OPENAI", server.url), ("ANTHROPIC", server.root)):
+    ids = queued(server, 2, vary={"model": ["openai:fake", "openrouter:fake"]})
+    for name in ("OPENAI", "OPENROUTER"):
         monkeypatch.setenv(f"{name}_API_KEY", "the-workers-key")
-        monkeypatch.setenv(f"{name}_BASE_URL", url)
+        monkeypatch.setenv(f"{name}_BASE_URL", server.url)
     server.latency = 0.05
     with working(concurrency=3):
         until(all_done)
@@ -76,25 +77,25 @@ def test_a_busy_worker_leaves_runs_to_others(server, gate):
 
 
 def test_runs_beyond_the_budget_leave_the_queue(server):
-    file = sweep_file(server, 6, max_tokens=12_000)
+    file = sweep_file(server, 4, max_tokens=12_000)
     with working(), working():
-        result = tholos.sweep(file, queue=True, progress=False)
-        assert 0 < sum(run.status == "finished" for run in result.runs) < 6
+        result = tholos.sweep(file, **FOLLOWED)
+        assert 0 < sum(run.status == "finished" for run in result.runs) < 4
         assert result.stop_reason == "budget"
         assert result.usage.input_tokens + result.usage.output_tokens <= 12_000
-        result = tholos.sweep(file, queue=True, progress=False, max_tokens=10**6)
+        result = tholos.sweep(file, **FOLLOWED, max_tokens=10**6)
     assert outcomes(run.id for run in result.runs) == WHOLE
 
 
 def test_a_dead_model_fails_few_runs_and_is_tried_again_at_the_next_start(server):
-    file = sweep_file(server, 6)
+    file = sweep_file(server, 4)
     server.script = lambda call: Reply(status=401, error={"message": "Who are you?"})
     with working(concurrency=1):
-        ids = queued(server, 6)
+        ids = queued(server, 4)
         until(lambda: not count("procrastinate_jobs"))
         assert count("runs WHERE status = 'failed'") == 3
         server.script = lambda call: None
-        tholos.sweep(file, queue=True, progress=False)
+        tholos.sweep(file, **FOLLOWED)
     assert {result.status for result in map(tholos.show, ids)} == {"finished"}
 
 

@@ -11,6 +11,7 @@ import pytest
 import tholos
 from tests.cluster.cluster import (
     CALLS_A_RUN,
+    WHOLE,
     all_done,
     count,
     held_after,
@@ -23,7 +24,6 @@ from tests.store.stores import execute
 
 IN_FLIGHT = 5
 FLAGS = ["worker", "--concurrency", str(IN_FLIGHT), "--patience", "1.5"]
-WHOLE = {("finished", CALLS_A_RUN)}
 # It stops itself with its run's row and the sweep's locked, which every other run needs too.
 FREEZES_IN_A_TRANSACTION = """
 import os, signal
@@ -79,7 +79,7 @@ def test_a_frozen_worker_wakes_to_repeat_nothing_and_end_nothing(cli, server, ga
     assert "silent for too long" in cli.finish(worker).stderr
 
 
-def test_a_worker_frozen_inside_a_transaction_holds_nobody_up(cli, server, monkeypatch):
+def test_a_worker_frozen_inside_a_transaction_holds_nobody_up(cli, server):
     ids = queued(server, 2, max_tokens=10**7)
     command = [sys.executable, "-c", FREEZES_IN_A_TRANSACTION, *FLAGS]
     worker = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
