@@ -35,11 +35,16 @@ def resampled(rows: Values, statistic: Callable[[Values], float], seed: int) -> 
     A plain percentile interval is too narrow on few rows, so its tails are moved out to where
     Student's t has them. It is centred on the estimate, since repeated rows bias some statistics.
     """
+    from scipy.special import stdtrit
+
     n, estimate = len(rows), statistic(rows)
     draws = np.random.default_rng(seed).integers(n, size=(RESAMPLES, n))
     found = np.array([statistic(rows[draw]) for draw in draws])
     found = found[~np.isnan(found)]
-    return _percentiles(found - found.mean() + estimate, estimate, n)
+    _, low, high = _percentiles(found - found.mean() + estimate, estimate, n)
+    # On a handful of rows no resample goes far enough, so the standard error sets a floor.
+    reach = float(stdtrit(n - 1, 1 - _TAIL) * found.std()) * math.sqrt(n / (n - 1))
+    return Interval(estimate, min(low, estimate - reach), max(high, estimate + reach))
 
 
 def resampled_mean(values: Values, seed: int) -> Interval:
