@@ -1,5 +1,6 @@
 """`worker`."""
 
+import gc
 import signal
 from contextlib import suppress
 from typing import Annotated
@@ -23,6 +24,7 @@ def worker(
     """Advance the runs that `sweep --queue` has queued. Needs PostgreSQL."""
     from tholos.api import working
 
+    gc.set_threshold(100_000)  # it runs for weeks, so what failed calls leave must not pile up
     signal.signal(signal.SIGTERM, _terminate)
     with suppress(_Terminated):
         working.worker(concurrency=concurrency, patience=patience)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ValidationError
@@ -108,25 +108,32 @@ def schema_of(
 ) -> dict[str, Any]:
     """A flat, strict JSON schema. By field name, `choices` and `lengths` narrow it."""
     source = _json_schema(shape)
+    return _flatten(source, "", source.get("$defs", {}), choices or {}, lengths or {})
 
-    def flatten(node: dict[str, Any], name: str) -> dict[str, Any]:
-        if "$ref" in node:
-            node = source["$defs"][node["$ref"].rpartition("/")[2]]
-        if node["type"] == "object":
-            fields = node["properties"].items()
-            return object_schema({key: flatten(value, key) for key, value in fields})
-        if node["type"] == "string" and choices and name in choices:
-            return {"type": "string", "enum": list(choices[name])}
-        if node["type"] != "array":
-            return {key: node[key] for key in ("type", "enum") if key in node}
-        flat: dict[str, Any] = {"type": "array", "items": flatten(node["items"], name)}
-        if choices and name in choices:
-            flat["minItems"] = 1
-        if lengths and name in lengths:
-            flat |= {"minItems": lengths[name], "maxItems": lengths[name]}
-        return flat
 
-    return flatten(source, "")
+# Not a closure: one that calls itself is a cycle, which each call would leave to the collector.
+def _flatten(
+    node: dict[str, Any],
+    name: str,
+    defined: Mapping[str, Any],
+    choices: Mapping[str, Sequence[str]],
+    lengths: Mapping[str, int],
+) -> dict[str, Any]:
+    inner = partial(_flatten, defined=defined, choices=choices, lengths=lengths)
+    if "$ref" in node:
+        node = defined[node["$ref"].rpartition("/")[2]]
+    if node["type"] == "object":
+        return object_schema({key: inner(value, key) for key, value in node["properties"].items()})
+    if node["type"] == "string" and name in choices:
+        return {"type": "string", "enum": list(choices[name])}
+    if node["type"] != "array":
+        return {key: node[key] for key in ("type", "enum") if key in node}
+    flat: dict[str, Any] = {"type": "array", "items": inner(node["items"], name)}
+    if name in choices:
+        flat["minItems"] = 1
+    if name in lengths:
+        flat |= {"minItems": lengths[name], "maxItems": lengths[name]}
+    return flat
 
 
 @cache

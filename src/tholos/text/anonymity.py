@@ -39,7 +39,8 @@ def anonymise(text: str, title: str, *, emoji: str = "", background: str = "") -
     lowered = marked.casefold()
     # Compiling a title's patterns costs more than all the rest, and most answers need none.
     mentioned = any(word in lowered for word in words(title) if len(word) > 1)
-    for pattern in [*(_own_role(title) if mentioned else []), *_ANY_ROLE]:
+    any_role = _ANY_ROLE if "as " in lowered or "being " in lowered else []
+    for pattern in [*(_own_role(title) if mentioned else []), *any_role]:
         marked = pattern.sub(_GAP, marked)
     return _close_gaps(marked) if _GAP in marked else text
 
