@@ -7,6 +7,7 @@ import pytest
 
 import tholos
 from tholos.api.studies import declare
+from tholos.api.sweeping import estimate_sweep
 from tholos.cli.app import app
 from tholos.study.schema import Study
 
@@ -22,6 +23,9 @@ def blocks(language):
 @pytest.mark.parametrize("study", blocks("yaml"), ids=lambda text: text[:30])
 def test_study_files(study):
     Path("study.yaml").write_text(study)
+    if study.startswith("# sweep.yaml"):
+        assert estimate_sweep("study.yaml", {}).calls
+        return
     people_only = "kind: human" in study and not declare("study.yaml", {}).model
     assert bool(tholos.estimate("study.yaml").calls) != people_only
 

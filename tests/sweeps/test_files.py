@@ -98,8 +98,8 @@ def test_questions_read_the_same_from_every_format():
         ):
             sheet.write_row(row, 0, cells)
     files = {
-        "q_csv": "id;question;answer;source\n7;A?;Yes;me\n\n8;B?;NO\n9;C?;",
-        "q_jsonl": '{"id": 7, "question": "A?", "answer": true}\n\n'
+        "q_csv": "id;question;answer;source\n7;A?;Yes.;me\n\n8;B?;NO\n9;C?;",
+        "q_jsonl": '{"id": 7, "question": "A?", "answer": true},\n```\n'
         '{"id": 8, "text": "B?", "outcome": 0}\n{"id": 9, "question": "C?", "answer": null}',
         "q_yaml": "- {id: 7, question: 'A?', answer: yes}\n"
         "- {id: 8, question: 'B?', answer: false}\n- {id: 9, question: 'C?'}",
@@ -158,3 +158,9 @@ def test_a_missing_key_stores_nothing():
     with refused("OPENAI_API_KEY"):
         tholos.sweep("sweep.yaml")
     assert tholos.list_runs() == []
+
+
+def test_the_example_is_a_sweep_of_two_models_on_known_answers():
+    read = declare_sweep(Path(__file__).parents[2] / "examples" / "sweep.yaml", {})
+
+    assert read.outline() == "2 conditions, 6 questions (6 with a known answer) and 1 repeat"

@@ -258,6 +258,26 @@ def test_a_cancelled_run_stays_so_and_a_paused_one_goes_on(sweep):
     assert [run.status for run in sweep(repeats=2).runs] == ["cancelled", "finished"]
 
 
+def test_a_run_that_is_deleted_before_its_turn_stops_nothing(sweep, server):
+    server.script = lambda call: tholos.delete("last") if call.number == 1 else None
+
+    assert sweep(repeats=3, concurrency=1).counts == {"finished": 2}
+
+
+def test_runs_taken_over_with_too_little_do_not_wait_for_each_other(sweep_file):
+    id, _ = store_sweep(declare_sweep(sweep_file(repeats=2, max_tokens=4000), {}))
+    with open_database() as database:
+        for run in (runs := to_do(database, id)):
+            with database.writing(run) as connection:
+                ledger.draw(connection, run, ledger.Amount(), ledger.Amount(2000))
+
+    async def work():
+        async with Commons() as commons, asyncio.timeout(60):
+            return await asyncio.gather(*(advance_run(r, commons, Progress(False)) for r in runs))
+
+    assert sorted(asyncio.run(work())) == ["ended", "no_budget"]
+
+
 def test_a_sweep_outlives_a_backup_and_goes_with_delete(sweep, delphi, server):
     own, stopped = delphi(), sweep(repeats=3, max_tokens=5000)
     backup, before = tholos.backup("backup.zip"), len(server.calls)

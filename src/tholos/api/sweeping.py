@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 class SweepEstimate(Usage):
     """Of the runs that have not finished."""
 
+    design: str
     runs: int
     finished: int
 
@@ -61,6 +62,7 @@ def sweep(
     _check_output(output)
     plan, shown = declare_sweep(file, {**options, "repeats": repeats}), SweepProgress(progress)
     id, notes = store_sweep(plan, for_workers=queue)
+    shown.notice(f"{plan.outline()}.")
     for note in notes:
         shown.notice(note, "yellow")
     try:
@@ -89,7 +91,12 @@ def estimate_sweep(file: PathLike, options: Mapping[str, Any]) -> SweepEstimate:
     ended = {member.cell for member in members if member.status in ("finished", "cancelled")}
     studies = [cell.study for cell in plan.cells if cell.digest not in ended]
     usage = usage_of(estimate_runs(studies, plan.terms))
-    return SweepEstimate(**dict(usage), runs=len(studies), finished=len(plan.cells) - len(studies))
+    return SweepEstimate(
+        **dict(usage),
+        design=plan.outline(),
+        runs=len(studies),
+        finished=len(plan.cells) - len(studies),
+    )
 
 
 def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:

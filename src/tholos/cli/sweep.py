@@ -103,6 +103,7 @@ def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(estimate.model_dump())
         return
+    print(f"{estimate.design}.")
     beside = f", beside {estimate.finished:,} that have ended" * bool(estimate.finished)
     print(f"Estimate for {count(estimate.runs, 'run')}{beside}: {usage_line(estimate)}.")
     print("That is for all the rounds, with no retry and no hidden reasoning. Nothing was called.")

@@ -75,7 +75,8 @@ def standing(member: Row[Any]) -> str:
     if log.awaits_a_worker(member):
         return QUEUED
     status = log.status_of(member)
-    return NOT_STARTED if status == "interrupted" and member.last_seq == 1 else status
+    untouched = member.seq == member.last_seq and not (member.tokens or member.held)
+    return NOT_STARTED if status == "interrupted" and untouched else status
 
 
 def tallies(connection: Connection) -> dict[str, Counter[str]]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from tholos.models.names import ModelRef
 from tholos.study.fields import Declared, Number, Whole
 from tholos.study.schema import MAX_PANEL
+from tholos.text.plain import count
 
 FACTORS = ("model", "panel", "rounds", "protocol", "feedback", "temperature")
 MAX_RUNS = 10_000
@@ -71,4 +72,14 @@ def describe(condition: dict[str, str]) -> str:
         level if factor in ("model", "protocol") else f"{factor} {level}"
         for factor, level in condition.items()
     ]
-    return ", ".join(levels) or "The study"
+    return " · ".join(levels) or "The study"
+
+
+def outline(conditions: int, questions: list[Question], repeats: int) -> str:
+    """It counts the known answers, so that a column which was not recognised shows at once."""
+    known = sum(question.answer is not None for question in questions)
+    answers = f" ({known:,} with a known answer)" * bool(known or len(questions) > 1)
+    return (
+        f"{count(conditions, 'condition')}, {count(len(questions), 'question')}{answers} "
+        f"and {count(repeats, 'repeat')}"
+    )

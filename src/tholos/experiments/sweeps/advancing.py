@@ -28,7 +28,7 @@ from tholos.store.owner import Owner, Replaced, own
 from tholos.study.sweep import Terms
 
 Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
-"""`ended`: the run is not running, and its log says why. `elsewhere`: another process has it.
+"""`ended`: the run is not running, or has been deleted. `elsewhere`: another process has it.
 After the other two it is left as it stands, for the sweep's next start."""
 
 _FINISH = Decide(StatusChanged(status="finished"))
@@ -46,9 +46,9 @@ async def advance_run(
 
     with open_database() as database:
         with database.reading() as connection:
-            row, sweep = log.run_row(connection, id), sweeps.sweep_of(connection, id)
-        if sweep is None:
-            raise InputError(f"Run {id} is in no sweep. Continue it with: tholos resume {id}")
+            if (sweep := sweeps.sweep_of(connection, id)) is None:
+                return "ended"
+            row = log.run_row(connection, id)
         if row.status != "running":
             return "ended"
         if is_owned(row):
@@ -88,9 +88,7 @@ async def _advance(
         except Withheld:
             continue  # other runs may yet give back enough
         finally:
-            allowance.forget()
-            with owner.writing() as connection:
-                ledger.settle(connection, run.id, ledger.spent(run.spending), owner.seq)
+            allowance.settle()
     if run.status == "failed":
         commons.health.run_failed(models)
     return "ended"

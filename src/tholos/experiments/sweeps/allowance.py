@@ -49,6 +49,9 @@ class Allowance(Budget):
         owner = self._owner
         least = spent(owner.run.spending).plus(self._next_call)
         wanted = estimate.at_least(least)
+        if self._draw(wanted, wanted):
+            return True
+        self.settle()  # a run that waits holds nothing, not even what a dead owner drew
         while not self._draw(wanted, wanted):
             if not ledger.more_may_come(owner.database, self._sweep, owner.run.id):
                 if not (admitted := self._draw(least, wanted)):
@@ -59,9 +62,11 @@ class Allowance(Budget):
             owner.beat()
         return True
 
-    def forget(self) -> None:
-        """What was left has gone back to the sweep."""
-        self._granted = Amount()
+    def settle(self) -> None:
+        """Give back what is left."""
+        owner, self._granted = self._owner, Amount()
+        with owner.writing() as connection:
+            ledger.settle(connection, owner.run.id, spent(owner.run.spending), owner.seq)
 
     def calibrate(self, prompt: Prompt, counted: int) -> None:
         super().calibrate(prompt, counted)

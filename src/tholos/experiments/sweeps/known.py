@@ -8,7 +8,7 @@ from typing import Any
 from tholos.study.items import Item
 from tholos.study.sheet import listed
 from tholos.study.sweep import Known
-from tholos.text.plain import one_line
+from tholos.text.plain import fingerprint, one_line
 
 _OUTCOMES = dict.fromkeys(("yes", "y", "true"), 1.0) | dict.fromkeys(("no", "n", "false"), 0.0)
 
@@ -19,7 +19,7 @@ def kind_of(answers: Sequence[Any]) -> str:
         return "open"
     outcomes = sum(_outcome(answer) is not None for answer in answers)
     numbers = sum(_number(answer) not in (None, 0, 1) for answer in answers)
-    worded = any(_text(answer) in _OUTCOMES for answer in answers)
+    worded = any(fingerprint(_text(answer)) in _OUTCOMES for answer in answers)
     if numbers and not (worded and outcomes >= numbers):
         return "quantity"
     return "probability" if outcomes else "open"
@@ -56,7 +56,7 @@ def _text(given: Any) -> str:
 
 def _outcome(given: Any) -> float | None:
     number = _number(given)
-    return number if number in (0, 1) else _OUTCOMES.get(_text(given))
+    return number if number in (0, 1) else _OUTCOMES.get(fingerprint(_text(given)))
 
 
 def _number(given: Any) -> float | None:

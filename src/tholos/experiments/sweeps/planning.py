@@ -19,7 +19,7 @@ from tholos.models.catalog import look_up
 from tholos.study.items import QUESTION
 from tholos.study.schema import Study
 from tholos.study.source import StudySource, unknown
-from tholos.study.sweep import Question, Terms, describe, provider_of
+from tholos.study.sweep import Question, Terms, describe, outline, provider_of
 from tholos.text.plain import clip, one_line
 from tholos.text.urls import is_url
 
@@ -51,6 +51,9 @@ class Plan:
     cells: list[Cell]
     """Each local model's together. Then a repeat and a question at a time, so that a sweep which
     stops early has compared its conditions on the same questions."""
+
+    def outline(self) -> str:
+        return outline(len(self.conditions), self.questions, self.repeats)
 
     def runs_at_once(self) -> int:
         """A run may have only one call to make, so it takes a run for each call allowed."""

@@ -13,9 +13,18 @@ from tholos.study.sheet import listed, read_rows
 from tholos.study.source import Place, check_whole, read_yaml
 from tholos.text.plain import fingerprint
 
+_OTHER_ANSWERS = (
+    "truth",
+    "ground truth",
+    "true value",
+    "outcome",
+    "resolution",
+    "known",
+    "correct",
+)
 _FIELDS = {
     "question": ("question", "questions", "question text", "text", "statement", "prompt"),
-    "answer": ("answer", "answers", "known answer", "correct answer", "truth", "outcome"),
+    "answer": ("answer", "answers", "known answer", "correct answer", *_OTHER_ANSWERS),
     "id": ("id", "question id"),
     "kind": ("kind", "type"),
     "context": ("context", "background"),
@@ -78,7 +87,9 @@ def _yaml(path: Path) -> list[Entry]:
 def _json_lines(path: Path) -> Iterator[Entry]:
     for number, line in enumerate(read_text(path, max_megabytes=MAX_MEGABYTES).split("\n"), 1):
         where = f"{path}, line {number}"
-        if not (line := line.strip().lstrip("\ufeff")):
+        # Lines that were cut from a JSON array, or pasted with a code fence, are as plain.
+        line = line.strip().lstrip("\ufeff").removesuffix(",")
+        if line in ("", "[", "]") or line.startswith(("#", "//", "```")):
             continue
         try:
             given = json.loads(line, strict=False)

@@ -30,6 +30,7 @@ from tholos.results.blocks import (
 from tholos.results.figures import listed
 from tholos.results.usage import usage_line
 from tholos.stats.uncertainty import RESAMPLES
+from tholos.study.sweep import outline
 from tholos.text.plain import capitalise, clip, count
 
 _ENOUGH_UNITS = 20
@@ -54,8 +55,8 @@ def sweep_document(result: SweepResult) -> Document:
 
 
 def findings(result: SweepResult) -> list[Block]:
-    design = [count(len(result.conditions), "condition"), count(len(result.questions), "question")]
-    lead = f"{', '.join(design)} and {count(result.repeats, 'repeat')}: {result.progress}."
+    design = outline(len(result.conditions), result.questions, result.repeats)
+    lead = f"{design}: {result.progress}."
     found = [
         b for each in result.conditions for b in _did_it_help(each, len(result.conditions) > 1)
     ]
@@ -87,7 +88,7 @@ def caveats(result: SweepResult) -> list[str]:
         few = min(n for n in sizes if n >= FEWEST_UNITS)
         notes.append(
             f"Brackets hold 95% intervals, from {RESAMPLES:,} bootstrap resamples of {unit}s, "
-            "with no correction for making many comparisons."
+            "uncorrected for making many comparisons: about 1 in 20 shows a false difference."
             + f" With only {few} {unit}s they are rough."
             * (few < _ENOUGH_UNITS)
         )
@@ -95,7 +96,7 @@ def caveats(result: SweepResult) -> list[str]:
         notes.append("There is one question, so nothing here shows what holds for others.")
     if sizes and not any("first_spread" in each.measures for each in result.conditions):
         notes.append(
-            "Convergence in meaning and persona consistency need embeddings, and lack them."
+            "Convergence in meaning and persona consistency are left out: they need embeddings."
         )
     if any(question.answer is not None for question in result.questions):
         notes.append("A model may have met these questions and their answers in its training.")
