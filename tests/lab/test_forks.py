@@ -39,6 +39,8 @@ def test_a_fork_pays_only_for_its_own_rounds_and_names_each_rounds_model(delphi,
     assert f"fork of run {parent.id}, from round 3" in report
     assert "rounds 1 and 2, answered by fake" in report and "from fake to other" in report
     assert tholos.show(parent.id).model_dump() == parent.model_dump()
+    earlier, _ = fork(result, 2)
+    assert earlier.fork.changes == ["the models, from fake to other"]
 
 
 @pytest.mark.parametrize("items", [None, ITEMS])

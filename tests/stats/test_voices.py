@@ -44,3 +44,10 @@ def test_an_interval_on_five_items_seldom_finds_what_is_not_there():
 def test_the_exact_interval_matches_its_closed_form():
     assert share_interval(6, 6) == pytest.approx((1, 0.025 ** (1 / 6), 1))
     assert share_interval(0, 6) == pytest.approx((0, 0, 1 - 0.025 ** (1 / 6)))
+
+
+def test_a_crowd_of_three_blocs_is_three_voices():
+    crowd = noise(1, 3)[:40].repeat(100, axis=1)
+    assert voices_if_signal(crowd, 0).estimate == pytest.approx(3, rel=0.1)
+    kish = crowd.var(axis=0).mean() / crowd.mean(axis=1).var()
+    assert voices_if_bias(crowd, 0).estimate == pytest.approx(kish)

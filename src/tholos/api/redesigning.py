@@ -15,6 +15,7 @@ from tholos.text.plain import count
 _SETTINGS = ("feedback", "words", "temperature", "seed", "max_cost", "max_tokens")
 _MAY_CHANGE = {*RunOptions.__annotations__, *_SETTINGS, "panel", "prompts", "rounds"}
 _MAY_CHANGE |= {"facilitator", "quorum", "turns", "review", "send_key"}
+_LIMITS = ("rounds", "max_cost", "max_tokens", "quorum")
 _ROLE = {"title", "background", "beliefs", "group"}
 
 
@@ -98,7 +99,9 @@ def _placed(given: Panelist, free: dict[str | None, Panelist]) -> Placed:
 
 def changes(before: Run, same: Design, new: Design, note: str | None) -> list[str]:
     """In words for a report, so with no address and no path."""
-    old, study, said = same.study, new.study, []
+    # The parent may have changed since the kept rounds, and that too is a change from them.
+    limits = {name: getattr(same.study, name) for name in _LIMITS}
+    old, study, said = before.study.model_copy(update=limits), new.study, []
     if people := sum(seat.kind == "human" for seat in before.panel):
         said.append(f"the {count(people, 'person')} on the panel took no further part")
     staying = {id for id, _ in new.panel}
@@ -114,7 +117,7 @@ def changes(before: Run, same: Design, new: Design, note: str | None) -> list[st
     said += [f"{name}, from {a} to {b}" for name, (a, b) in pairs.items() if a != b]
     said += [f"the prompt {n}" for n, text in study.prompts.items() if text != old.prompts.get(n)]
     said += ["the server"] * (old.base_url != study.base_url and _models(old) == _models(study))
-    said += ["the evidence"] * (old.all_evidence() != study.all_evidence())
+    said += ["the evidence"] * (same.study.all_evidence() != study.all_evidence())
     if note is not None:
         said.append(f"a note (“{note}”)" if note else "no note")
     return said

@@ -19,7 +19,15 @@ def voices_if_bias(values: Values, seed: int) -> Interval | None:
     nobody's answers vary."""
     if values.var(axis=0).max() < _NOTHING:
         return None
-    return _reciprocal(resampled(values, _shared_variance, seed), 0, values.shape[1])
+    size = values.shape[1]
+
+    def shared(rows: Values) -> float:
+        """The variance of the panel's mean, over that of one panelist."""
+        of_the_mean = rows[:, 0].var()
+        return _ratio(of_the_mean, of_the_mean + rows[:, 1:].var(axis=0).sum() / size)
+
+    parts = np.column_stack([values.mean(axis=1), _departures(values)])
+    return _reciprocal(resampled(parts, shared, seed), 0, size)
 
 
 def voices_if_signal(values: Values, seed: int) -> Interval | None:
@@ -27,9 +35,9 @@ def voices_if_signal(values: Values, seed: int) -> Interval | None:
     from it. Clones count as one, and two blocs as two."""
     if values.var(axis=0).max() < _NOTHING:
         return None
-    if math.isnan(_concentration(values)):
+    if (departures := _departures(values)).var(axis=0).max() < _NOTHING:
         return Interval(1, 1, 1)
-    return _reciprocal(resampled(values, _concentration, seed), 1, values.shape[1] - 1)
+    return _reciprocal(resampled(departures, _concentration, seed), 1, values.shape[1] - 1)
 
 
 def recurring(first: Values, second: Values, seed: int) -> Interval | None:
@@ -43,20 +51,20 @@ def recurring(first: Values, second: Values, seed: int) -> Interval | None:
     return Interval(*(min(max(each, 0.0), 1.0) for each in found))
 
 
-def _shared_variance(values: Values) -> float:
-    """The variance of the panel's mean, over that of one panelist."""
-    return _ratio(values.mean(axis=1).var(), values.var(axis=0).mean())
+def _departures(values: Values) -> Values:
+    """From each item's mean. A crowd is rotated into as few columns as there are items, which
+    keeps every product of two rows and makes resampling cheap."""
+    left = values - values.mean(axis=1, keepdims=True)
+    return np.linalg.qr(left.T, mode="r").T if left.shape[1] > len(left) else left
 
 
-def _concentration(values: Values) -> float:
+def _concentration(departures: Values) -> float:
     """The sum of the squared shares of the residuals' eigenvalues.
 
     Few items make any panel look concentrated, so both traces have their bias removed.
     """
-    left = values - values.mean(axis=1, keepdims=True)
-    left -= left.mean(axis=0)
-    free = len(values) - 1
-    gram = (left.T @ left if left.shape[1] < len(left) else left @ left.T) / free
+    left, free = departures - departures.mean(axis=0), len(departures) - 1
+    gram = left.T @ left / free
     trace, squares = float(np.trace(gram)), float((gram**2).sum())
     squares = free**2 / ((free - 1) * (free + 2)) * (squares - trace**2 / free)
     return _ratio(squares, trace**2 - 2 * squares / free)
