@@ -4,6 +4,7 @@ import pytest
 
 import tholos
 from tholos.api.studies import declare
+from tholos.api.sweeping import estimate_sweep
 
 STUDY = """\
 question: Should the café open on Sundays?
@@ -129,4 +130,5 @@ def test_a_model_file_is_found_beside_the_study(tmp_path):
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("examples/*.yaml")), ids=str)
 def test_the_examples_are_valid(path):
-    assert tholos.estimate(path).calls > 10
+    usage = estimate_sweep(path, {}) if "vary:" in path.read_text() else tholos.estimate(path)
+    assert usage.calls > 10

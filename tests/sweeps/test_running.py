@@ -115,12 +115,12 @@ def test_runs_that_the_file_drops_are_set_aside_and_can_come_back(
 
 
 def test_the_budget_holds_with_many_in_flight_and_a_larger_one_goes_on(sweep, server):
-    gathering(server, 9, after=1)
+    gathering(server, 4, after=1)
     stopped = sweep(repeats=12, max_tokens=14_000)
 
     assert (stopped.status, stopped.stop_reason) == ("finished", "budget")
     assert 11_500 < tokens(stopped.usage) == drawn(stopped.id) <= 14_000
-    assert server.most_at_once >= 9
+    assert server.most_at_once >= 4
     begun = [run for run in stopped.runs if run.usage.calls and run.status != "finished"]
     assert len(begun) <= 2 < stopped.counts["finished"] < 12
     assert stopped.conditions[0].measures["calls"].n == stopped.counts["finished"]

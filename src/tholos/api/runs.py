@@ -62,7 +62,11 @@ def delete(run: str) -> None:
 def _delete_sweep(database: Database, name: str) -> None:
     with database.reading() as connection:
         id = sweeps.find(connection, name).id
-    for each in [id, *sweeps.delete(database, id)]:
+    gone = set(sweeps.delete(database, id))
+    trials = [row.id for row in log.newest_first(database) if row.parent in gone and row.trial]
+    for each in trials:
+        log.delete(database, each)
+    for each in [id, *gone, *trials]:
         remove_files(each)
     default_report_path(id).with_suffix(".csv").unlink(missing_ok=True)
 

@@ -105,9 +105,7 @@ def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:
         done = f", of which {total - len(ids):,} have ended" * (len(ids) < total)
         shown.notice(f"Sweep {id}: {count(total, 'run')}{done}.")
         shown.begin(total, total - len(ids), estimate_run(plan.cells[0].study, plan.terms).calls)
-        outcomes = run_to_end(
-            drive(ids, plan.runs_at_once(), shown, lambda run, _: shown.ended(run))
-        )
+        outcomes = run_to_end(drive(ids, plan.runs_at_once(), shown, shown.ended))
     if skipped := outcomes["model_down"]:
         shown.notice(
             f"A model does not answer, so {count(skipped, 'run')} did not start.", "yellow"

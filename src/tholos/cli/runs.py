@@ -24,7 +24,7 @@ def list_runs(as_json: flags.Json = False) -> None:
     if not runs:
         say("There are no runs yet. Start one with `tholos delphi QUESTION`.")
     lines = [
-        (s.created_at, s.id, str(s.status), f"[sweep] {clip(s.name, 40)}: {s.progress}")
+        (s.created_at, s.id, s.standing, f"[sweep] {clip(s.name, 40)}: {s.progress}")
         for s in list_sweeps()
     ]
     for run in (run for run in runs if not run.sweep):

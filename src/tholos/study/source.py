@@ -126,7 +126,7 @@ class StudySource:
         return f"{self._where(location)}: {problem}"
 
     def _where(self, location: Location) -> str:
-        if place := location and self.elsewhere.get(location[0]):
+        if location and (place := self.elsewhere.get(location[0])):
             return place if isinstance(place, str) else place.field(location[1:])
         if self.path is None or (location and location[0] in self.options):
             return _name(location)

@@ -13,7 +13,7 @@ _POLL_SECONDS = 1.0
 
 
 async def drive(
-    ids: Sequence[str], at_once: int, watcher: Watcher, on_end: Callable[[str, Outcome], None]
+    ids: Sequence[str], at_once: int, watcher: Watcher, on_end: Callable[[str], None]
 ) -> Counter[Outcome]:
     """Runs that another process has are waited for, and taken over if it dies."""
     waiting, outcomes = deque(ids), Counter[Outcome]()
@@ -26,7 +26,8 @@ async def drive(
                 await asyncio.sleep(_POLL_SECONDS)
             else:
                 outcomes[outcome] += 1
-                on_end(id, outcome)
+                if outcome != "no_budget":
+                    on_end(id)
                 await asyncio.sleep(0)  # a run that was skipped has not let Ctrl-C in
 
     async with Commons() as commons:

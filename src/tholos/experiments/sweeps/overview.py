@@ -29,6 +29,10 @@ class Overview(BaseModel):
         return sum(self.counts.values())
 
     @property
+    def standing(self) -> str:
+        return "out of budget" if self.stop_reason else self.status
+
+    @property
     def progress(self) -> str:
         return tally(self.counts)
 
