@@ -17,6 +17,7 @@ import tholos
 from tests.people.panel import waiting_study
 from tests.store.stores import bare_run, execute, ignore, queue
 from tests.web.serving import serving
+from tholos.api.sweep_plans import declare_sweep, store_sweep
 from tholos.record.events import Warned
 from tholos.store import log
 from tholos.store.backups import bundle, copying
@@ -34,6 +35,7 @@ def contents(*but):
                 select(*(c for c in table.c if c.name not in but)).order_by(*table.primary_key)
             ).all()
             for name, table in metadata.tables.items()
+            if name != "workers"  # processes are in no backup
         }
 
 
@@ -42,6 +44,9 @@ def ids():
 
 
 def test_every_table_goes_from_one_database_to_the_other(store, use_store, monkeypatch):
+    Path("sweep.yaml").write_text("study: {question: Why, model: 'ollama:fake'}")
+    store_sweep(declare_sweep("sweep.yaml", {}))
+    [swept] = ids()
     bare_run("zz")
     with waiting_study() as study:
         study.save(
@@ -57,10 +62,10 @@ def test_every_table_goes_from_one_database_to_the_other(store, use_store, monke
     use_store("sqlite" if store == "postgresql" else "postgresql")
     restored = tholos.restore(file)
 
-    assert (restored.runs, restored.previous) == (["zz", study.id], None)
+    assert (restored.runs, restored.previous) == ([swept, "zz", study.id], None)
     assert contents("number", "epoch", "edition") == before
     assert tholos.show("last") == result
-    assert [bare_run("aa"), study.id, "zz"] == ids()
+    assert [bare_run("aa"), study.id, "zz", swept] == ids()
 
 
 def test_the_commands_keep_what_they_replace_and_keep_it_private(cli):
