@@ -6,6 +6,7 @@ import xlsxwriter
 
 import tholos
 from tholos.api.sweep_plans import declare_sweep
+from tholos.study.sweep import labels
 
 
 def plan(text, options=(), **files):
@@ -151,6 +152,11 @@ def test_levels_that_read_alike_are_told_apart():
         "2 given (level 2)",
         "2 given (level 3)",
     ]
+
+
+def test_a_models_name_is_shortened_only_while_it_stays_its_own():
+    assert labels([{"model": "local:hub/a + local:hub/b"}, {"model": "c"}]) == ["a + b", "c"]
+    assert labels([{"model": "local:x/a"}, {"model": "local:y/a"}]) == ["local:x/a", "local:y/a"]
 
 
 def test_a_missing_key_stores_nothing():

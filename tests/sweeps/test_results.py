@@ -149,10 +149,11 @@ def test_the_report_in_every_format_says_which_condition_did_better(sweep, serve
     good, bad = answering(0.5, [0.7] * 3, [0.9] * 3), answering(0.5, [0.5] * 3, [0.2] * 3)
     server.script = lambda call: (good if call.model == "good" else bad)(call)
     questions = [{"question": f"=<b>Will {n}?</b>", "answer": "yes"} for n in range(5)]
-    result = sweep(questions=questions, vary={"model": ["good", "<i>bad</i>"]})
+    result = sweep(questions=questions, vary={"model": ["good", "<i>bad"]})
 
     page = result.report_path.read_text()
     assert "<i>bad" not in page
+    assert "An interval of no width" in page
     assert 'class="range"' in page
     word = docx.Document(io.BytesIO(tholos.write_report(result.id, "r.docx").read_bytes()))
     told = [paragraph.text for paragraph in word.paragraphs]
@@ -161,7 +162,7 @@ def test_the_report_in_every_format_says_which_condition_did_better(sweep, serve
         "Against the round-1 pool (0.090): better."
     ) in told
     assert any(
-        line.startswith("<i>bad</i>, against good. Higher in final Brier score") for line in told
+        line.startswith("<i>bad, against good. Higher in final Brier score") for line in told
     )
     assert word.inline_shapes
     assert "0.630 \\[0.630, 0.630\\]" in tholos.write_report(result.id, "r.md").read_text()

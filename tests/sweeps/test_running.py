@@ -145,6 +145,12 @@ def test_the_budget_holds_against_a_server_that_counts_a_hidden_prompt(sweep, se
     assert 35_000 < tokens(sweep(repeats=8, max_tokens=42_000).usage) <= 42_000
 
 
+def test_the_end_of_a_budget_is_not_spread_over_many_beginnings(sweep):
+    result = sweep(questions=["One?"], repeats=10, max_tokens=1500)
+
+    assert result.counts == {"interrupted": 1, "not started": 9}
+
+
 def test_a_budget_in_dollars(sweep, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)

@@ -91,9 +91,13 @@ def more_may_come(database: Database, sweep: str, run: str) -> bool:
     return bool(holders)
 
 
+def terms_of(connection: Connection, sweep: str) -> Terms:
+    """Within a write, as it locks the sweep's row."""
+    return Terms.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
+
+
 def note_run_out(connection: Connection, sweep: str) -> None:
-    terms = Terms.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
-    noted = terms.model_copy(update={"ran_out": True}).model_dump_json()
+    noted = terms_of(connection, sweep).model_copy(update={"ran_out": True}).model_dump_json()
     connection.execute(sweeps.update().filter_by(id=sweep).values(terms=noted))
 
 

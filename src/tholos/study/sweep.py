@@ -75,6 +75,19 @@ def describe(condition: dict[str, str]) -> str:
     return " · ".join(levels) or "The study"
 
 
+def labels(conditions: list[dict[str, str]]) -> list[str]:
+    """With models' names cut to what follows the last slash, unless two would then be the same."""
+
+    def shortened(name: str) -> str:
+        return " + ".join(part.rpartition("/")[2] or part for part in name.split(" + "))
+
+    short = [
+        describe({factor: shortened(level) for factor, level in condition.items()})
+        for condition in conditions
+    ]
+    return short if len(set(short)) == len(short) else list(map(describe, conditions))
+
+
 def outline(conditions: int, questions: list[Question], repeats: int) -> str:
     """It counts the known answers, so that a column which was not recognised shows at once."""
     known = sum(question.answer is not None for question in questions)

@@ -54,10 +54,7 @@ class Allowance(Budget):
         self.settle()  # a run that waits holds nothing, not even what a dead owner drew
         while not self._draw(wanted, wanted):
             if not ledger.more_may_come(owner.database, self._sweep, owner.run.id):
-                if not (admitted := self._draw(least, wanted)):
-                    with owner.writing() as connection:
-                        ledger.note_run_out(connection, self._sweep)
-                return admitted
+                return self._take_the_rest(least, wanted)
             await asyncio.sleep(_POLL_SECONDS)
             owner.beat()
         return True
@@ -107,6 +104,17 @@ class Allowance(Budget):
                 raise Withheld
             self._landed.clear()
             await self._landed.wait()
+
+    def _take_the_rest(self, least: Amount, wanted: Amount) -> bool:
+        """Once one run has been left short, the others do not begin on the scraps."""
+        with self._owner.writing() as connection:
+            if ledger.terms_of(connection, self._sweep).ran_out:
+                return False
+            if granted := ledger.draw(connection, self._owner.run.id, least, wanted):
+                self._granted = granted
+            else:
+                ledger.note_run_out(connection, self._sweep)
+        return granted is not None
 
     def _draw(self, least: Amount, wanted: Amount) -> bool:
         with self._owner.writing() as connection:

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tholos.experiments.sweeps.comparing import Figure
-from tholos.experiments.sweeps.result import ConditionResult, SweepResult
+from tholos.experiments.sweeps.result import SweepResult
 from tholos.report.charts import COLOURS
 from tholos.report.plots import Axis
 from tholos.results.blocks import Chart, Grid, Line, Mark
 from tholos.results.figures import NONE, number
-from tholos.study.sweep import describe
 from tholos.text.plain import capitalise
 
 
@@ -65,10 +64,6 @@ _STAGE_COLOURS = {"alone": COLOURS[1], "first": COLOURS[4], "final": COLOURS[0]}
 _PLACES = {"tokens": 0, "calls": 1, "rounds_held": 1, "cost": 4, "error": 2}
 
 
-def name_of(each: ConditionResult) -> str:
-    return describe(each.condition)
-
-
 def interval(figure: Figure | None, measure: str, *, bare: bool = False) -> str:
     if figure is None:
         return NONE
@@ -86,7 +81,7 @@ def measure_grid(
     result: SweepResult, columns: Mapping[str, str], like: str = "", caption: str = ""
 ) -> Grid:
     """`like` is the measure whose decimals all the columns take."""
-    rows = ((name_of(each), each.measures) for each in result.conditions)
+    rows = ((each.label, each.measures) for each in result.conditions)
     return _grid(result, rows, columns, like, caption)
 
 
@@ -94,8 +89,8 @@ def difference_grid(result: SweepResult, columns: Mapping[str, str], like: str =
     first, *others = result.conditions
     if not any(name in each.differences for each in others for name in columns):
         return []
-    rows = ((name_of(each), each.differences) for each in others)
-    return [_grid(result, rows, columns, like, f"Paired differences from {name_of(first)}")]
+    rows = ((each.label, each.differences) for each in others)
+    return [_grid(result, rows, columns, like, f"Paired differences from {first.label}")]
 
 
 def _grid(
@@ -116,7 +111,7 @@ def _grid(
 
 def measure_chart(result: SweepResult, name: str) -> Chart:
     found = [
-        (name_of(each), each.measures[name]) for each in result.conditions if name in each.measures
+        (each.label, each.measures[name]) for each in result.conditions if name in each.measures
     ]
     axis = _axis(figure for _, figure in found)
     lines = [Line(label, _marks(axis, figure, COLOURS[0])) for label, figure in found]
@@ -130,7 +125,7 @@ def score_chart(result: SweepResult, score: str) -> Chart:
     ]
     axis, lines = _axis(figure for stages in found for figure in stages.values()), []
     for each, stages in zip(result.conditions, found, strict=True):
-        lines += [Line(name_of(each))] * bool(stages and len(found) > 1)
+        lines += [Line(each.label)] * bool(stages and len(found) > 1)
         lines += [Line(ANSWERERS[s], _marks(axis, f, _STAGE_COLOURS[s])) for s, f in stages.items()]
     return Chart(f"{capitalise(SCORE_WORDS[score].noun)}, with its interval", lines, axis.ticks())
 

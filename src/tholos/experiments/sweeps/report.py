@@ -12,9 +12,9 @@ from tholos.experiments.sweeps.exhibits import (
     interval,
     measure_chart,
     measure_grid,
-    name_of,
     score_chart,
 )
+from tholos.experiments.sweeps.measuring import SCORES
 from tholos.experiments.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
 from tholos.results.blocks import (
     Block,
@@ -92,6 +92,11 @@ def caveats(result: SweepResult) -> list[str]:
             + f" With only {few} {unit}s they are rough."
             * (few < _ENOUGH_UNITS)
         )
+    scores = (
+        f for each in result.conditions for n, f in each.measures.items() if n.startswith(SCORES)
+    )
+    if any(figure.low == figure.high is not None for figure in scores):
+        notes.append(f"An interval of no width shows only that every {unit} here gave the same.")
     if unit == "run":
         notes.append("There is one question, so nothing here shows what holds for others.")
     if sizes and not any("first_spread" in each.measures for each in result.conditions):
@@ -128,7 +133,7 @@ def _did_it_help(each: ConditionResult, named: bool) -> list[Bullet]:
             and (change := each.measures.get(f"{score}_final_minus_{stage}"))
         ]
         text = f"The final pool's {words.noun} is {interval(final, score, bare=True)}."
-        found.append(Bullet(" ".join([text, *parts]), f"{name_of(each)}." if named else ""))
+        found.append(Bullet(" ".join([text, *parts]), f"{each.label}." if named else ""))
     return found
 
 
@@ -147,7 +152,7 @@ def _is_clear(change: Figure) -> bool:
 def _clear_differences(result: SweepResult) -> list[Bullet]:
     nouns = {f"{score}_final": f"final {words.noun}" for score, words in SCORE_WORDS.items()}
     nouns |= {name: words.title.lower() for name, words in MEASURES.items() if name != "calls"}
-    first, found = name_of(result.conditions[0]), []
+    first, found = result.conditions[0].label, []
     for each in result.conditions[1:]:
         changes = {
             noun: each.differences[name] for name, noun in nouns.items() if name in each.differences
@@ -159,7 +164,7 @@ def _clear_differences(result: SweepResult) -> list[Bullet]:
         told = "; ".join(f"{way} in {listed(names)}" for way, names in ways.items() if names)
         enough = any(change.low is not None for change in changes.values())
         told = told or ("no clear difference" if enough else "too few runs in common to tell")
-        found.append(Bullet(f"{capitalise(told)}.", f"{name_of(each)}, against {first}."))
+        found.append(Bullet(f"{capitalise(told)}.", f"{each.label}, against {first}."))
     return found
 
 
@@ -188,13 +193,14 @@ def _scores(result: SweepResult) -> list[Block]:
 
 
 def _measures(result: SweepResult, title: str) -> list[Block]:
-    if not (names := _measured(result, _SECTIONS[title])):
+    free = not any(run.measures.get("cost") for run in result.runs)
+    if not (names := [n for n in _measured(result, _SECTIONS[title]) if n != "cost" or not free]):
         return []
     columns = {name: MEASURES[name].title for name in names}
     drawn = [name for name in names if name not in ("calls", "rounds_held")]
     return [
         Heading(title),
-        *(measure_chart(result, name) for name in drawn if _is_worth_drawing(result, name)),
+        *(measure_chart(result, name) for name in drawn),
         measure_grid(result, columns),
         *difference_grid(result, columns),
     ]
@@ -204,16 +210,11 @@ def _measured(result: SweepResult, names: Sequence[str]) -> list[str]:
     return [name for name in names if any(name in each.measures for each in result.conditions)]
 
 
-def _is_worth_drawing(result: SweepResult, name: str) -> bool:
-    """A local model costs nothing under any condition."""
-    return name != "cost" or any(run.measures.get(name) for run in result.runs)
-
-
 def _runs(result: SweepResult) -> list[Block]:
     standings = sorted({name for each in result.conditions for name in each.counts} - {"finished"})
     standings.insert(0, "finished")
     rows = [
-        [name_of(each), *(f"{each.counts.get(name, 0):,}" for name in standings)]
+        [each.label, *(f"{each.counts.get(name, 0):,}" for name in standings)]
         for each in result.conditions
     ]
     blocks: list[Block] = [Heading("Runs"), Grid(["Condition", *map(capitalise, standings)], rows)]

@@ -18,7 +18,7 @@ from tholos.results.result import RESULT_FORMAT
 from tholos.results.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
-from tholos.study.sweep import Design, Question
+from tholos.study.sweep import Design, Question, labels
 
 CUT_SHORT = "cut short"
 
@@ -40,6 +40,7 @@ class SweepRun(BaseModel):
 
 
 class ConditionResult(BaseModel):
+    label: str
     condition: dict[str, str]
     counts: dict[str, int]
     """How many of its runs stand where."""
@@ -103,7 +104,7 @@ def sweep_result(name: str) -> SweepResult:
 
 def _conditions(design: Design, runs: list[tuple[Row[Any], SweepRun]]) -> list[ConditionResult]:
     observed: list[dict[tuple[int, int], Figures]] = [{} for _ in design.conditions]
-    counts = [Counter[str]() for _ in design.conditions]
+    counts, names = [Counter[str]() for _ in design.conditions], labels(design.conditions)
     for member, run in runs:
         cut_short = run.status == "finished" and not run.measures
         counts[member.condition][CUT_SHORT if cut_short else sweeps.standing(member)] += 1
@@ -111,6 +112,7 @@ def _conditions(design: Design, runs: list[tuple[Row[Any], SweepRun]]) -> list[C
             observed[member.condition][member.asked, member.repeat] = run.measures
     return [
         ConditionResult(
+            label=names[place],
             condition=condition,
             counts=counts[place],
             measures=comparing.means(design, observed[place]),

@@ -79,4 +79,6 @@ def _cell(values: Sequence[Given]) -> Cell:
 
 def _rounded(value: float | None) -> float | None:
     """Without the noise of binary fractions."""
-    return value and (int(value) if value % 1 == 0 else float(f"{value:.10g}"))
+    if value is None:
+        return None
+    return int(value) if value % 1 == 0 else float(f"{value:.10g}")

@@ -11,7 +11,7 @@ from tholos.api import runs
 from tholos.errors import InputError
 from tholos.experiments.sweeps.overview import overview
 from tholos.store import sweeps
-from tholos.study.sweep import Design, Terms, describe, outline
+from tholos.study.sweep import Design, Terms, labels, outline
 from tholos.web.pages import downloads
 from tholos.web.rendering import go_to, page
 from tholos.web.site import Here
@@ -48,7 +48,7 @@ def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Respo
         terms=Terms.model_validate_json(sweep.terms),
         design=design,
         outline=outline(len(design.conditions), design.questions, design.repeats),
-        conditions=list(map(describe, design.conditions)),
+        conditions=labels(design.conditions),
         runs=chosen[(number - 1) * _RUNS_A_PAGE : number * _RUNS_A_PAGE],
         only=only,
         number=number,
