@@ -19,10 +19,12 @@ class LenientClient(httpx2.AsyncClient):
         if "text/event-stream" in response.headers.get("content-type", ""):
             return response
         try:
-            body = json.loads(await response.aread())
+            body = json.loads(sent := await response.aread())
             status = _even_out(body)
         except (ValueError, LookupError, TypeError, AttributeError):
             return response  # the provider's library says what is wrong with it
+        if status == 200 and not options.get("stream") and body == json.loads(sent):
+            return response
         headers = [pair for pair in response.headers.items() if pair[0] not in _STALE_HEADERS]
         whole_for_a_stream = status == 200 and options.get("stream")
         content = _as_stream(body) if whole_for_a_stream else json.dumps(body)
@@ -40,7 +42,9 @@ def _even_out(body: dict[str, Any]) -> int:
     if body.get("error") and not body.get("choices"):
         code = str(body["error"].get("code")) if isinstance(body["error"], dict) else ""
         return int(code) if re.fullmatch(r"[45]\d\d", code) else 502
-    body.update(id=str(body.get("id")), object="chat.completion", created=1)
+    body.update(id=str(body.get("id")), object="chat.completion")
+    if type(body.get("created")) is not int or not 0 < body["created"] < 2**32:
+        body["created"] = 1
     body["model"] = body.get("model") or ""
     usage = body.get("usage") or {}
     counts = ("prompt_tokens", "completion_tokens", "total_tokens")

@@ -7,6 +7,7 @@ from tholos.text.plain import sentences, words
 from tholos.text.stems import UNSPACED
 
 _MARKS = re.compile(r"\s*\[E?\d+\]|\*+|`+|(?<!\w)_+|_+(?!\w)|^\s*(?:[-+>#]+|\d+[.)])\s+", re.M)
+_MAY_MARK = re.compile(r"[\[*`_]|\n\s*[-+>#\d]")  # a far quicker search
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
 _ENDING = re.compile(r"""[.!?。！？][*_"”’)]*(?:\s*\[E\d+\]\.?)*(?=\s|$)|[。！？]""")
 _STEM_LETTERS = 6
@@ -17,8 +18,9 @@ _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s\w]*+\w[^\s{UNSPACED}]*")
 
 @lru_cache(maxsize=1024)
 def plain_sentences(markdown: str) -> tuple[str, ...]:
-    found = (" ".join(sentence.split()) for sentence in sentences(_MARKS.sub("", markdown)))
-    return tuple(sentence for sentence in found if words(sentence))
+    plain = _MARKS.sub("", markdown) if _MAY_MARK.search(f"\n{markdown}") else markdown
+    found = (" ".join(sentence.split()) for sentence in sentences(plain))
+    return tuple(sentence for sentence in found if re.search(r"\w", sentence))
 
 
 def stressed(markdown: str) -> list[str]:
