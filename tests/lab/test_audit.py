@@ -9,6 +9,7 @@ from tests.lab import panels
 from tests.lab.panels import ITEMS, seat
 from tests.loopback import Reply
 from tests.people.panel import persons, waiting_study
+from tholos.report.audit.findings import findings
 
 
 def audit(run="last", **options):
@@ -80,6 +81,37 @@ def test_regression_to_the_mean_is_not_conformity(delphi, server):
     assert min(found.conformity.placebo, found.conformity.control) > 0.2
     assert found.conformity.finding == "unclear"
     assert found.voices[0].recurring.estimate < 0.4
+    # Nor are its reruns reliable, though they seldom differ in outcome.
+    neither = sum(item.final.verdict == item.rerun.verdict == "undecided" for item in found.items)
+    report = found.report_path.read_text()
+    assert f"Both left {neither} of those undecided, as random answers often would" in report
+    assert "in the final round" in report and "The 95% intervals reach from" in report
+
+
+def test_a_rerun_that_differs_by_more_than_its_seed_says_so(delphi, server):
+    run = delphi(items=ITEMS[:2], rounds=2)
+
+    def planned(round, **changes):
+        fork = tholos.fork(run.id, round, progress=False, **changes)
+        found = audit(fork.id, dry_run=True)
+        return found.estimate.calls, " ".join(found.limits)
+
+    calls, limits = planned(2, model="other")
+    assert calls == 2 * len(PANEL) and "models changed after" in limits
+    assert "notes" in planned(2, note="Think of the cost.")[1]
+    assert "the fork changed" in planned(2, feedback="none")[1]
+    assert not planned(1, model="other", feedback="none")[1]
+
+
+def test_single_panelists_are_cleared_only_where_they_were_looked_for(delphi, server):
+    delphi(items=[{"text": "Order", "kind": "ranking", "options": ["Tea", "Milk"]}], rounds=1)
+    assert "No point put forward" not in audit().report_path.read_text()
+
+    seat(server, lambda asked: 9)
+    delphi(items=ITEMS[:2], rounds=1)
+    found = audit(dry_run=True)
+    found.items[0].final.n = 2
+    assert "That leaves out 1 item with fewer than three answers" in str(findings(found))
 
 
 def test_a_failed_call_is_left_out_and_few_items_get_no_verdict(delphi, server):

@@ -120,12 +120,15 @@ def test_erasing_a_person_reaches_every_fork(server, fork):
         grandchild, _ = fork(child, 3, output=None)
         tholos.delete(child.id)
         assert "Wexcombe" in tholos.export(grandchild.id, "before.jsonl").read_text()
+        trials = tholos.audit(grandchild.id, progress=False).trials
+        assert "Wexcombe" in tholos.export(trials[0].id, "trial.jsonl").read_text()
 
         erase(panel.mirror, "p1")
 
     assert left_in_home(*MARKS) == []
     assert "Wexcombe" not in tholos.export(grandchild.id, "after.jsonl").read_text()
     assert [round.items[0].n for round in tholos.show(grandchild.id).rounds] == [4, 2, 2]
+    assert tholos.audit(grandchild.id, dry_run=True).conformity.pairs
 
 
 def test_what_cannot_be_forked_says_why(delphi, fork, tmp_path):

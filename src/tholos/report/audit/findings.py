@@ -62,6 +62,8 @@ def _changes(audit: Audit) -> str:
         f"The final outcome differs from the first round's on {changed:,} of "
         f"{count(len(items), 'item')}."
     )
+    if undecided := _undecided(audit, "final"):
+        said += f" {count(undecided, 'item')} had no decision in the final round."
     if not (vote := audit.vote):
         return said
     same = sum(same_outcome(item.kind, item.final, item.vote) for item in items if item.vote)
@@ -69,6 +71,22 @@ def _changes(audit: Audit) -> str:
     return (
         f"{said} Asking each persona {vote.askings} times with no feedback, at {cost}, gave the "
         f"final outcome on {same:,}. Which is nearer the truth, an audit cannot say."
+    )
+
+
+def _undecided(audit: Audit, *stages: str) -> int:
+    """Two pools that decide nothing have the same outcome, however far apart they are."""
+    alike = (
+        [getattr(item, stage) for stage in stages]
+        for item in audit.items
+        if item.kind in ("rating", "choice")
+    )
+    return sum(
+        all(
+            pool and pool.verdict == "undecided" and pool.verdict_text == pools[0].verdict_text
+            for pool in pools
+        )
+        for pools in alike
     )
 
 
@@ -93,6 +111,8 @@ def _movement(audit: Audit) -> str:
 
 def _hinges(audit: Audit) -> str:
     hanging = len({hinge.item or hinge.text for hinge in audit.hinges})
+    if not audit.items and audit.voices:  # it had items, but none with a verdict to hang
+        return ""
     if not audit.items:
         points = count(hanging, "point") if hanging else "No point"
         return (
@@ -100,10 +120,11 @@ def _hinges(audit: Audit) -> str:
         )
     if not (judged := [item for item in audit.items if item.final.verdict]):
         return ""
-    if all(item.final.n < 3 for item in judged):
+    if (few := sum(item.final.n < 3 for item in judged)) == len(judged):
         return "With fewer than three answers to an item, every verdict hangs on each of them."
     verdicts = count(hanging, "final verdict") if hanging else "No final verdict"
-    return f"{verdicts} would change if one panelist were left out."
+    unread = f" That leaves out {count(few, 'item')} with fewer than three answers." * bool(few)
+    return f"{verdicts} would change if one panelist were left out.{unread}"
 
 
 def _conformity(audit: Audit) -> str:
@@ -138,10 +159,13 @@ def _reruns(audit: Audit) -> str:
         return ""
     said = f"With another seed, the study had the same outcome on {found.same:,} of "
     said += count(found.items, "item")
+    neither = _undecided(audit, "final", "rerun")
+    empty = f" Both left {neither:,} of those undecided, as random answers often would."
+    empty *= bool(neither)
     if found.agreement.low is None:
-        return f"{said}. That is too few items to tell how well reruns agree."
+        return f"{said}. That is too few items to tell how well reruns agree.{empty}"
     before = f"Before any feedback, the two agreed on {found.first_same:,}."
-    return f"{said} ({_with_interval(found.agreement)}). {before}"
+    return f"{said} ({_with_interval(found.agreement)}).{empty} {before}"
 
 
 def _voices(audit: Audit) -> str:
@@ -169,6 +193,9 @@ def _voices(audit: Audit) -> str:
             f"{number(first.at_most.estimate, 1)} if they all see real differences between the "
             "items. Without the right answers, the two cannot be told apart."
         )
+    ends = [end for each in (first.at_least, first.at_most) for end in (each.low, each.high) if end]
+    if min(ends) < max(ends):
+        said += f" The 95% intervals reach from {number(min(ends), 1)} to {number(max(ends), 1)}."
     if first.recurring:
         said += (
             " Personas may also differ by chance alone. The share of their differences that came "

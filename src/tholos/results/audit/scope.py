@@ -6,6 +6,7 @@ from tholos.record.forks import TrialKind
 from tholos.record.run import Run
 from tholos.results.audit.pools import askings_wanted
 from tholos.results.audit.readings import first_rated, measured_items
+from tholos.results.lineage import models_in
 
 _ONLY_ITS_OWN = "so the audit made no calls, and reads only the run's own answers."
 
@@ -20,14 +21,34 @@ def scope(run: Run) -> Scope:
     if reason := _why_no_calls(run):
         return Scope([], [f"{reason}, {_ONLY_ITS_OWN}"])
     conformity: list[TrialKind] = ["placebo", "control"]
-    if not first_rated(run):
+    if not (first := first_rated(run)):
         why = "Answers in words cannot be pooled, so there is no vote, rerun or count of voices."
         return Scope(conformity, [f"{why} For those, draw statements to rate with --distill."])
     if any(seat.kind == "human" for seat in run.ever_seated):
         why = "An audit asks people nothing, so there is no vote or rerun"
         return Scope(conformity, [f"{why}, and conformity is that of the personas alone."])
+    if _models_changed(run, first.number):
+        why = "The models changed after the first answers, so there is no vote or rerun"
+        return Scope(conformity, [f"{why}, and conformity is that of the later models."])
     votes: list[TrialKind] = ["vote"] * (askings_wanted(run) - 2)  # the run and the rerun give two
-    return Scope([*conformity, "rerun", *votes], [])
+    return Scope([*conformity, "rerun", *votes], _unlike_its_rerun(run, first.number))
+
+
+def _models_changed(run: Run, first: int) -> bool:
+    """Trials ask today's models. Their answers cannot be pooled with those of others."""
+    now = {run.panel[n].id: run.study.seat_model(n).label for n in run.study.model_seats()}
+    return any(now.get(id, then) != then for id, then in models_in(run, first).items())
+
+
+def _unlike_its_rerun(run: Run, first: int) -> list[str]:
+    """A rerun is a fork from round `first`, so it has the run's latest settings throughout."""
+    ways = []
+    if any(note.round > first for note in run.notes):
+        ways.append("has none of the notes for later rounds")
+    if run.fork and run.fork.round > first and run.fork.changes:
+        ways.append("has any settings that the fork changed from the start")
+    said = f"The rerun may differ from the run by more than its seed: it {', and '.join(ways)}."
+    return [said] * bool(ways)
 
 
 def _why_no_calls(run: Run) -> str:
