@@ -96,6 +96,9 @@ def test_ideas_are_silent_then_merged_explained_and_tallied(nominal, server):
     assert len({tuple(listed(call)) for call in votes}) > 1
     estimate = tholos.estimate("group.yaml", panel=PANEL, model="fake", base_url=server.url)
     assert estimate.calls == result.usage.calls == 13
+    side = tholos.compare(result.id, tholos.fork(result.id, 3, progress=False).id).b
+    assert side.conclusion.startswith("First, with 14 of 20") and len(side.points) == 4
+    assert side.points[0] == f"{EVENING} (14 points)"
 
 
 def test_a_facilitator_can_neither_drop_nor_invent_an_idea(nominal, server):

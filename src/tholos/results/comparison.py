@@ -11,6 +11,7 @@ from tholos.results.findings import Finding, final_findings, findings_of, outcom
 from tholos.results.lineage import lineage, models_in
 from tholos.results.markdown import conclusion_markdown
 from tholos.results.placebo import MEASURED
+from tholos.results.priorities import in_brief
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.results.usage import Usage, usage_of
 from tholos.study.items import Kind
@@ -44,7 +45,7 @@ class Side(BaseModel):
     conclusion: str | None
     """In a few sentences."""
     points: list[str]
-    """An open question's recommendations, or a debate's common ground."""
+    """An open question's recommendations, a debate's common ground, or a group's priorities."""
     final_report: str | None
     """Markdown."""
     usage: Usage
@@ -110,6 +111,8 @@ def _by_wording(tables: dict[int, Table]) -> dict[tuple[object, ...], Finding]:
 def _side(run: Run, tables: dict[int, Table]) -> Side:
     final, consensus = run.final, run.study.consensus
     rated = outcome(consensus, final_findings(tables)) if tables and run.stop_reason else None
+    winner, ranked = in_brief(run)
+    points = [p.text for p in (*final.recommendations, *final.common_ground)] if final else ranked
     return Side(
         id=run.id,
         protocol=run.study.protocol,
@@ -121,8 +124,8 @@ def _side(run: Run, tables: dict[int, Table]) -> Side:
         feedback=run.study.feedback,
         prompts=run.study.prompts,
         rounds=[_round(run, round, tables.get(round.number)) for round in run.rounds],
-        conclusion=final.summary if final else rated,
-        points=[p.text for p in (*final.recommendations, *final.common_ground)] if final else [],
+        conclusion=final.summary if final else rated or winner,
+        points=points,
         final_report=conclusion_markdown(run, tables),
         usage=usage_of(run.spending),
     )

@@ -11,6 +11,7 @@ from tholos.results.nominal import (
     IdeaResult,
     ballots,
     idea_results,
+    listed_in,
     places,
 )
 from tholos.text.plain import count
@@ -65,6 +66,15 @@ def conclusion_blocks(run: Run) -> list[Block]:
     if unvoted := [f"{idea.text} ({idea.id})" for idea in ideas if not idea.votes]:
         blocks += [Heading("On no ballot"), bullets(unvoted)]
     return [*blocks, Paragraph(" ".join(notes), "note")]
+
+
+def in_brief(run: Run) -> tuple[str | None, list[str]]:
+    """The winner, and the ideas that had votes, best first. Nothing until the vote has closed."""
+    voted = [idea for idea in idea_results(run) if idea.votes]
+    if not voted:
+        return None, []
+    lead = _lead(voted, len(ballots(run)), places(len(listed_in(run))))
+    return lead, [f"{idea.text} ({count(idea.points or 0, 'point')})" for idea in voted]
 
 
 def rank_of(idea: IdeaResult, ideas: Sequence[IdeaResult]) -> str:
