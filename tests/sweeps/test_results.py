@@ -183,6 +183,13 @@ def test_too_few_runs_get_no_interval_and_the_report_says_so(sweep):
     assert "only 3: too few to tell" in result.report_path.read_text()
 
 
+def test_many_runs_on_few_questions_are_too_few_questions(sweep):
+    result = sweep({"rounds": 1}, questions=["One?", "Two?"], vary={"temperature": [0, 1]})
+    assert "Too few questions in common to tell" in result.report_path.read_text()
+    with pytest.raises(tholos.InputError, match=r"is a sweep.*tholos sweep .*sweep.yaml"):
+        tholos.resume(result.id)
+
+
 def design(questions):
     asked = [Question(id=str(n), text="?") for n in range(questions)]
     return Design(factors=[], conditions=[{}], questions=asked, repeats=1, seed=1)

@@ -194,12 +194,25 @@ def find(database: Database, name: str) -> str:
     if len(ids) > 1:
         raise InputError(f"'{name}' begins several ids ({', '.join(ids)}). Give more of the id.")
     if not ids:
+        _refuse_a_sweep(database, name)
         raise InputError(
             "There are no runs yet. Start one with `tholos delphi QUESTION`."
             if name == "last"
             else f"There is no run '{name}'. `tholos list` shows the ids."
         )
     return ids[0]
+
+
+def _refuse_a_sweep(database: Database, name: str) -> None:
+    """`tholos list` shows sweeps' ids among those of runs."""
+    begun = tables.sweeps.c.id.startswith(name.lower(), autoescape=True)
+    with database.reading() as connection:
+        sweep = connection.execute(select(tables.sweeps).where(begun).limit(1)).first()
+    if name and sweep:
+        raise InputError(
+            f"{sweep.id} is a sweep, and this needs one run. `tholos show {sweep.id} --json` lists "
+            f"its runs. To continue the sweep, run: tholos sweep {sweep.path}"
+        )
 
 
 def change_status(

@@ -68,7 +68,7 @@ def findings(result: SweepResult) -> list[Block]:
 
 
 def caveats(result: SweepResult) -> list[str]:
-    unit = "question" if len(result.questions) > 1 else "run"
+    unit = _unit(result)
     sizes = [each.measures["calls"].n for each in result.conditions if each.measures]
     notes = []
     if result.stop_reason:
@@ -108,6 +108,11 @@ def caveats(result: SweepResult) -> list[str]:
     else:
         notes.append("No answers are known, and a panel that converges need not be right.")
     return notes + result.warnings
+
+
+def _unit(result: SweepResult) -> str:
+    """What is resampled."""
+    return "question" if len(result.questions) > 1 else "run"
 
 
 def _title(result: SweepResult) -> str:
@@ -163,7 +168,8 @@ def _clear_differences(result: SweepResult) -> list[Bullet]:
         }
         told = "; ".join(f"{way} in {listed(names)}" for way, names in ways.items() if names)
         enough = any(change.low is not None for change in changes.values())
-        told = told or ("no clear difference" if enough else "too few runs in common to tell")
+        too_few = f"too few {_unit(result)}s in common to tell"
+        told = told or ("no clear difference" if enough else too_few)
         found.append(Bullet(f"{capitalise(told)}.", f"{each.label}, against {first}."))
     return found
 
