@@ -1,7 +1,7 @@
 """Four workers against one, and one of four killed midway: `[STUDIES]`, by default 1,000.
 
-It starts its own PostgreSQL. The workers are up before the sweep is queued, and times run from
-then until its last run has finished.
+It starts its own PostgreSQL. The workers first take a few runs that are not timed. Times run from
+when the rest are queued until the last has finished.
 """
 
 import os
@@ -58,17 +58,24 @@ def race(postgres: Postgres, studies: int, workers: int, *, kill: bool = False) 
         quiet = {"env": env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = [*THOLOS, "worker", "--concurrency", str(CALLS_A_WORKER)]
         processes = [subprocess.Popen(command, **quiet) for _ in range(workers)]
+        warm_up = 3 * workers  # a worker's first run waits for its imports
+
+        def queue(repeats: int) -> None:
+            sweep = str(write_sweep(folder, server.url, repeats))
+            processes.append(
+                subprocess.Popen([*THOLOS, "sweep", sweep, "--queue", "--no-wait"], **quiet)
+            )
+            until(lambda: rows("SELECT count(*) FROM runs WHERE queued OR epoch > 0") == [repeats])
+
         try:
             until(lambda: rows("SELECT to_regclass('workers')")[0])
             until(lambda: len(rows("SELECT id FROM workers")) == workers)
-            sweep = str(write_sweep(folder, server.url, studies))
-            processes += [
-                subprocess.Popen([*THOLOS, "sweep", sweep, "--queue", "--no-wait"], **quiet)
-            ]
-            until(lambda: rows("SELECT id FROM runs WHERE queued LIMIT 1"))
+            queue(warm_up)
+            until(lambda: finished() == warm_up)
+            queue(warm_up + studies)
             started, takeover = time.monotonic(), None
             if kill:
-                until(lambda: finished() >= studies // 2)
+                until(lambda: finished() >= warm_up + studies // 2)
                 processes[0].kill()
                 theirs = "SELECT id FROM runs WHERE owner_pid = %s AND status = 'running'"
                 orphans = rows(theirs, processes[0].pid)
@@ -82,9 +89,9 @@ def race(postgres: Postgres, studies: int, workers: int, *, kill: bool = False) 
             for process in processes:
                 process.terminate()
                 process.wait()
-        if finished() != studies:
-            sys.exit(f"Only {finished()} of {studies} runs finished.")
-        return Timed(seconds, server.calls() - studies * CALLS_A_STUDY, takeover)
+        if finished() != (total := warm_up + studies):
+            sys.exit(f"Only {finished()} of {total} runs finished.")
+        return Timed(seconds, server.calls() - total * CALLS_A_STUDY, takeover)
 
 
 if __name__ == "__main__":
