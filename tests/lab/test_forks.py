@@ -170,3 +170,12 @@ def test_the_commands_fork_and_compare(delphi, server, cli):
     assert (found.shared_rounds, [item.same for item in found.items]) == (1, [True, False])
     shown = cli("compare", parent.id, "last").stdout
     assert "| Close on Mondays. | 9: consensus for | 1: consensus against |" in shown
+
+
+def test_a_dry_run_estimates_the_new_rounds_and_stores_nothing(delphi, cli, server):
+    parent, made = delphi(rounds=3, items=ITEMS), len(server.calls)
+
+    estimate = cli.json("fork", parent.id, "--round", 2, "--panel", 3, "--dry-run")
+
+    assert (estimate["calls"], len(server.calls)) == (2 * 3, made)
+    assert cli.json("delete", "last") == {"deleted": parent.id}

@@ -113,9 +113,9 @@ def test_the_estimate_counts_each_models_baseline_and_only_what_is_left(sweep, s
     before = estimate_sweep(sweep_file(**fields), {})
     assert tholos.list_runs() == []
 
-    assert (before.runs, before.calls) == (4, sweep(**fields).usage.calls) == (4, 2 * (7 + 8))
+    assert (before.to_run, before.calls) == (4, sweep(**fields).usage.calls) == (4, 2 * (7 + 8))
     after = estimate_sweep("sweep.yaml", {"repeats": 3})
-    assert (after.runs, after.finished, after.calls) == (8, 4, 2 * before.calls)
+    assert (after.to_run, after.finished, after.calls) == (8, 4, 2 * before.calls)
 
 
 def test_a_run_that_its_own_budget_ended_is_counted_and_not_averaged(sweep):
@@ -227,3 +227,13 @@ def test_spread_is_the_mean_distance_between_two_answers():
     assert scoring.spread([0.0, 0.0], None) == 0
     assert scoring.spread([10.0, 30.0], None) == 0.5
     assert scoring.spread(["A"], None) is None
+
+
+def test_feedback_varies_only_for_the_protocol_that_has_it(sweep_file):
+    vary = {"protocol": ["delphi", "debate"], "feedback": ["full", "none"]}
+    result = tholos.sweep(sweep_file({"kind": None}, vary=vary), progress=False)
+    assert [(list(run.condition.values()), run.status) for run in result.runs] == [
+        (["delphi", "full"], "finished"),
+        (["delphi", "none"], "finished"),
+        (["debate", "not used"], "finished"),
+    ]

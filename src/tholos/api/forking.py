@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from tholos.api import running
+from tholos.api.estimating import estimate_study
 from tholos.api.outputs import check_report_name
 from tholos.api.redesigning import Design, changes, inherited, redesign
 from tholos.api.steering import bounded, why_not_build_on
@@ -20,10 +21,11 @@ from tholos.record.events import Event
 from tholos.record.forks import Forked, TrialKind
 from tholos.record.keeping import kept_places
 from tholos.record.run import Run, fold
+from tholos.results.usage import Usage
 from tholos.store import log
 from tholos.store.database import open_database, uploads_of
 from tholos.study.items import Item
-from tholos.study.schema import MAX_ROUNDS, Study
+from tholos.study.schema import MAX_ROUNDS, Rounds, Study
 
 if TYPE_CHECKING:
     from tholos.results.result import Result
@@ -70,6 +72,20 @@ def fork(
     check_report_name(output)
     id = branch(run, departure(round, options, note, study), running.new_id())
     return running.follow(id, {}, output, Progress(progress))
+
+
+def estimate_fork(run: str, how: Departure) -> Usage:
+    """Its new rounds, without the closing report. A nominal group's is for all three rounds."""
+    parent = log.load_named(run)
+    _check(parent, how)
+    design = how.design(inherited(parent, parent, how.round))
+    panel = [each for _, each in design.panel]
+    study = design.study.model_copy(update={"panel": panel + panel[-1:] * design.more})
+    whole, kept = estimate_study(study), Rounds(how.round - 1, how.round - 1)
+    if not kept.most or study.protocol == "nominal":
+        return whole
+    paid = estimate_study(study.model_copy(update={"rounds": kept}))
+    return Usage(**{name: n and n - getattr(paid, name) for name, n in whole})
 
 
 def departure(

@@ -27,7 +27,7 @@ class SweepEstimate(Usage):
     """Of the runs that have not finished."""
 
     design: str
-    runs: int
+    to_run: int
     finished: int
 
 
@@ -94,7 +94,7 @@ def estimate_sweep(file: PathLike, options: Mapping[str, Any]) -> SweepEstimate:
     return SweepEstimate(
         **dict(usage),
         design=plan.outline(),
-        runs=len(studies),
+        to_run=len(studies),
         finished=len(plan.cells) - len(studies),
     )
 

@@ -9,7 +9,7 @@ import typer
 import tholos
 from tholos.cli import options as flags
 from tholos.cli.output import print_json, print_markdown, say
-from tholos.cli.running import run_and_print, run_options
+from tholos.cli.running import print_estimate, run_and_print, run_options
 
 
 def fork(
@@ -35,12 +35,20 @@ def fork(
     max_tokens: flags.MaxTokens = None,
     seed: flags.Seed = None,
     no_embeddings: flags.NoEmbeddings = False,
+    dry_run: flags.DryRun = False,
     output: flags.Report = Path(),
     as_json: flags.Json = False,
 ) -> None:
     """Keep a run's earlier rounds, and run the rest anew, changed or not."""
     options = run_options(locals())
-    options.update(panel=panel, rounds=rounds, feedback=feedback, seed=seed, note=note, study=study)
+    options.update(panel=panel, rounds=rounds, feedback=feedback, seed=seed)
+    if dry_run:
+        from tholos.api.forking import departure, estimate_fork
+
+        usage = estimate_fork(run, departure(round, options, note, study))
+        print_estimate(usage, "the new rounds, but not a closing report", as_json)
+        return
+    options.update(note=note, study=study)
     result = run_and_print(partial(tholos.fork, run, round, output=output, **options), as_json)
     assert result.fork
     say(f"Beside its parent: tholos compare {result.fork.parent} {result.id}")

@@ -14,6 +14,7 @@ from tholos.cli.output import print_json, print_markdown, print_outcome, print_r
 
 if TYPE_CHECKING:
     from tholos.results.result import Result
+    from tholos.results.usage import Usage
 
 
 _HELP = {
@@ -105,16 +106,18 @@ def run_options(given: dict[str, Any]) -> dict[str, Any]:
 
 def _estimate(study: str | Path, options: dict[str, Any], as_json: bool) -> None:
     from tholos.api.estimating import estimate
+
+    print_estimate(estimate(study, **options), "all the rounds", as_json)
+
+
+def print_estimate(usage: "Usage", of: str, as_json: bool) -> None:
     from tholos.results.usage import usage_line
 
-    usage = estimate(study, **options)
     if as_json:
         print_json(usage.model_dump())
     else:
         print(f"Estimate: {usage_line(usage)}.")
-        print(
-            "That is for all the rounds, with no retry and no hidden reasoning. Nothing was called."
-        )
+        print(f"That is for {of}, with no retry and no hidden reasoning. Nothing was called.")
 
 
 @contextmanager

@@ -54,6 +54,7 @@ def cancel(run: flags.RunName, as_json: flags.Json = False) -> None:
 def delete(
     run: flags.RunName,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Remove a run from the store, or a sweep with all its runs."""
     from tholos.experiments.sweeps.overview import overview_of
@@ -67,11 +68,15 @@ def delete(
             typer.confirm(f"Delete sweep {sweep.id} and {count(sweep.total, 'run')}?", abort=True)
         tholos.delete(sweep.id)
         say(f"Sweep {sweep.id} is deleted, with its runs.")
+        if as_json:
+            print_json({"deleted": sweep.id})
         return
     result = tholos.show(run)
     if asks:
         typer.confirm(f"Delete run {result.id} ({clip(result.question, 60)})?", abort=True)
     tholos.delete(result.id)
     say(f"Run {result.id} is deleted.")
+    if as_json:
+        print_json({"deleted": result.id})
     if forks := [each.id for each in tholos.list_runs() if each.parent == result.id]:
         say(f"Its forks stay, with the rounds that they kept: {', '.join(forks)}")

@@ -105,5 +105,5 @@ def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
         return
     print(f"{estimate.design}.")
     beside = f", beside {estimate.finished:,} that have ended" * bool(estimate.finished)
-    print(f"Estimate for {count(estimate.runs, 'run')}{beside}: {usage_line(estimate)}.")
+    print(f"Estimate for {count(estimate.to_run, 'run')}{beside}: {usage_line(estimate)}.")
     print("That is for all the rounds, with no retry and no hidden reasoning. Nothing was called.")

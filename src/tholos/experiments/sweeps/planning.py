@@ -67,7 +67,7 @@ def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
     if not any(map(base.fields.get, ("kind", "items", "distill"))):
         entries = with_kinds(entries)
     asked = [_question_layer(entry, base) for entry in entries] or [Layer({}, {})]
-    conditions = list(product(*source.levels.values()))
+    conditions = _conditions(source)
     studies = [[_study(source, base, q, c, runnable) for q in asked] for c in conditions]
     terms = _terms(source, [study for row in studies for study in row])
     labels = _labels(list(source.levels), [row[0] for row in studies])
@@ -90,6 +90,19 @@ def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
     turns = [local_models(row[0]) for row in studies]
     cells.sort(key=lambda cell: turns.index(turns[cell.condition]))
     return Plan(source.path, list(source.levels), labels, questions, source.repeats, terms, cells)
+
+
+def _conditions(source: SweepSource) -> list[Sequence[Layer]]:
+    """Only Delphi has feedback, so any other protocol is run once and not at each level of it."""
+    conditions: list[Sequence[Layer]] = []
+    for condition in product(*source.levels.values()):
+        levels = dict(zip(source.levels, condition, strict=True))
+        protocol = levels["protocol"].fields["protocol"] if "protocol" in levels else "delphi"
+        if protocol == "delphi" or "feedback" not in levels:
+            conditions.append(condition)
+        elif levels.pop("feedback") is source.levels["feedback"][0]:
+            conditions.append(list(levels.values()))
+    return conditions
 
 
 def _question_layer(entry: Entry, base: StudySource) -> Layer:
@@ -155,7 +168,10 @@ def _terms(source: SweepSource, studies: list[Study]) -> Terms:
 def _labels(factors: list[str], studies: list[Study]) -> list[dict[str, str]]:
     labels: list[dict[str, str]] = [{} for _ in studies]
     for factor in factors:
-        values = [repr((getattr(s, factor), factor == "model" and s.base_url)) for s in studies]
+        values = [
+            repr((getattr(s, factor), factor == "model" and s.base_url, _level(factor, s)))
+            for s in studies
+        ]
         words = dict(zip(values, (_level(factor, study) for study in studies), strict=True))
         alike = Counter(words.values())
         for label, value in zip(labels, values, strict=True):
@@ -171,6 +187,8 @@ def _level(factor: str, study: Study) -> str:
         return " + ".join(plain.seat_model(seat).label for seat in seats)
     if factor == "panel":
         return str(study.size) if isinstance(study.panel, int) else f"{study.size} given"
+    if factor == "feedback" and study.protocol != "delphi":
+        return "not used"
     if factor == "rounds":
         return "-".join(map(str, dict.fromkeys(study.rounds)))
     return f"{study.temperature:g}" if factor == "temperature" else str(getattr(study, factor))
