@@ -102,10 +102,10 @@ def test_a_dead_model_fails_few_runs_and_is_tried_again_at_the_next_start(server
 def test_a_run_that_cannot_be_logged_is_not_paid_for_without_end(server, monkeypatch):
     [id], append_at = queued(server, 1), log.append_at
 
-    def refuse_calls(database, id, epoch, seq, new):
+    def refuse_calls(database, id, epoch, seq, new, flush):
         if new[0].event.type == "called":
             raise StoreError("The disk is full.")
-        return append_at(database, id, epoch, seq, new)
+        return append_at(database, id, epoch, seq, new, flush)
 
     monkeypatch.setattr(log, "append_at", refuse_calls)
     monkeypatch.setattr(worker, "MOST_STORE_FAULTS", 2)

@@ -1,5 +1,6 @@
 """`sweep`, and a sweep as `show` prints it."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,6 +64,7 @@ def sweep(
         return
     from tholos.api import sweeping
 
+    gc.set_threshold(50_000)  # what each run leaves must not pile up over thousands
     try:
         result = sweeping.sweep(file, queue=queue, wait=not no_wait, output=output, **options)
     except sweeping.SweepInterrupted as stopped:

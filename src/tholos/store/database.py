@@ -62,12 +62,22 @@ class Database:
             return self._backend.stands_at(run, epoch, seq)
 
     def append_at(
-        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+        self,
+        run: str,
+        epoch: int,
+        seq: int,
+        at: str,
+        data: Sequence[str],
+        status: str | None,
+        flush: bool,
     ) -> bool:
         """Append durably if the run `stands_at` them. After False the events may still be there,
-        as a connection can be lost between the commit and its answer."""
+        as a connection can be lost between the commit and its answer.
+
+        Without `flush`, SQLite leaves the wait for the disk to the next write, so only a power cut
+        before that can lose them."""
         with self._explained():
-            return self._backend.append_at(run, epoch, seq, at, data, status)
+            return self._backend.append_at(run, epoch, seq, at, data, status, flush)
 
     @contextmanager
     def queueing(self) -> Iterator[Connection]:

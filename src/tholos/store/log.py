@@ -90,10 +90,13 @@ def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None
     update_run(connection, run.id, last_seq=run.last_seq + len(log), status=status)
 
 
-def append_at(database: Database, id: str, epoch: int, seq: int, log: Sequence[Logged]) -> bool:
+def append_at(
+    database: Database, id: str, epoch: int, seq: int, log: Sequence[Logged], flush: bool
+) -> bool:
     """Events of one `stamp`, as by `Database.append_at`."""
     data = [event.model_dump_json() for _, event in log]
-    return database.append_at(id, epoch, seq, log[0].at, data, _last_status(log))
+    status = _last_status(log)
+    return database.append_at(id, epoch, seq, log[0].at, data, status, flush or bool(status))
 
 
 def holds(connection: Connection, id: str, seq: int, logged: Logged) -> bool:

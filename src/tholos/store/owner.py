@@ -69,15 +69,18 @@ class Owner:
     def decide(self, events: Sequence[Event]) -> None:
         """Append what follows from the state, unless another process has just changed that."""
         seen = self.seq
-        self._append(events, lambda: self.seq == seen)
+        # Were a power cut to lose them, they would follow from the state again.
+        self._append(events, lambda: self.seq == seen, flush=False)
 
-    def _append(self, events: Sequence[Event], wanted: Callable[[], bool]) -> None:
+    def _append(
+        self, events: Sequence[Event], wanted: Callable[[], bool], flush: bool = True
+    ) -> None:
         id, seq, new = self.run.id, self.seq, log.stamp(events)
         if not new:
             self.catch_up()
             return
         # Mostly nobody else has written, and the append can be its own check.
-        if not (wanted() and log.append_at(self.database, id, self.epoch, seq, new)):
+        if not (wanted() and log.append_at(self.database, id, self.epoch, seq, new, flush)):
             with self.database.writing(id) as connection:
                 row = self._catch_up(connection)
                 if log.holds(connection, id, seq + 1, new[0]) or not wanted():

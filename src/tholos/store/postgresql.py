@@ -119,7 +119,14 @@ class PostgreSQL:
         return self._touches_rows(_STANDS_AT, (run, epoch, seq))
 
     def append_at(
-        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+        self,
+        run: str,
+        epoch: int,
+        seq: int,
+        at: str,
+        data: Sequence[str],
+        status: str | None,
+        flush: bool,
     ) -> bool:
         return self._touches_rows(
             _APPEND_AT, (len(data), status, run, epoch, seq, seq, at, list(data))

@@ -54,18 +54,34 @@ class SQLite:
             return bool(found == [(epoch, seq)])
 
     def append_at(
-        self, run: str, epoch: int, seq: int, at: str, data: Sequence[str], status: str | None
+        self,
+        run: str,
+        epoch: int,
+        seq: int,
+        at: str,
+        data: Sequence[str],
+        status: str | None,
+        flush: bool,
     ) -> bool:
         # The pool rolls back what is not committed.
         with self._my_turn(), closing(self.engine.raw_connection()) as connection:
             cursor = connection.cursor()
-            cursor.execute("BEGIN IMMEDIATE")
-            cursor.execute(_MOVE_ON, (len(data), status, run, epoch, seq))
-            if not cursor.rowcount:
-                return False
-            cursor.executemany(_INSERT, [(run, n, at, one) for n, one in enumerate(data, seq + 1)])
-            connection.commit()
-            return True
+            try:
+                if not flush:
+                    cursor.execute("PRAGMA synchronous=NORMAL")
+                cursor.execute("BEGIN IMMEDIATE")
+                cursor.execute(_MOVE_ON, (len(data), status, run, epoch, seq))
+                if not cursor.rowcount:
+                    return False
+                cursor.executemany(
+                    _INSERT, [(run, n, at, one) for n, one in enumerate(data, seq + 1)]
+                )
+                connection.commit()
+                return True
+            finally:
+                if not flush:
+                    connection.rollback()  # the setting cannot change within a transaction
+                    cursor.execute("PRAGMA synchronous=FULL")
 
     @contextmanager
     def _my_turn(self) -> Iterator[None]:
