@@ -84,7 +84,9 @@ class Erased(Entry):
     type: Literal["erased"] = "erased"
 
 
-PeopleEvent = Consented | Submitted | Withdrew | ClosingSet | Collected | Abandoned | Planned | Erased
+PeopleEvent = (
+    Consented | Submitted | Withdrew | ClosingSet | Collected | Abandoned | Planned | Erased
+)
 
 
 @dataclass

@@ -55,7 +55,7 @@ def _departures(values: Values) -> Values:
     """From each item's mean. A crowd is rotated into as few columns as there are items, which
     keeps every product of two rows and makes resampling cheap."""
     left = values - values.mean(axis=1, keepdims=True)
-    return np.linalg.qr(left.T, mode="r").T if left.shape[1] > len(left) else left
+    return np.asarray(np.linalg.qr(left.T, mode="r")).T if left.shape[1] > len(left) else left
 
 
 def _concentration(departures: Values) -> float:

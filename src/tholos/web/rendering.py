@@ -17,8 +17,8 @@ from tholos.report.prose import cited_prose, prose
 from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
-from tholos.results.nominal import round_title
 from tholos.results.lineage import badge, lineage
+from tholos.results.nominal import round_title
 from tholos.results.usage import usage_line
 from tholos.study.protocols import TITLES
 from tholos.text.plain import count
