@@ -18,7 +18,8 @@ REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture
-def tiny_model():
+def tiny_model(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # beside other tests, two wait for each other
     try:
         return fetch_gguf(REPO, Progress(shown=False))
     except TholosError as error:

@@ -76,6 +76,8 @@ async def _becomes_ready(address: str, child: asyncio.subprocess.Process) -> boo
 
 
 def _threads() -> int:
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+        return min(int(asked), _MOST_THREADS)
     cores = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))

@@ -19,6 +19,7 @@ from tholos.results.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import Design, Question, labels
+from tholos.text.spoken import gist
 
 CUT_SHORT = "cut short"
 
@@ -73,6 +74,7 @@ def sweep_result(name: str) -> SweepResult:
         for member in members:
             run, question = log.fold_row(connection, member), design.questions[member.asked]
             figures, items = measure(run, question.answer) if is_whole(run) else ({}, [])
+            gist.cache_clear()  # no other run has these sentences
             runs.append(
                 SweepRun(
                     id=run.id,
