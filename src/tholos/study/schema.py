@@ -43,7 +43,7 @@ MAX_BACKGROUND = 30
 UNNAMED = "Unnamed"
 
 
-def _server_url(url: str) -> str:
+def server_url(url: str) -> str:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -72,11 +72,11 @@ def _rounds(value: Any) -> Rounds:
     raise ValueError(f"must be a number from 1 to {MAX_ROUNDS}, or a rising range such as 2-4")
 
 
-def _search_engine(name: str) -> str:
+def search_engine(name: str) -> str:
     if name.lower() == "brave":
         return "brave"
     try:
-        return _server_url(name).removesuffix("/search")
+        return server_url(name).removesuffix("/search")
     except ValueError:
         raise ValueError(
             "must be 'brave', or a SearXNG server's address with no password or query"
@@ -88,7 +88,7 @@ def _paths_as_text(value: Any) -> Any:
     return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in several]
 
 
-Url = Annotated[Line, AfterValidator(_server_url)]
+Url = Annotated[Line, AfterValidator(server_url)]
 Evidence = Annotated[
     list[Annotated[str, Field(max_length=4096), AfterValidator(not_blank)]],
     BeforeValidator(_paths_as_text),
@@ -100,6 +100,8 @@ Evidence = Annotated[
 class ModelChoice(Declared):
     model: Line | None = None
     base_url: Url | None = None
+    send_key: bool = True
+    """Whether its own server may be sent THOLOS_API_KEY."""
 
 
 class Panelist(ModelChoice):
@@ -161,7 +163,7 @@ class Study(Declared):
     feedback: Literal["full", "statistics", "reasons", "none"] = "full"
     """What model panelists are shown of the others between a Delphi study's rounds."""
     evidence: Evidence = []
-    search: Annotated[Line, AfterValidator(_search_engine)] | None = None
+    search: Annotated[Line, AfterValidator(search_engine)] | None = None
 
     kind: Kind = "open"
     """How the question itself is answered, in a study with no items."""
@@ -184,6 +186,8 @@ class Study(Declared):
     """Questions about a person, asked once."""
     erase_answers: bool = False
     """Promise that erasing a person also removes their answers."""
+    count_models: bool = False
+    """Let models count beside people towards verdicts, the quorum and stopping."""
 
     screening: Screening | None = None
     """Set by `tholos screen` and the web app, never by a study file."""
@@ -258,7 +262,7 @@ class Study(Declared):
     def seat_model(self, seat: int) -> ModelRef:
         own = ModelChoice() if isinstance(self.panel, int) else self.panel[seat]
         name = own.model or self.model[seat % len(self.model)]
-        return ModelRef(name, own.base_url or self.base_url, self.send_key)
+        return ModelRef(name, own.base_url or self.base_url, self.send_key and own.send_key)
 
     def seat_evidence(self, seat: int) -> list[str]:
         return self.evidence + ([] if isinstance(self.panel, int) else self.panel[seat].evidence)
@@ -270,7 +274,8 @@ class Study(Declared):
     @property
     def facilitator_model(self) -> ModelRef:
         own = self.facilitator
-        return ModelRef(own.model or self.model[0], own.base_url or self.base_url, self.send_key)
+        name = own.model or self.model[0]
+        return ModelRef(name, own.base_url or self.base_url, self.send_key and own.send_key)
 
     def models(self) -> list[ModelRef]:
         """Every model that the study calls, once each."""
