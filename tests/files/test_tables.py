@@ -5,14 +5,14 @@ import pytest
 import xlsxwriter
 
 from tholos import InputError
-from tholos.files.tables import column_letters, read_table
+from tholos.files.tables import column_letters, read_grids, read_table
 
 ROWS = [["id", "Café, open"], [], ["a", "3,5"]]
 
 
 def table(data, **options):
     Path("t.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_table(Path("t.csv"), **options)
+    return read_grids(Path("t.csv"), **options)[0].rows
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,9 @@ def test_a_workbook_keeps_its_row_numbers():
         book.add_worksheet("Empty")
         book.add_worksheet("Data").write_row(1, 1, [7, 0.1 + 0.2, datetime(2025, 1, 2, 3, 4)])
     rows = [[""] * 4, ["", "7", "0.3", "2025-01-02 03:04:00"]]
-    assert read_table(Path("t.xlsx")) == read_table(Path("t.xlsx"), sheet="data") == rows
+    assert read_table(Path("t.xlsx")) == read_grids(Path("t.xlsx"), sheets=["data"])[0].rows == rows
     with pytest.raises(InputError, match="Its sheets: Empty, Data"):
-        read_table(Path("t.xlsx"), sheet="Other")
+        read_grids(Path("t.xlsx"), sheets=["Other"])
 
 
 def test_what_is_refused():

@@ -10,7 +10,7 @@ import tholos
 from tests.sweeps.conftest import rows_of, tokens
 from tholos.api.sweeping import estimate_sweep
 from tholos.experiments.sweeps import commons, comparing
-from tholos.files.tables import read_table
+from tholos.files.tables import read_grids
 from tholos.stats import scoring
 from tholos.study.sweep import Design, Question
 
@@ -169,7 +169,7 @@ def test_the_report_in_every_format_says_which_condition_did_better(sweep, serve
 
     assert rows_of(result.table_path)[0]["text"].startswith("'=")
     book = tholos.export(result.id, "t.xlsx")
-    assert [len(read_table(book, sheet=name)) for name in ("runs", "items")] == [11, 11]
+    assert [len(grid.rows) for grid in read_grids(book, sheets=["runs", "items"])] == [11, 11]
     assert (
         json.loads(result.model_dump_json())["conditions"][1]["differences"]["brier_final"]["n"]
         == 5

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tholos.errors import InputError
-from tholos.files.disk import read_text
+from tholos.files.encodings import Decoded, decode
 from tholos.files.pages import Page, Unreadable, unwrap
 
 Kind = Literal["pdf", "word", "html", "article", "markdown", "text"]
@@ -32,8 +32,8 @@ MOST_MEGABYTES: dict[Kind, int] = {
 UNSUPPORTED = "not PDF, Word (.docx), HTML, Markdown or text"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # which also wraps an encrypted .docx
 _CHARSET = re.compile(rb"<(?:meta[^>]+charset|\?xml[^>]+encoding) *= *[\"']?([\w-]+)", re.I)
-_AS_CP1252 = ("ascii", "iso8859-1", "utf-8")
-"""Pages that claim these and are not UTF-8 are nearly always Windows' encoding."""
+_DEFAULT_CHARSETS = ("ascii", "iso8859-1", "utf-8")
+"""Servers and editors declare these whatever a page holds."""
 
 
 def read_pages(path: Path, kind: Kind, charset: str | None = None) -> Iterator[Page]:
@@ -72,21 +72,21 @@ def _pages(path: Path, kind: Kind, charset: str | None) -> Iterator[Page]:
         from tholos.files.markup import article_paragraphs, html_paragraphs, markdown_paragraphs
 
         declared = _CHARSET.search(start) if kind in ("html", "article") else None
-        text = _decoded(path, kind, charset or (declared[1].decode() if declared else None))
+        text, guessed = _decoded(path, charset or (declared[1].decode() if declared else None))
         marked = {
             "html": html_paragraphs,
             "article": article_paragraphs,
             "markdown": markdown_paragraphs,
         }
-        yield Page(None, marked.get(kind, unwrap)(text))
+        yield Page(None, marked.get(kind, unwrap)(text), guessed)
 
 
-def _decoded(path: Path, kind: Kind, charset: str | None) -> str:
+def _decoded(path: Path, charset: str | None) -> Decoded:
     """A declared encoding counts only where the bytes are not Unicode: editors leave it stale."""
-    data = path.read_bytes() if charset else b""
-    is_unicode = data.decode(errors="ignore").encode() == data
-    if charset and not is_unicode and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        with suppress(LookupError, UnicodeError):
-            if codecs.lookup(charset).name not in _AS_CP1252:
-                return data.decode(charset)
-    return read_text(path, max_megabytes=MOST_MEGABYTES[kind])
+    data = path.read_bytes()
+    decoded = decode(path, data, None)
+    if charset and decoded.guessed_encoding:
+        with suppress(LookupError, InputError):
+            if codecs.lookup(charset).name not in _DEFAULT_CHARSETS:
+                return decode(path, data, charset)
+    return decoded

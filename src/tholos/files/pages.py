@@ -15,6 +15,7 @@ class Page(NamedTuple):
     number: int | None
     """None in a format that has no fixed pages."""
     paragraphs: list[str]
+    guessed_encoding: str | None = None
 
 
 class Unreadable(InputError):

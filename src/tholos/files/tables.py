@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tholos.errors import InputError
-from tholos.files.disk import decode
+from tholos.files.encodings import NAME_IT, SAVE_IT, decode, log_guess
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 20_000_000
@@ -37,20 +37,28 @@ class Grid(NamedTuple):
     error_cells: int = 0
     """Cells such as #DIV/0! anywhere in an .xlsx workbook. They read as blank."""
 
+    def text(self) -> str:
+        return "\n".join("\t".join(row) for row in self.rows)
 
-def read_table(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> Rows:
-    """A text file's rows, or those of a workbook's named sheet or first one with any."""
-    return read_grids(path, encoding=encoding, sheets=[sheet] if sheet else [])[0].rows
+
+def read_table(path: Path) -> Rows:
+    """A text file's rows, or a workbook's first sheet with any, for a command without flags."""
+    grid = read_grids(path, fix=SAVE_IT)[0]
+    log_guess(path, grid.guessed_encoding, grid.text())
+    return grid.rows
 
 
 def read_grids(
-    path: Path, *, encoding: str | None = None, sheets: Sequence[str] = ()
+    path: Path, *, encoding: str | None = None, sheets: Sequence[str] = (), fix: str = NAME_IT
 ) -> list[Grid]:
-    """A text file's one grid, or a workbook's named sheets, or all that hold anything."""
+    """A text file's one grid, or a workbook's named sheets, or all that hold anything.
+
+    `fix` is the advice for a file that cannot be decoded.
+    """
     data = _bytes(path)
     if data.startswith(WORKBOOK_MARKS):
         return _workbook(path, data, sheets)
-    text, guessed = decode(path, data, encoding)
+    text, guessed = decode(path, data, encoding, fix)
     return [Grid(split_rows(path, text), guessed_encoding=guessed)]
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from tholos.errors import InputError
 from tholos.files import tables
-from tholos.files.disk import Decoded, decode, read_bytes
+from tholos.files.disk import read_bytes
 from tholos.files.documents import KINDS
+from tholos.files.encodings import decode, encoding_warning
 from tholos.files.folders import files_under
 from tholos.references import bibtex, documents, jsonl, medline, ris, tabular, wos
 from tholos.references.record import Export
@@ -28,7 +29,6 @@ _MARKS: dict[Reader, re.Pattern[str]] = {
 }
 """A line that only this format has."""
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _SAMPLE = 200_000
 _MOST_HEADING_LINES = 4
 
@@ -61,29 +61,15 @@ def _read(path: Path, folder: Path | None, encoding: str | None) -> Export:
     data = read_bytes(path, max_megabytes=MOST_MEGABYTES)
     if data.startswith(tables.WORKBOOK_MARKS):
         return tabular.read(path, tables.read_grids(path))
-    text, guessed = _decoded(path, data, encoding)
+    text, guessed = decode(path, data, encoding)
     del data
     text = text.replace("\ufeff", "")  # files that were joined have one each
     if kind and folder and not _begins_as_export(text):
         return documents.read(path, name, encoding)
     export = _reader(path, text)(path, text) if text.strip() else Export("", [])
-    guess = f"{path} is not UTF-8, and was read as {guessed}. If wrong, give --encoding."
-    return export._replace(warnings=[*export.warnings, guess]) if guessed else export
-
-
-def _decoded(path: Path, data: bytes, encoding: str | None) -> Decoded:
-    """One bad byte spoils a long export, so say where it is."""
-    try:
-        return decode(path, data, encoding)
-    except InputError:
-        text = data.decode(errors="surrogateescape")
-        found = _NOT_TEXT.search(text)
-        if encoding or not found or not (breaks := text.count("\n", 0, found.start())):
-            raise
-        raise InputError(
-            f"{path}, line {breaks + 1}: a byte there is not UTF-8 text. Remove it, or name the "
-            "file's encoding with --encoding."
-        ) from None
+    if not guessed:
+        return export
+    return export._replace(warnings=[*export.warnings, encoding_warning(name, guessed, text)])
 
 
 def _reader(path: Path, text: str) -> Reader:

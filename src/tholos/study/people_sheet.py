@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tholos.errors import InputError
+from tholos.files.encodings import SAVE_IT, log_guess
 from tholos.files.formulas import as_written
 from tholos.files.tables import Rows, read_grids, split_rows
 from tholos.study.people_list import Listed
@@ -35,9 +36,15 @@ _FORMS = "Write `Name, address, group`, or add a header row."
 Numbered = dict[int, list[str]]
 
 
-def read_people(path: Path) -> list[Listed]:
-    """Columns other than names, address and group are the author's own."""
-    sheets = {grid.sheet: _numbered(grid.rows) for grid in read_grids(path)}
+def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
+    """Columns other than names, address and group are the author's own.
+
+    `warn` reports a guessed encoding. The report may show a name, so a server's log gets none.
+    """
+    grids = read_grids(path, fix=SAVE_IT)
+    if warn:
+        log_guess(path, grids[0].guessed_encoding, grids[0].text())
+    sheets = {grid.sheet: _numbered(grid.rows) for grid in grids}
     lists = {name: rows for name, rows in sheets.items() if _header(rows) or _is_bare_list(rows)}
     if len(lists) > 1:
         raise InputError(

@@ -93,8 +93,12 @@ class StudySource:
         if sheet := self._sheet_named("people"):
             from tholos.study.people_sheet import read_people
 
-            source = replace(source, sheet_people=read_people(sheet))
+            source = replace(source, sheet_people=read_people(sheet, warn=True))
         return source
+
+    def sheets(self) -> list[Path]:
+        """The files that `items` and `people` name."""
+        return [path for name in ("items", "people") if (path := self._sheet_named(name))]
 
     def study(self, fewest: int = 2) -> schema.Study:
         given = {**self.fields, **self.options}
