@@ -88,6 +88,63 @@ def test_a_bad_file_gets_its_line_its_field_and_what_is_allowed(content, expecte
     assert expected in str(refused.value)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "items: [{text: Ban cars, except for deliveries}]",
+        "items: [{text: Ask for advice, help}]",
+        "panel: [A, {title: B, background: A nurse, on nights}]",
+        "scale: {1: No, never, 2: Yes}",
+        "items: [Ban cars, except for deliveries]",
+        "items: [{text: Cost, kind: choice, options: [Under £1,000, More]}]",
+        "context: Ward #3 has no library.",
+        "context: Ward  #3 has no library.",
+        "context: #MeToo began it.",
+        "consent: Join us. #OpenScience",
+        "items:\n- Bus route # 4",
+        "items:\n- Cut the # of beds",
+        "items:\n- Let callers press # to go on.",
+        "items:\n- text: Cut\n  help: See note #2",
+        "panel:\n- A\n- title: B\n  beliefs:\n  - Safety is our #1 aim",
+        "people:\n- A\n- name: B\n  group: Ward #3",
+        "context: Ward\n  #3 has no library.",
+        "items:\n- Pain: at night",
+    ],
+)
+def test_text_that_yaml_would_cut_is_refused(content):
+    with pytest.raises(tholos.InputError, match=r"line [2-6]: .* in quotes"):
+        load(f"question: Why?\n{content}")
+
+
+def test_a_sweep_is_checked_for_cut_text():
+    Path("sweep.yaml").write_text("question: Why?\nvary:\n  panel:\n  - - A\n    - Ward #3 nurse")
+    with pytest.raises(tholos.InputError, match=r"line 5: .*only 'Ward'.* in quotes"):
+        estimate_sweep(Path("sweep.yaml"), {})
+
+
+def test_comments_and_quoted_text_are_read():
+    study = load("""\
+# A pilot
+question: Why? # ask it plainly
+#1. Settings
+rounds: 3  # keep it short
+scale: 1-5 #5 is best
+protocol: delphi #default
+words: 50 #50 is enough
+consent:  # none yet
+context: |
+  Ward #3 has no library.
+items: #2 of them are new
+  - "Route #4, on Sundays" #4 is busy
+  - Teach C# # from the pilot
+  - Sleep  #core
+  - {text: "Ban cars, except vans", help: , kind: choice, options: [Yes, not now, 100,200]}
+""")
+    assert (study.rounds, study.context) == ((3, 3), "Ward #3 has no library.")
+    texts = ["Route #4, on Sundays", "Teach C#", "Sleep", "Ban cars, except vans"]
+    assert [item.text for item in study.items] == texts
+
+
 def test_aliases_are_not_expanded_into_a_message():
     levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     with pytest.raises(tholos.InputError) as refused:

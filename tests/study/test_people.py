@@ -62,6 +62,12 @@ def test_a_sheet_beside_the_study_file_joins_its_personas(name, monkeypatch):
         "Email,Group\nAda Lovelace (ada@example.org),Clinicians\nEmail,Group",
         "Participant,First,Last,Email,Group\n7,Ada,Lovelace,ada@example.org,Clinicians",
         "```csv\nname,email,group\nAda Lovelace,ada@example.org,Clinicians\n```",
+        "Name,Email,Role\nAda Lovelace,ada@example.org,Clinicians",
+        "Name,Role,Email,Stakeholder\nAda Lovelace,Chair,ada@example.org,Clinicians",
+        "Name,Nominated by,Email of expert,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
+        "Name,Email (assistant),Email,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
+        "Name,Email 2,Email 1,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
+        "Name,Referred by,Group\nAda Lovelace <ada@example.org>,z@x.org,Clinicians",
         "ada@example.org\tAda Lovelace\tClinicians",
     ],
 )
@@ -71,8 +77,8 @@ def test_layouts(sheet):
 
 def test_a_cell_that_reads_like_a_heading_makes_no_header():
     assert from_sheet("Name,Role\nAda,Expert\nBob,Member") == [
-        ("Ada", None, None),
-        ("Bob", None, None),
+        ("Ada", None, "Expert"),
+        ("Bob", None, "Member"),
     ]
 
 
@@ -109,12 +115,33 @@ def test_pasted_lines(text, expected):
         ("name,email\nLee,,a@x.org", "row 2: has more cells than the header"),
         ("Ada,Lovelace,a@x.org", "row 1: it is not clear which part is the name"),
         ("Imię,Adres\nAda,a@x.org", "no column headed 'name' or 'email'"),
+        ("name,One,Two\nA,a@x.org,b@x.org", r"row 1: .* column B \('One'\) or column C"),
+        ("Email,Name,Email of expert\na@x.org,A,b@x.org", "row 1: it is not clear whether"),
+        ("name,email,name,email\nA,a@x.org,B,b@x.org", "row 1: it is not clear whether"),
+        ("name,Nominated by\nA,a@x.org", "row 1: it is not clear whether"),
+        (
+            "name,email\nNurses,\nA,a@x.org\nParents,\nB,b@x.org",
+            "row 2: 'Nurses' looks like a head",
+        ),
+        ("name,email\nA,a@x.org\nBus drivers,\nB,b@x.org", "row 3: 'Bus drivers' looks like a"),
+        ("name,email\nLeeds\nA,a@x.org\nYork\nB,b@x.org\nC,c@x.org", "row 2: 'Leeds' looks like"),
+        ("name\nNursing staff\nAda Quill", "row 2: 'Nursing staff' looks like a heading"),
         ("name,email\n", "lists nobody"),
     ],
 )
 def test_what_is_unclear_is_blamed_on_its_row(sheet, message):
     with pytest.raises(tholos.InputError, match=message):
         from_sheet(sheet)
+
+
+def test_a_person_with_no_address_is_no_heading():
+    sheet = "name,email\nAnn Rogers,\nB,b@x.org\nJames,\nC,c@x.org"
+    assert [name for name, _, _ in from_sheet(sheet)] == ["Ann Rogers", "B", "James", "C"]
+
+
+def test_pasted_headings_are_refused():
+    with pytest.raises(tholos.InputError, match="Line 1: 'Parents:' looks like a heading"):
+        pasted_people("Parents:\nAda, a@x.org")
 
 
 def test_people_on_a_second_sheet_are_not_lost_in_silence():

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tholos.errors import InputError
-from tholos.text.plain import clip
 
 _CERTAIN = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"]
 # More candidates make worse guesses: with cp1250, short Western files come out garbled.
 _GUESSED = ["cp1252", "cp1251", "gb18030", "cp932"]
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
-_BETWEEN_WORDS = re.compile(r'[\s,;|"<>]+', re.ASCII)
+_BETWEEN_WORDS = re.compile(r'[\0- ,;|"<>]+')
 
 NAME_IT = "name its encoding with --encoding"
 SAVE_IT = "save it as UTF-8"
@@ -51,7 +50,8 @@ def encoding_warning(name: str, encoding: str, text: str, fix: str = NAME_IT) ->
     if first := _NOT_ASCII.search(text):
         words = _BETWEEN_WORDS.split(text[max(first.start() - 30, 0) : first.start() + 2000])
         word = max(words, key=lambda word: len(_NOT_ASCII.findall(word)))
-        sample = f", which gives '{clip(word, 40)}'"
+        # The form of repr() shows a control code, where the bare word would send it to a terminal.
+        sample = f", which gives {word[:40]!r}"
     return f"{name} is not UTF-8, and was read as {encoding}{sample}. If that is wrong, {fix}."
 
 

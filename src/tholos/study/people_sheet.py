@@ -5,35 +5,29 @@ A misread row would send a private link to the wrong person, so what is unclear 
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from tholos.errors import InputError
 from tholos.files.encodings import SAVE_IT, log_guess
 from tholos.files.formulas import as_written
 from tholos.files.tables import Rows, read_grids, split_rows
+from tholos.study.people_columns import Numbered, columns_of, has_address, header_of, named_in
 from tholos.study.people_list import Listed
 from tholos.text.plain import clip, one_line, words
 
-_HEADINGS = {
-    "email": r"(?:contact|work|primary|recipient)?e?mail(?:address|adresse|id)?\d?|courriel|correo",
-    "first": r"(?:recipient)?(?:first|given|fore|f)names?|first|vorname|prénom",
-    "last": r"(?:recipient)?(?:last|family|sur|l)name|last|nachname|apellidos?",
-    "name": r"(?:full|display|contact|expert|participant|panell?ist)?s?names?|nom|nombre",
-    "group": r"(?:stakeholder|panel|expert|participant|sub)?group(?:name|s|e)?|gruppe|grupo",
-}
-# These may also head a column of numbers, or be the sheet's title.
-_LESSER_HEADINGS = {
-    "name": r"(?:panell?ist|participant|expert|member|person|contact|invitee)s?",
-    "group": r"stakeholders?(?:type|category)?",
-}
-_MOST_TITLE_ROWS = 20
 _BRACKETED = re.compile(r"([^<]{0,300}?) ?[<(\[] ?([^<>()\[\]@]*@[^<>()\[\]]*?) ?[>)\]]")
 _NOTE = re.compile(r"(?:grand )?total\b|notes?\b|[#*]|.*(?:: |\b20\d\d\b)", re.IGNORECASE)
 _FORMS = "Write `Name, address, group`, or add a header row."
-
-Numbered = dict[int, list[str]]
+_GROUP = re.compile(
+    r"(?i:\b(?:staff|team|group|panel|public|others?|patients|parents|carers|caregivers|families"
+    r"|nurses|doctors|experts|members|users|managers|leaders|workers|providers|teachers|students"
+    r"|researchers|academics|professionals|representatives|stakeholders|\w+(?:ists|icians)))"
+    r"(?: \w| ?\(.*\))?$|:$"
+)
+"""Ends the name of a group, and not of a person."""
+_PLURAL = re.compile(r"(?i:\w{3,}(?:er|or|nt|al|on|ve|ee)s|GPs)|.* [a-z]+s")
 
 
 def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
@@ -45,7 +39,7 @@ def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
     if warn:
         log_guess(path, grids[0].guessed_encoding, grids[0].text())
     sheets = {grid.sheet: _numbered(grid.rows) for grid in grids}
-    lists = {name: rows for name, rows in sheets.items() if _header(rows) or _is_bare_list(rows)}
+    lists = {name: rows for name, rows in sheets.items() if header_of(rows) or _is_bare_list(rows)}
     if len(lists) > 1:
         raise InputError(
             f"{path} has people on several sheets ({', '.join(map(str, lists))}). Put them on "
@@ -65,7 +59,7 @@ def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
 def pasted_people(text: str) -> list[Listed]:
     """Typed lines, a mail's recipients, or cells that were copied from a spreadsheet."""
     rows = _numbered([_cells(line) for line in text.splitlines()])
-    if _header(rows):
+    if header_of(rows):
         rows = _numbered(split_rows(Path("The pasted people"), text))
     return list(_people(rows, "Line"))
 
@@ -93,64 +87,28 @@ def _numbered(rows: Rows) -> Numbered:
     return {n: row for n, row in tidied if not re.fullmatch(r"```\w*|[^\w@]*", "".join(row))}
 
 
-def _has_address(row: list[str]) -> bool:
-    return any("@" in cell for cell in row)
-
-
 def _is_bare_list(rows: Numbered) -> bool:
-    return _has_address(next(iter(rows.values()), []))
-
-
-def _header(rows: Numbered) -> tuple[int, dict[str, int]] | None:
-    """The row that names the most columns, as a title may name one too."""
-    top = list(rows)[:_MOST_TITLE_ROWS]
-    clear = [n for n in top if _headed(rows[n], _HEADINGS).keys() - {"group"}]
-    lesser = [n for n in top if "name" in _places(rows[n][:1]) and not _has_address(rows[n])]
-    if not (clear or lesser):
-        return None
-    number = max(clear or lesser, key=lambda n: len(_places(rows[n])))
-    places = _places(rows[number])
-    if "email" not in places:
-        below = (row for n, row in rows.items() if n > number)
-        held = Counter(at for row in below for at, cell in enumerate(row) if "@" in cell)
-        if free := [at for at, _ in held.most_common() if at not in places.values()]:
-            places["email"] = free[0]
-    return number, places
-
-
-def _places(row: list[str]) -> dict[str, int]:
-    clear, lesser = _headed(row, _HEADINGS), _headed(row, _LESSER_HEADINGS)
-    if {"first", "last"} & clear.keys():
-        lesser.pop("name", None)
-    return lesser | clear
-
-
-def _headed(row: list[str], patterns: dict[str, str]) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for at, cell in enumerate([] if _has_address(row) else row):
-        heading = "".join(words(re.sub(r"\(.*?\)|\[.*?\]|_", "", cell[:100])))
-        for name, pattern in patterns.items():
-            if re.fullmatch(pattern, heading):
-                places.setdefault(name, at)
-    return places
+    return has_address(next(iter(rows.values()), []))
 
 
 def _people(rows: Numbered, source: str) -> Iterator[Listed]:
-    if not (header := _header(rows)):
+    if not (start := header_of(rows)):
+        _check_for_headings(rows, source)
         for number, row in rows.items():
             yield from _unheaded(row, f"{source} {number}")
         return
-    start, places = header
-    width = len(rows[start])
-    for number, row in rows.items():
-        where = f"{source} {number}"
-        cells = {name: row[at] for name, at in places.items() if at < len(row) and row[at]}
-        if number <= start or _places(row) == places or not (cells or _has_address(row)):
-            continue
-        alone = "email" in places and len(cells) == 1 and not _has_address(row)
+    header, named = rows[start], named_in(rows[start])
+    # Lists that were joined repeat their header.
+    body = {n: row for n, row in rows.items() if n > start and named_in(row) != named}
+    places = columns_of(header, list(body.values()), f"{source} {start}")
+    body = {n: row for n, row in body.items() if _fields(row, places) or has_address(row)}
+    _check_for_headings(body, source)
+    for number, row in body.items():
+        where, cells = f"{source} {number}", _fields(row, places)
+        alone = "email" in places and len(cells) == 1 and not has_address(row)
         if alone and _NOTE.match(next(filter(None, row))):
             raise InputError(f"{where}: '{clip(' '.join(row), 40)}' is no person. Delete the row.")
-        if _has_address(row[width:]):
+        if has_address(row[len(header) :]):
             raise InputError(f"{where}: has more cells than the header. Quote a name with a comma.")
         name, address = _mailbox(cells.get("email", ""))
         name = _name(cells) or name
@@ -158,6 +116,30 @@ def _people(rows: Numbered, source: str) -> Iterator[Listed]:
             name, own = _mailbox(name)
             address = address or own
         yield Listed(where, {"name": name, "email": address, "group": cells.get("group")})
+
+
+def _fields(row: list[str], places: dict[str, int]) -> dict[str, str]:
+    return {name: row[at] for name, at in places.items() if at < len(row) and row[at]}
+
+
+def _check_for_headings(rows: Numbered, source: str) -> None:
+    """A heading is a lone cell above people. So is a person with no address, who is let be."""
+    lone = {n: "".join(row) for n, row in rows.items() if _is_lone(row)}
+    above = [n for n, below in pairwise(rows) if n in lone and below not in lone]
+    # Where the list opens with one, and each has people below it, they divide the list.
+    divides = len(above) == len(lone) > 1 and next(iter(rows)) in lone
+    divides = divides and len(rows) > 2 * len(lone)
+    for number in list(rows)[:-1]:
+        text = lone.get(number, "")[:200]
+        if _GROUP.search(text) or (number in above and (divides or _PLURAL.fullmatch(text))):
+            raise InputError(
+                f"{source} {number}: '{clip(text, 40)}' looks like a heading. Delete it, and give "
+                "each person's group beside their address. If it is a person, put them last."
+            )
+
+
+def _is_lone(row: list[str]) -> bool:
+    return sum(map(bool, row)) == 1 and not has_address(row)
 
 
 def _name(cells: dict[str, str]) -> str:

@@ -182,7 +182,10 @@ class StudySource:
             sections = [_SECTIONS[part] for part in location[:-1] if part in _SECTIONS]
             section = sections[-1] if sections else schema.Study
             allowed = [*section.model_fields, *["people"] * (not sections)]
-            return self.blame(location, unknown(str(location[-1]), "field", allowed))
+            problem = unknown(str(location[-1]), "field", allowed)
+            if len(location) > 1 and isinstance(location[-2], int):
+                problem += " If this is text that holds a colon, put it in quotes."
+            return self.blame(location, problem)
         if location == ["panel"] and (self._given("people") is not None or self.sheet_people):
             rule = f"must bring the panel to between 2 and {schema.MAX_PANEL:,} panelists"
         elif location == ["panel"]:
@@ -210,23 +213,26 @@ def read_yaml(path: Path) -> tuple[str, list[Any]]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    from tholos.study.yaml_cuts import check_uncut
+
     text = _as_typed(read_text(path, max_megabytes=MAX_MEGABYTES))
     try:
-        return text, [document for document in YAML().load_all(text) if document is not None]
+        documents = [document for document in YAML().load_all(text) if document is not None]
+        check_uncut(path, text)
     except YAMLError as error:
         raise InputError(_syntax_problem(path, text, error)) from None
     except (RecursionError, ValueError, TypeError) as error:
         raise InputError(f"{path} cannot be read as YAML: {clip(str(error), 100)}.") from None
+    return text, documents
 
 
 def read_fields(path: Path) -> Mapping[str, Any]:
-    text, documents = read_yaml(path)
+    _, documents = read_yaml(path)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(
             f"{path}, line 1: a study file holds one study, as fields. "
             "The least it needs is `question: Your question?`."
         )
-    check_whole(documents[0].get("question"), text, Place(path, documents[0], ["question"]))
     return documents[0]
 
 
@@ -256,7 +262,7 @@ def _syntax_problem(path: Path, text: str, error: Exception) -> str:
     elif "\t" in line:
         fix = "Indent with spaces, not tabs."
     else:
-        fix = "Check the indentation, and put quotes around text that holds a colon."
+        fix = "Check the indentation, and put quotes around text that holds a colon or ' #'."
     return f"{path}, line {index + 1}: {clip(problem, 200)}, in {clip(line, 60)!r}. {fix}"
 
 

@@ -1,0 +1,131 @@
+"""Find text that YAML would cut short in silence, at a comma or at ` #`."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+from tholos.errors import InputError
+from tholos.text.plain import clip
+
+_MOST_PROBLEMS = 10
+_SETTINGS = re.compile(
+    "model|base_url|facilitator|protocol|rounds|kind|turns|feedback|search|language|study|email"
+    "|rule|agree|disagree|range"
+)
+"""Fields whose values never hold `#`, so that whatever follows one is a comment."""
+_UNFINISHED = re.compile(r"\b(?:the|a|an|our|their|of|by|and|or)$|[(,]$")
+_LINKING_WORD = re.compile(
+    r"(?:and|or|but|except|unless|because|which|who|so|if|even|although|though|while|whereas"
+    r"|including|especially|such as|rather than|with|without|then) "
+)
+_COMMENT = re.compile(r"([ \t]+)#(.*)")
+_NUMBER_BELOW = re.compile(r" *\n( +)#\d")
+_COLON = re.compile(r"\s*:")
+_THOUSANDS = re.compile(r"(?<=\d),\d{3}(?!\d)")
+
+_AT_HASH = "YAML reads all after ' #' as a comment"
+_AT_COMMA = "YAML ends a value at a comma"
+
+
+def check_uncut(path: Path, text: str) -> None:
+    """Raise InputError for each value that lacks quotes. `text` must be valid YAML."""
+    cuts = sorted(set(_cuts(text)))[:_MOST_PROBLEMS]
+    problems = [_problem(path, *cut) for cut in cuts]
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def _problem(path: Path, line: int, cause: str, kept: str) -> str:
+    other = "write a comment on its own line" if cause == _AT_HASH else "quote each value"
+    left = f"only '{clip(kept, 60)}'" if kept else "nothing"
+    return (
+        f"{path}, line {line + 1}: {cause}, which leaves {left}. Put the whole text in quotes, "
+        f"or, if that is what you mean, {other}."
+    )
+
+
+def _cuts(text: str) -> Iterator[tuple[int, str, str]]:
+    """Each cut's line, its cause, and the text before it."""
+    for field, node in _containers(text):
+        if isinstance(node, MappingNode):
+            entries = [(str(key.value), key, value) for key, value in node.value]
+        else:
+            entries = [(field, node, value) for value in node.value]
+        for name, start, value in entries:
+            may_be_text = _is_plain(value) and not _SETTINGS.fullmatch(name)
+            if may_be_text and _is_cut_at_hash(text, start, value):
+                yield (value if value.value else start).end_mark.line, _AT_HASH, value.value
+        if not node.flow_style:
+            continue
+        if isinstance(node, MappingNode):
+            for (_, before), (key, _) in pairwise(node.value):
+                if not _COLON.match(text, key.end_mark.index):
+                    kept = before.value if _is_plain(before) else ""
+                    yield key.start_mark.line, _AT_COMMA, kept
+                    break
+        else:
+            for before, after in pairwise(node.value):
+                if _is_plain(before) and _is_plain(after) and _runs_on(text, before, after):
+                    yield before.end_mark.line, _AT_COMMA, before.value
+
+
+def _containers(text: str) -> Iterator[tuple[str, Any]]:
+    """Each mapping and list, with its field's name. One that aliases repeat comes once."""
+    waiting = [("", root) for root in YAML(typ="safe", pure=True).compose_all(text)]
+    seen = set()
+    while waiting:
+        field, node = waiting.pop()
+        if node in seen or isinstance(node, ScalarNode):
+            continue
+        seen.add(node)
+        if isinstance(node, SequenceNode):
+            waiting += [(field, entry) for entry in node.value]
+        elif all(isinstance(key, ScalarNode) for key, _ in node.value):
+            waiting += [(key.value, value) for key, value in node.value]
+        else:
+            continue  # No field is named by a list or a mapping, which validation will say.
+        yield field, node
+
+
+def _is_plain(node: Any) -> bool:
+    return isinstance(node, ScalarNode) and not node.style
+
+
+def _is_cut_at_hash(text: str, start: Any, node: Any) -> bool:
+    """Whether what follows `#` reads as more of the text. `start` is the value's key or list."""
+    if not node.value:
+        # As in `context: #MeToo began it`. A blank value has no place but after its key.
+        colon = _COLON.match(text, start.end_mark.index) if _is_plain(start) else None
+        return bool(colon and re.compile(r" #\w").match(text, colon.end()))
+    if not re.search(r"[^\W\d]", node.value) or not node.tag.endswith(":str"):
+        return False  # A number, a range or a switch is no text.
+    if below := _NUMBER_BELOW.match(text, node.end_mark.index):
+        return bool(len(below[1]) > start.start_mark.column)
+    if not (comment := _COMMENT.match(text, node.end_mark.index)):
+        return False
+    gap, rest = comment[1], comment[2].rstrip()
+    if rest[:1].isdigit():
+        return True
+    if len(gap) > 1:
+        return False
+    if rest[:1].isalnum():
+        return True
+    # "# " most often opens a comment, unless it stands inside a sentence for the word "number".
+    if node.value.endswith((".", "?", "!")):
+        return False
+    ends_sentence = rest[1:2].islower() and rest.endswith((".", "?"))
+    return bool(
+        ends_sentence or re.match(r" (?:\d|of |per )", rest) or _UNFINISHED.search(node.value)
+    )
+
+
+def _runs_on(text: str, before: Any, after: Any) -> bool:
+    """Whether two entries in brackets are one text, as in `[Ban cars, except vans]`."""
+    if _THOUSANDS.match(text, before.end_mark.index):
+        return not (before.value.isdigit() and after.value.isdigit()) or after.value[0] == "0"
+    return bool(before.value[:1].isupper() and _LINKING_WORD.match(after.value))
