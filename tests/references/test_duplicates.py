@@ -61,6 +61,18 @@ def titled(title, **fields):
             {"authors": "Berg O", "pages": "10-19"},
             "same title",
         ),
+        (
+            {"journal": "J Natl Libr"},
+            {"journal": "The Journal of National Libraries"},
+            "same title",
+        ),
+        ({"journal": "BLJ (Online)"}, {"journal": "British Library Journal"}, "same title"),
+        ({"journal": "Lesen", "volume": 3}, {"journal": "Reading", "volume": 3}, "same title"),
+        (
+            {**PLACE, "doi": "10.5555/a", "pages": "101-9"},
+            {**PLACE, "doi": "10.5555/a", "pages": "101", "title": "Apertura dominical"},
+            "same DOI",
+        ),
         ({"document": "pdf"}, {"document": "pdf"}, "same title"),
         ({"authors": "Olaf Berg"}, {"authors": "BERG O, Peña A"}, "same title"),
         (
@@ -105,6 +117,24 @@ def test_one_study(one, other, reason):
             {"abstract": "Parents want a longer trial."},
         ),
         ({"volume": 3}, {"volume": 4}),
+        (
+            {"journal": "Proceedings of the 9th Library Congress", "year": 2020},
+            {"journal": "Library Studies", "year": 2021, "volume": 14, "doi": "10.5555/a"},
+        ),
+        ({"journal": "Reading", "abstract": LONG}, {"journal": "Town Letters", "abstract": LONG}),
+        ({"journal": "Reading", "issue": "Suppl 1"}, {"journal": "Reading", "doi": "10.5555/a"}),
+        ({"type": "Conference Abstract", "volume": 3}, {"volume": 3, "pages": "101-9"}),
+        (
+            {"doi": "10.5555/suppl", "abstract": LONG, **PLACE},
+            titled("Staff rotas in cities", doi="10.5555/suppl", abstract=UNRELATED, **PLACE),
+        ),
+        ({"doi": "10.5555/suppl", **PLACE}, titled("Staff rotas", doi="10.5555/suppl", **PLACE)),
+        (
+            titled(f"{TITLE}: adults", doi="10.5555/s", issue="Suppl 1", **PLACE),
+            titled(f"{TITLE}: children", doi="10.5555/s", issue="Suppl 1", **PLACE),
+        ),
+        ({"abstract": LONG}, titled(f"{TITLE}: follow-up", abstract=LONG.replace("rose", "fell"))),
+        ({"abstract": LONG, "year": 2020}, titled(f"{TITLE} later", abstract=LONG, year=2021)),
         ({"pages": "20-29"}, {"pages": "30-39"}),
         ({"abstract": LONG}, {"abstract": UNRELATED}),
         (titled("Editorial", year=2020), titled("Editorial", year=2020)),
@@ -160,10 +190,10 @@ def test_a_merge_loses_no_value():
         "title": TITLE,
         "abstract": LONG,
         "keywords": "hours; towns; visits",
-        "label": "0",
+        "label": "1",
         "volume": "3",
         "merged_ids": "b",
-        "merged_values": "a abstract: Short.\nb label: 1",
+        "merged_values": "a abstract: Short.\na label: 0",
     }
     assert "differ in their label" in result.warnings[0]
 

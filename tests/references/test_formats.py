@@ -80,8 +80,23 @@ def test_a_table_joined_to_an_export_is_named():
     assert "lines 17 to 25 belong to no record" in read(RIS + CSV * 3).warnings[0]
 
 
-def test_a_table_above_a_fuller_one_is_named():
-    assert "above the header in row 3" in read("PMID,Title\n900001,Roofs\n" + CSV).warnings[0]
+def test_a_table_above_a_fuller_one_is_refused():
+    with pytest.raises(tholos.InputError, match="row 3: another table begins"):
+        read("PMID,Title\n900001,Roofs\n" + CSV)
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,25", ",Grand total:,2", "Total (n = 2),,", "Total records: 2"]
+)
+def test_a_row_of_totals_is_no_record(row):
+    result = read(f"id,title,volume\n1,Total,12\n,Total knee replacement,13\n{row}")
+    assert titles(result) == ["Total", "Total knee replacement"]
+
+
+@pytest.mark.parametrize("place", [0, RIS.rindex("TY  -"), len(RIS)])
+def test_ovids_search_is_in_no_record(place):
+    note = "C1  - Database: Plots <1990 to 2030>\n\nSearch Strategy:\n1  soil.mp. (9)\n\n2.\n"
+    assert read(RIS[:place] + note + RIS[place:]).records == read(RIS).records
 
 
 @pytest.mark.parametrize(
@@ -91,6 +106,11 @@ def test_a_placeholder_is_no_abstract(text):
     result = read(f"id,title,abstract\na,Roofs,{text}\nb,Rotas,{text} Staff were paid")
     assert result.no_abstract == ["a"]
     assert result.records[0].fields == {"original_abstract": text}
+
+
+def test_a_record_that_was_cut_off_does_not_take_in_the_next():
+    result = read(RIS[: RIS.index("first year")].rstrip() + RIS, keep_duplicates=True)
+    assert titles(result) == [TITLES[0], *TITLES]
 
 
 def test_records_that_ran_together_are_named():

@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 
 from tests.references.samples import saved
+from tholos import InputError
 from tholos.api.examples import gather
 from tholos.references.labels import read_labels
 from tholos.references.matching import finder
@@ -57,6 +58,31 @@ def test_every_sheet_of_labels_is_read():
 )
 def test_which_record_a_row_means(row, position):
     assert finder(RECORDS)(record_of(row.get("id", ""), row)) == position
+
+
+def test_an_id_and_a_title_that_name_two_records_are_refused():
+    table = saved(f"id,title,label\n1,{TITLE},1\n1,Editorial,0\n")
+    with pytest.raises(InputError, match=r"row 3: the id 1 is that of 'Sunday.* record 2"):
+        list(read_labels(table, None, RECORDS))
+
+
+def test_ids_from_another_file_contradict_nothing():
+    records = [*RECORDS, record_of("1-2", {"title": "Roofs"})]
+    table = saved("id,title,doi,label\n1,Editorial,10.5555/b,0\n1,Roofs,,1\n2,Rotas,,1")
+    assert [label for _, label in read_labels(table, None, records)] == [False, True, True]
+
+
+def test_a_talk_and_its_paper_are_told_apart_by_their_journals():
+    records = [
+        record_of(name, {"title": TITLE, "journal": name}) for name in ("Congress", "Reading")
+    ]
+    assert finder(records)(record_of("", {"title": TITLE, "journal": "Read."})) == 1
+
+
+@pytest.mark.parametrize("name", ["asreview_label", "included", "label_included", "final_included"])
+def test_asreviews_labels(name):
+    table = saved(f"id,include,{name}\n1,0,1.0\n2,1,0.0\n3,1,\n4,1,-1\n")
+    assert labels(table) == [("1", True), ("2", False)]
 
 
 def test_labels_in_json_lines():

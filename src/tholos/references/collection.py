@@ -9,6 +9,7 @@ from tholos.errors import InputError
 from tholos.references import duplicates
 from tholos.references.fields import doi_in, year_in
 from tholos.references.ids import identified
+from tholos.references.label_words import label_column
 from tholos.references.merging import merged
 from tholos.references.record import Export, Record, in_order
 from tholos.text.plain import count
@@ -107,8 +108,8 @@ def _doubts(groups: Iterable[list[Record]], records: Sequence[Record]) -> list[s
     doubts = []
     if torn := [group[0].id for group in groups if group[1:] and len(_labels(group)) > 1]:
         doubts.append(
-            f"Duplicates of {count(len(torn), 'record')} differ in their label, and the first "
-            f"was kept: {some(torn)}."
+            f"Duplicates of {count(len(torn), 'record')} differ in their label, and one that "
+            f"includes was preferred: {some(torn)}."
         )
     dois = {record.id: doi_in(record.fields.get("doi", "")).casefold() for record in records}
     uses = Counter(dois.values())
@@ -121,4 +122,5 @@ def _doubts(groups: Iterable[list[Record]], records: Sequence[Record]) -> list[s
 
 
 def _labels(group: Sequence[Record]) -> set[str]:
-    return {text for r in group for name, text in r.fields.items() if name.lower() == "label"}
+    column = label_column(name for record in group for name in record.fields)
+    return {record.fields[column] for record in group if column and column in record.fields}

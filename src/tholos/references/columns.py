@@ -9,14 +9,14 @@ from tholos.references.fields import Names
 _ALIASES = {
     "id": "record id, key, ref id, EID, UT, UT (Unique WOS ID)",
     "title": "article title, document title, primary title, item title, TI, T1, headline, título,"
-    "titulo, titular, titre, titel",
-    "abstract": "abstract note, abstract text, AB, N2, notes abstract, resumen, résumé, resumo,"
+    "titulo, titular, titre, titel, title primary, English title, display name",
+    "abstract": "abstracts, abstract note, abstract text, AB, N2, notes abstract, resumen, résumé, resumo,"
     "summary, text, body, content, texto, cuerpo, contenido",
     "authors": "author, author names, author full names, first authors, AU, autores, autor",
     "year": "publication year, pub year, published year, year published, PY, año,"
     "año de publicación",
     "journal": "source title, publication title, journal/book, journal name, journal title,"
-    "secondary title, SO, revista",
+    "secondary title, periodical full, SO, revista",
     "volume": "journal volume, VL",
     "issue": "journal issue",
     "pages": "page start, start page, first page, BP",
@@ -33,7 +33,8 @@ _ALIASES = {
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    # The sign stays, or EndNote's line `%N 2` would pass for a header of the one column N2.
+    return re.sub(r"[^\w%]|_", "", name.casefold())
 
 
 _KNOWN = {

@@ -9,6 +9,7 @@ from tholos.references.authors import first_author
 from tholos.references.fields import doi_in, pmid_in, year_in
 from tholos.references.record import Record
 from tholos.references.titles import Title, differ_by_a_letter, differ_in_spelling, title_of
+from tholos.references.venues import is_from_meeting, is_same_journal, journal_of
 from tholos.text.plain import words
 
 _YEARS_APART = 1
@@ -21,6 +22,9 @@ _MONTH = re.compile("Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
 """A spreadsheet turns the pages 10-19 into Oct-19."""
 _SAME_TEXT, _OTHER_TEXT, _RELATED_TITLE = 0.9, 0.5, 0.6
 """Shares of the shorter text's words that the longer has."""
+_SEQUEL = re.compile(r"follow ?up|update|extension|long ?term|secondary analysis|revisited")
+_ARTICLE_PAGES = range(2, 50)
+"""From first page to last. Abstracts that share a page span fewer, and a supplement more."""
 
 
 class Traits(NamedTuple):
@@ -32,6 +36,9 @@ class Traits(NamedTuple):
     author: frozenset[str]
     volume: str
     page: str
+    journal: str
+    is_from_meeting: bool
+    spans_pages: bool
     is_translated: bool
     is_document: bool
 
@@ -49,6 +56,9 @@ def traits_of(record: Record) -> Traits:
         first_author(field("authors", "")),
         _number(field("volume", "")),
         "" if _MONTH.search(pages) else _number(pages),
+        journal_of(record.fields),
+        is_from_meeting(record.fields),
+        _spans_pages(pages),
         is_translated=record.title.startswith("["),
         # A table may have a column of that name, but only a document's id is its path.
         is_document="document" in record.fields and record.id.startswith(record.fields["document"]),
@@ -82,19 +92,26 @@ def match_by_doi(one: Traits, other: Traits) -> str | None:
         return None
     if _differ(a.numbering, b.numbering) and _share(a.numbering, b.numbering) < 1:
         return None
-    if _share(a.words, b.words) >= _RELATED_TITLE or differ_in_spelling(a, b, is_confirmed=True):
+    is_slip = differ_in_spelling(a, b, is_confirmed=True)
+    is_variant = is_slip or (_is_cut_short(a, b) and _sequel_words(a) == _sequel_words(b))
+    if (one.is_from_meeting or other.is_from_meeting) and not is_variant:
+        return None  # One author may have several abstracts on one page.
+    is_one_article = _has_same_place(one, other) and (one.spans_pages or other.spans_pages)
+    if is_one_article:
+        is_same = True
+    elif is_slip or _share(a.words, b.words) >= _RELATED_TITLE:
         is_sibling = _is_elsewhere(one, other) and not _has_same_text(one, other)
-        is_sibling = is_sibling or _has_other_text(one, other)
         is_same = (a.notices == b.notices and not is_sibling) or _has_same_place(one, other)
+        is_same = is_same and not _has_other_text(one, other)
     else:
-        is_translation = one.is_translated != other.is_translated
-        is_same = is_translation or _has_same_place(one, other) or _has_same_text(one, other)
+        is_translation = one.is_translated != other.is_translated and not _is_elsewhere(one, other)
+        is_same = is_translation or _has_same_text(one, other)
     return "same DOI" if is_same else None
 
 
 def match_by_title(one: Traits, other: Traits) -> str | None:
     a, b = one.title, other.title
-    if conflict(one, other):
+    if conflict(one, other) or is_other_venue(one, other):
         return None
     if a.key == b.key:
         reason = "same title"
@@ -102,8 +119,9 @@ def match_by_title(one: Traits, other: Traits) -> str | None:
         return None
     elif differ_in_spelling(a, b, is_confirmed=bool(one.author & other.author)):
         reason = "near-identical title"
-    elif a.key.startswith(b.key) or b.key.startswith(a.key) or differ_by_a_letter(a.key, b.key):
-        return "same abstract, similar title" if _has_same_text(one, other) else None
+    elif _is_cut_short(a, b) or differ_by_a_letter(a.key, b.key):
+        is_same = _has_same_text(one, other) and not _may_be_sequel(one, other)
+        return "same abstract, similar title" if is_same else None
     else:
         return None
     if one.is_document or other.is_document:
@@ -131,6 +149,44 @@ def conflict(one: Traits, other: Traits) -> bool:
         or bool(one.years and other.years and max(years) - min(years) > _YEARS_APART)
         or _has_other_author(one, other)
     )
+
+
+def is_other_venue(one: Traits, other: Traits) -> bool:
+    """A talk and the paper that follows it have one title, and are two reports."""
+    if one.page == other.page and one.page not in ("", "1"):
+        return False
+    is_mixed = one.is_from_meeting != other.is_from_meeting
+    paper = other if one.is_from_meeting else one
+    if one.volume and one.volume == other.volume:
+        # The journal's name may be a translation. Its supplements have its volume too.
+        return is_mixed and paper.spans_pages and one.page != other.page
+    if one.journal and other.journal and not is_same_journal(one.journal, other.journal):
+        return True
+    return is_mixed and bool(paper.journal or paper.volume or paper.pmid)
+
+
+def _is_cut_short(one: Title, other: Title) -> bool:
+    return one.key.startswith(other.key) or other.key.startswith(one.key)
+
+
+def _may_be_sequel(one: Traits, other: Traits) -> bool:
+    """A follow-up adds to its trial's title, and may repeat all its abstract but the result."""
+    if _sequel_words(one.title) != _sequel_words(other.title):
+        return True
+    is_other_year = bool(one.years and other.years) and one.years.isdisjoint(other.years)
+    return is_other_year or _is_elsewhere(one, other)
+
+
+def _sequel_words(title: Title) -> list[str]:
+    return _SEQUEL.findall(" ".join(title.words))
+
+
+def _spans_pages(pages: str) -> bool:
+    if not (found := re.fullmatch(r"(\d{1,6}) ?[-–]+ ?(\d{1,6})", pages)):
+        return False
+    first, last = found.groups()
+    last = first[: -len(last)] + last  # PubMed writes 101-109 as 101-9.
+    return int(last) - int(first) in _ARTICLE_PAGES
 
 
 def _has_other_author(one: Traits, other: Traits) -> bool:

@@ -40,11 +40,38 @@ def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
             named = positions(kind).get(key, []) if (key := key_of(wanted)) else []
             fitting = [n for n in named if _is_copy(kind, wanted, records[n])]
             fitting = fitting or [n for n in named if _is_variant(kind, wanted, records[n])]
+            if fitting[1:]:  # A talk and its paper share a title, but not a journal.
+                fitting = [n for n in fitting if not _is_other_venue(wanted, records[n])]
             if len(fitting) == 1:
                 return fitting[0]
         return None
 
     return find
+
+
+def contradiction_finder(records: Sequence[Record]) -> Callable[[Record], tuple[int, int] | None]:
+    """A function that gives the positions that a row's id and its title name, if they differ."""
+    find = finder(records)
+
+    def contradiction(wanted: Record) -> tuple[int, int] | None:
+        by_id = find(Record(wanted.id, "", "", {}))
+        meant = None if by_id is None else find(wanted)
+        if by_id is None or meant is None or meant == by_id:
+            return None
+        record = records[meant]
+        # A DOI or a PMID that bears the title out shows the id to be another file's.
+        keys = [(_KEYS[kind](wanted), _KEYS[kind](record)) for kind in ("doi", "pmid")]
+        is_borne_out = any(one and one == other for one, other in keys)
+        # An id that two inputs share gets a number after it.
+        ids = [record.id, *record.fields.get("merged_ids", "").split(SEPARATOR)]
+        is_renamed = _KEYS["id"](wanted) in (id.rpartition("-")[0] for id in ids)
+        return None if is_borne_out or is_renamed else (by_id, meant)
+
+    return contradiction
+
+
+def _is_other_venue(wanted: Record, record: Record) -> bool:
+    return likeness.is_other_venue(likeness.traits_of(wanted), likeness.traits_of(record))
 
 
 def _is_copy(kind: str, wanted: Record, record: Record) -> bool:

@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 
+from tholos.references.label_words import MEANINGS, label_column
 from tholos.references.record import SEPARATOR, Record, record_of
 
 _JOINED = {"keywords": SEPARATOR, "merged_ids": SEPARATOR, "merged_values": "\n"}
 
 
 def merged(records: Sequence[Record]) -> Record:
-    """The first record, with its gaps filled and the fullest abstract.
+    """The first record, with its gaps filled, the fullest abstract, and any label that includes it.
 
     A value that gives way is kept in `merged_values`, under its record's id.
     """
     rows = [record.row() for record in records]
     kept = {name: text for row in reversed(rows) for name, text in row.items()}
     kept["abstract"] = max((record.abstract for record in records), key=len)
+    if column := label_column(kept):
+        labels = [row[column] for row in rows if column in row]
+        kept[column] = next((word for word in labels if MEANINGS.get(word.casefold())), labels[0])
     added = {
         "merged_ids": [record.id for record in records[1:]],
         "merged_values": [

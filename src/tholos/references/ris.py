@@ -55,6 +55,8 @@ _UNSPACED_DIALECT = _DIALECT._replace(line=re.compile(_LINE % ""))
 _UNSPACED = re.compile(r"\nTY[-–]")
 # Joining files that lack a last line break gives this.
 _RUN_ON = re.compile(r"\nER  - *(?=TY  - )")
+# So does joining a file that was cut off in mid-line.
+_CUT_OFF = re.compile(r"TY  - (?<=\STY  - )(?=[A-Z]{3,6} *\n)")
 _NOTED_FIELD = re.compile(r'Field (".+?(?<!\\)(?:\\\\)*"):(.*)', re.DOTALL)
 """A note that carries a field for which RIS has no tag."""
 _TYPES = {
@@ -71,7 +73,8 @@ _TYPES = {
 def read(path: Path, text: str) -> Export:
     warnings: list[str] = []
     dialect = _UNSPACED_DIALECT if _UNSPACED.search(f"\n{text}") else _DIALECT
-    records = tagged.split(path, _RUN_ON.sub("\nER  -\n", text), dialect, warnings)
+    text = _CUT_OFF.sub("\nTY  - ", _RUN_ON.sub("\nER  -\n", text))
+    records = tagged.split(path, text, dialect, warnings)
     return Export("ris", [_entry(tags) for tags in records], warnings)
 
 

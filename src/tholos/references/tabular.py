@@ -1,5 +1,6 @@
 """Read records from the rows of a table."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.formulas import as_written
 from tholos.files.tables import Grid, Rows, column_letters
+from tholos.references.collection import some
 from tholos.references.columns import describes_records, names_in
 from tholos.references.fields import Names, entry_of, tidy
 from tholos.references.record import Export, Fields
@@ -16,6 +18,12 @@ HEADER_WITHIN = 50
 """Rows. Embase and others put the search above the header."""
 _SURE_NAMES = 3
 """Known names in one row. Fewer may be a record's own words, or a note above the header."""
+_TOTAL = re.compile(
+    r"(?:grand |sub-?)?(?:total[se]?|sum|summe|gesamt|count)"
+    r"(?:\W|\d|n\b|number|of|records|results|rows|articles|studies|papers|references)*",
+    re.I,
+)
+_FIGURE = re.compile(r"[-\d\s.,%+eE]*(?:records|results|rows)?|#.*[!?]")
 
 
 def read(path: Path, grids: Sequence[Grid]) -> Export:
@@ -31,12 +39,16 @@ def read(path: Path, grids: Sequence[Grid]) -> Export:
             continue
         header = _header(grid.rows[start])
         _check_direction(place, grid.rows, start)
-        if header_row(grid.rows[:start]) is not None:
+        if (above := header_row(grid.rows[:start])) is not None:
+            if len(_names(grid.rows[above])) > 1 and any(map(any, grid.rows[above + 1 : start])):
+                raise _another_table(place, start + 1)
             warnings.append(
                 f"{place}: the rows above the header in row {start + 1} were left out. If they "
                 "are another table, give it as its own file."
             )
         entries += (entry for _, entry in entries_under(place, grid.rows, start))
+        if totals := [n for n, row in enumerate(grid.rows, 1) if n > start and _is_total(row)]:
+            warnings.append(f"{place}, row {some(list(map(str, totals)))}: a total was left out.")
         common = {name for names in names_in(header).values() for name in names}
         columns += [n for n, cell in zip(header, grid.rows[start], strict=True) if cell]
         columns = [name for name in columns if name not in common]
@@ -62,10 +74,10 @@ def entries_under(place: str, rows: Rows, start: int) -> Iterator[tuple[int, Fie
         # Files that were joined repeat their header.
         if not any(row) or [row[0].lstrip("\ufeff"), *row[1:]] == rows[start]:
             continue
+        if _is_total(row):
+            continue
         if _is_header(row):
-            raise InputError(
-                f"{place}, row {number}: another table begins. Give it as its own file."
-            )
+            raise _another_table(place, number)
         if any(row[len(header) :]):
             raise InputError(
                 f"{place}, row {number}: {len(row)} cells under a header of {len(header)}. "
@@ -82,6 +94,16 @@ def _is_header(row: Sequence[str]) -> bool:
     # Naming every row's cells would be slow, and nearly every header has one that ends so.
     has_title = any(cell[-5:] in ("title", "Title", "TITLE") for cell in row)
     return has_title and "title" in (names := _names(row)) and len(names) >= _SURE_NAMES
+
+
+def _is_total(row: Sequence[str]) -> bool:
+    """Whether a spreadsheet's sums follow a word such as "Total", with no other text."""
+    cells = filter(None, row)
+    return bool(_TOTAL.fullmatch(next(cells, ""))) and all(map(_FIGURE.fullmatch, cells))
+
+
+def _another_table(place: str, number: int) -> InputError:
+    return InputError(f"{place}, row {number}: another table begins. Give it as its own file.")
 
 
 def _header(cells: list[str]) -> tuple[str, ...]:

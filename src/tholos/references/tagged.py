@@ -15,6 +15,8 @@ Tags = dict[str, list[str]]
 
 _MOST_BETWEEN = 8
 """Lines between two records. Vendors put a number, a few links or the search there."""
+_SEARCH_NOTE = re.compile(r"\A\s*Database:|\n\s*\n.*\S|\n<?\d+[.>]\s*\Z")
+"""It names the database, goes on after a blank line, or runs up to the next record's number."""
 
 
 class Dialect(NamedTuple):
@@ -44,6 +46,8 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
                 strays.setdefault(start, []).append(number)
             continue
         before, tag = tag, found[found.lastindex or 0]
+        if tag in dialect.opening and _is_stray(lines, dialect):
+            lines = {}
         if lines and (tag == dialect.closing or (tag in dialect.opening and tag in lines)):
             if dialect.closing not in (tag, None):
                 unclosed.append(start)
@@ -54,6 +58,8 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         if tag != dialect.closing:
             start = start if lines else number
             lines.setdefault(tag, []).append([line[found.end() :]])
+    if _is_stray(lines, dialect):
+        lines = {}
     if lines:
         yield _joined(lines)
     if unclosed := unclosed + [start] * bool(lines and dialect.closing):
@@ -72,6 +78,16 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
             f"{path}, lines {gap[0]} to {gap[-1]} belong to no record, and were left out. If they "
             "are another export, give it as its own file."
         )
+
+
+def _is_stray(lines: dict[str, list[list[str]]], dialect: Dialect) -> bool:
+    """Whether what stands outside a record is Ovid's note on the search, which it gives a tag."""
+    if not dialect.closing or len(lines) != 1:
+        return False
+    ((tag, values),) = lines.items()
+    if tag in (*dialect.opening, *dialect.titles, "AB", "N2"):
+        return False
+    return bool(_SEARCH_NOTE.search("\n".join(values[0])))
 
 
 def flat(tags: Tags) -> dict[str, str]:
