@@ -1,5 +1,7 @@
 """Write small exports, and analyse them."""
 
+import re
+import shlex
 from inspect import cleandoc
 from pathlib import Path
 
@@ -25,6 +27,18 @@ def refusal(*texts, **options):
         analyze(*texts, **options)
     assert tholos.list_runs() == []
     return str(refused.value)
+
+
+def table(**columns):
+    """A file with ids, whose columns are given as words apart by spaces."""
+    rows = zip(*(cells.split(" ") for cells in columns.values()), strict=True)
+    lines = [["id", *columns], *([f"P{n}", *row] for n, row in enumerate(rows, 1))]
+    return "\n".join(",".join(f'"{cell}"' for cell in line) for line in lines)
+
+
+def advised(message, flag):
+    """The values of a flag in a message, as a shell would read them."""
+    return [shlex.split(found)[0] for found in re.findall(rf"{flag} ((?:'[^']*'|\"'\")+)", message)]
 
 
 def values(result, round=1):

@@ -49,9 +49,11 @@ def test_items_named_like_other_columns(header):
 
 
 @pytest.mark.parametrize("header", ["Education", "Consent", "Duration", "Subject", "Pain notes"])
-def test_a_possible_item_is_warned_of_and_can_be_taken(header):
+def test_a_possible_item_is_asked_about_and_can_be_taken(header):
     text = f"Timestamp,Name,Pain,{header}\n2025/01/02,Ann,7,8\n2025/01/03,Bo,9,6"
-    assert warned(analyze(text), f"'{header}'")
+    assert f"--take '{header}'" in refusal(text)
+    assert values(analyze(text, take=header)) == {**PAIN, header: [8, 6]}
+    assert values(analyze(text, skip=header)) == PAIN
     assert values(analyze(text, items=f".|{header}")) == {**PAIN, header: [8, 6]}
 
 

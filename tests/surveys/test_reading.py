@@ -17,7 +17,7 @@ READ = {"Pain": [7, 9], "Sleep": [3.5, "missing"]}
         "id,Pain,Sleep\na,7,3.5\nid,Pain,Sleep\nb,9,\nMean,8,3.5\nSource: our own survey",
         "id,Pain,Sleep\n-,,\na,7,3.5\nb,9,\n```",
         ",Pain,Sleep\n1,Agree (7),3.5\n2,9 Critical,-",
-        "Pain,Sleep,Duration,Progress,Date,Age\n7,3.5,4,9,5 Jan 2025,34\n9,,2,9,6 Jan 2025,51",
+        "Pain,Sleep,Minutes,Progress,Date,Age\n7,3.5,4,90,5 Jan 2025,34\n9,,2,90,6 Jan 2025,51",
         "rater,item,score\na,Pain,7\na,Sleep,3.5\nb,pain,9",
     ],
 )
@@ -80,13 +80,13 @@ def test_bad_input(text, flags, message):
 
 
 def test_doubtful_columns_are_warned_of():
-    text = "Wer,Pain,Beds,Mood,Duration\n" + "".join(f"{n},7,40,Agree,5\n" for n in range(1, 5))
+    text = "Wer,Pain,Beds,Mood,Minutes\n" + "".join(f"{n},7,40,Agree,5\n" for n in range(1, 5))
     result = analyze(text)
     assert list(values(result)) == ["Pain"]
-    assert all(warned(result, f"'{name}'") for name in ("Wer", "Beds", "Mood", "Duration"))
+    assert all(warned(result, f"'{name}'") for name in ("Wer", "Beds", "Mood", "Minutes"))
     assert warned(analyze("id,Q1,Q2\na,7,seven"), "'Q2'")
-    assert list(values(analyze(text, items="Pain|Duration"))) == ["Pain", "Duration"]
-    assert list(values(analyze("id,Pain,Duration\n1,7,5", items=".*"))) == ["Pain"]
+    assert list(values(analyze(text, items="Pain|Minutes"))) == ["Pain", "Minutes"]
+    assert list(values(analyze("id,Pain,Minutes\n1,7,5", items=".*"))) == ["Pain"]
 
 
 def test_items_named_like_a_long_table():

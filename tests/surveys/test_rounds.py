@@ -44,15 +44,6 @@ def test_a_repeat_across_a_folder():
     assert values(analyze("one", repeats="last")) == {"Pain": [1, 8, 2]}
 
 
-def test_a_folder_without_ids():
-    write("one/home.csv", "Pain\n7\n8")
-    write("one/work.csv", "Pain\n1\n2")
-    result = analyze("one")
-    assert [(i.section, i.mean) for i in result.rounds[0].items] == [("home", 7.5), ("work", 1.5)]
-    assert warned(result, "--stack")
-    assert values(analyze("one", stack=True)) == {"Pain": [7, 8, 1, 2]}
-
-
 def test_a_folder_is_not_several_rounds():
     write("all/round1.csv", "id,Pain\nx,7")
     write("all/round2.csv", "id,Pain\nx,8")

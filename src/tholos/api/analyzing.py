@@ -38,6 +38,8 @@ class AnalysisOptions(TypedDict, total=False):
     unable: str | Sequence[str] | None
     items: str | None
     skip: str | Sequence[str] | None
+    take: str | Sequence[str] | None
+    columns: Literal["items", "rounds", "bounds"] | None
     id: str | None
     round: str | None
     group: str | None
@@ -50,6 +52,7 @@ class AnalysisOptions(TypedDict, total=False):
     header_row: int | None
     repeats: Literal["first", "last"] | None
     stack: bool | None
+    same_people: bool | None
     rule: RuleName | None
     agree: str | tuple[int, int] | None
     threshold: float | str | None
@@ -58,7 +61,12 @@ class AnalysisOptions(TypedDict, total=False):
     every_group: bool | None
 
 
-_CHOICES = {"kind": get_args(Kind), "repeats": ("first", "last"), "decimal": (".", ",")}
+_CHOICES = {
+    "kind": get_args(Kind),
+    "repeats": ("first", "last"),
+    "decimal": (".", ","),
+    "columns": ("items", "rounds", "bounds"),
+}
 
 
 def analyze(
@@ -125,13 +133,18 @@ def _reading(given: dict[str, Any]) -> Reading:
         if name in _CHOICES and value not in _CHOICES[name]:
             raise InputError(f"--{name} must be {' or '.join(map(repr, _CHOICES[name]))}.")
     fields = {name: given[name] for name in Reading.__annotations__ if name in given}
-    for name in fields.keys() & {"unable", "skip", "sheet"}:
+    for name in fields.keys() & {"unable", "skip", "take", "sheet"}:
         several = fields[name] if isinstance(fields[name], list | tuple) else [fields[name]]
         fields[name] = [str(each) for each in several]
     kind, labels = given.get("kind", "rating"), read_labels(given.get("labels", ""))
     if "bound" in given and kind == "rating":
         raise InputError("--bound needs --kind probability or --kind quantity.")
-    scale = _scale(given.get("scale"), kind, labels)
+    if given.get("stack") and given.get("same_people"):
+        raise InputError("--stack and --same-people contradict each other. Give one.")
+    span = given.get("scale")
+    if isinstance(span, str) and span.endswith("%"):
+        span, fields["percent"] = span.removesuffix("%"), True
+    scale = _scale(span, kind, labels)
     for label, value in labels.items():
         if scale and not scale.low <= value <= scale.high:
             raise InputError(

@@ -31,6 +31,10 @@ def analyze(
     unable: Annotated[Texts, _flag("TEXT", 'A cell for "unable to score". Repeatable.')] = None,
     items: Annotated[Text, _flag("REGEX", "Take only the items that match.")] = None,
     skip: Annotated[Texts, _flag("COLUMN", "Leave a column out. Repeatable.")] = None,
+    take: Annotated[Texts, _flag("COLUMN", "Read a column as an item. Repeatable.")] = None,
+    columns: Annotated[
+        Text, _flag("items|rounds|bounds", "What columns such as q1_t1 and q1_t2 are.")
+    ] = None,
     id: Annotated[Text, _flag("COLUMN", "Who answered.")] = None,
     round: Annotated[Text, _flag("COLUMN", "The round, in a file with several.")] = None,
     group: Annotated[Text, _flag("COLUMN", "Also report by this group.")] = None,
@@ -47,13 +51,16 @@ def analyze(
     every_group: Annotated[
         bool, _switch("--every-group", "A verdict must hold in each group.")
     ] = False,
-    encoding: Annotated[Text, _flag("NAME", "Default: UTF-8 or 16, else cp1252.")] = None,
+    encoding: Annotated[Text, _flag("NAME", "Default: told from the file.")] = None,
     decimal: Annotated[Text, _flag(".|,", "The decimal mark, where 1,234 is unclear.")] = None,
     sheet: Annotated[Texts, _flag("NAME", "A workbook's sheet. Repeat it for rounds.")] = None,
     header_row: Annotated[int | None, _flag("N", "The header's row, or 0 for none.")] = None,
     repeats: Annotated[Text, _flag("first|last", "Which to keep of a repeated id.")] = None,
     stack: Annotated[
         bool, _switch("--stack", "A folder's files hold more people, not more items.")
+    ] = False,
+    same_people: Annotated[
+        bool, _switch("--same-people", "A folder's files hold more items, not more people.")
     ] = False,
     title: Annotated[Text, _flag("TEXT", "The report's title.")] = None,
     feedback: Annotated[

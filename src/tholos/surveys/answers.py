@@ -31,6 +31,8 @@ class Answers:
     upper: dict[str, float] = field(default_factory=dict)
     unable: set[str] = field(default_factory=set)
     comments: dict[str, str] = field(default_factory=dict)
+    signed: set[str] = field(default_factory=set)
+    """Those who wrote a percent sign."""
 
 
 @dataclass
@@ -50,6 +52,10 @@ class Collected:
     """The scale's labels, as cells gave them."""
     private: set[str] = field(default_factory=set)
     """Ids and names, to keep out of the log."""
+    numbered: bool = False
+    """Whether the ids are records' numbers, which each site may count from 1."""
+    rows_of: str = ""
+    """The table whose rows hold this round beside others. A row pairs them, even without an id."""
 
 
 def check_size(where: object, panelists: int, items: int, answers: int) -> None:

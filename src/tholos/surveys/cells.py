@@ -1,6 +1,7 @@
 """What one cell says: a number, nothing, "unable to score", or something unreadable."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum
@@ -37,8 +38,8 @@ _UNABLE = re.compile(
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}")
-_NUMBER_FIRST = re.compile(r"\(?([-+]?\d+)(?: ?[-–—:=.)] ?| \(| (?![a-z]))([^\W\d].{0,150}?)\)?")
-_NUMBER_LAST = re.compile(r"([^\W\d].{0,150}?) ?(?:\(|[-–—:=] )([-+]?\d+)\)?")
+_NUMBER_FIRST = re.compile(r"\(?([-+]?\d+)(?: ?[-–—:=.)] ?| \(| (?![a-z]))([^\W\d].{0,999}?)\)?")
+_NUMBER_LAST = re.compile(r"([^\W\d].{0,999}?) ?(?:\(|[-–—:=] )([-+]?\d+)\)?")
 # With nothing but a space to set the number off, only a scale's own words make a label.
 _ANCHOR = rf"(?:[^\W\d]+ ){{0,3}}[^\W\d]*(?:{SCALE_WORDS})"
 _ANCHOR_LAST = re.compile(rf"(\d+) ({_ANCHOR})", re.IGNORECASE)
@@ -53,6 +54,11 @@ _DATE_OR_SPAN = re.compile(
 def plain(text: str) -> str:
     """Equal for texts that differ only in case, spacing and the shape of an apostrophe."""
     return unicodedata.normalize("NFKC", one_line(text)).casefold().replace("’", "'")
+
+
+def argument(text: str) -> str:
+    """The text in quotes, so that it can be pasted after a flag."""
+    return shlex.quote(text) if "'" in text else f"'{text}'"
 
 
 class Cells(dict[str, Cell]):
@@ -86,15 +92,16 @@ class Cells(dict[str, Cell]):
 
     def problem(self, text: str) -> str:
         shown, value = repr(clip(text, 60)), self[text].value
+        unable = argument(one_line(text)) if len(text) < 500 else "TEXT"
         if value is Mark.OFF_SCALE:
             return (
                 f"{shown} is off the scale {self.reading.scale}. Correct the cell or --scale, or, "
-                f'if it means "unable to score", add --unable {shown}.'
+                f'if it means "unable to score", add --unable {unable}.'
             )
         if value is Mark.TEXT:
             return (
                 f'{shown} is not a number. Give its value with --labels "{clip(text, 60)}=N,…", '
-                f'or, if it means "unable to score", add --unable {shown}.'
+                f'or, if it means "unable to score", add --unable {unable}.'
             )
         return f"{shown} may hold decimals or thousands. Add --decimal . or --decimal ,"
 

@@ -7,7 +7,17 @@ from collections.abc import Collection
 from tholos.errors import InputError
 from tholos.surveys.cells import SCALE_WORDS, UNREADABLE, Cells, Mark
 from tholos.surveys.comments import attach, named_comments
-from tholos.surveys.roles import COMMENT, TOPIC, role_of, spaced
+from tholos.surveys.lookalikes import (
+    BACKGROUND,
+    BY_NAME,
+    COUNTER,
+    TICKED,
+    UNCLEAR,
+    UNCLEAR_COMMAS,
+    judge_named,
+    judge_unnamed,
+)
+from tholos.surveys.roles import COMMENT, spaced
 from tholos.surveys.table import Column, NoRatings, Table, listed
 from tholos.text.plain import clip
 
@@ -17,24 +27,20 @@ _COMMENTS = "comments that belong to no one item"
 _TEXT = "text"
 _LABELS = "labels with no value (see --labels)"
 _OFF_SCALE = "numbers that are all off the scale (see --scale)"
-_MOSTLY_TEXT = "text with a few numbers (see --items)"
-_COUNTER = "the rows' numbers (see --id and --items)"
-_BY_NAME_ALONE = "named unlike an item, though on the scale (see --items and --id)"
+_MOSTLY_TEXT = "text with a few numbers (see --take)"
 _LIKE_ITEMS = ("survey metadata", "background", "statistic")
-_DOUBTFUL = (_BY_NAME_ALONE, _LABELS, _OFF_SCALE, _MOSTLY_TEXT, _COUNTER)
+_DOUBTFUL = (BY_NAME, BACKGROUND, TICKED, COUNTER, _LABELS, _OFF_SCALE, _MOSTLY_TEXT)
 
 
 def rated_columns(
     table: Table, cells: Cells, taken: Collection[Column]
-) -> dict[Column, Column | None]:
-    """Each item's column, with that of its comments. The notes say what was left out."""
+) -> dict[Column, list[Column]]:
+    """Each item's column, with those of its comments. The notes say what was left out."""
     items: list[Column] = []
     left: dict[str, list[Column]] = defaultdict(list)
-    remarks = named_comments(table.columns)
-    for column in table.columns:
-        if column not in taken:
-            reason = _by_name(table, column, cells, remarks) or _by_content(table, column, cells)
-            (left[reason] if reason else items).append(column)
+    for column, reason in _reasons(table, cells, taken).items():
+        (left[reason] if reason else items).append(column)
+    _refuse_unclear(table, left)
     if not items:
         raise _no_items(table, cells, left)
     stems = {re.sub(r"\d+", "#", column.header) for column in items}
@@ -46,19 +52,65 @@ def rated_columns(
     alike = [column for column in left[_TEXT] if re.sub(r"\d+", "#", column.header) in stems]
     left[_LABELS] += alike
     left[_TEXT] = [column for column in left[_TEXT] if column not in alike]
-    if rated := [c for c in left[_COMMENTS] if all(c.cells) and _only_ratings(c, cells)]:
-        table.warnings.append(
-            f"Read as comments for their names, though on the scale: {listed(rated)}. If they "
-            "are items, spell them out in --items."
-        )
+    # A text question that is asked again after each item is about that item.
+    asked = Counter(column.header for column in left[_TEXT])
+    left[_COMMENTS] += [column for column in left[_TEXT] if asked[column.header] > 1]
+    left[_TEXT] = [column for column in left[_TEXT] if asked[column.header] == 1]
     comments = attach(items, left[_COMMENTS])
-    attached = set(comments.values())
+    attached = {column for columns in comments.values() for column in columns}
     left[_COMMENTS] = [column for column in left[_COMMENTS] if column not in attached]
     for reason, columns in left.items():
         if columns:
             said = table.warnings if reason in _DOUBTFUL else table.notes
             said.append(f"Left out as {reason}: {listed(columns, 30)}.")
-    return {column: comments.get(column) for column in items}
+    return comments
+
+
+def _reasons(table: Table, cells: Cells, taken: Collection[Column]) -> dict[Column, str | None]:
+    """Why each column is no item, or None for an item."""
+    remarks, pattern = named_comments(table.columns), cells.reading.items
+    reasons = {
+        column: _first_reason(table, column, cells, remarks)
+        for column in table.columns
+        if column not in taken
+    }
+    judged = [column for column in reasons if any(column.cells) and not _is_wanted(column, cells)]
+    if pattern:
+        judged = [column for column in judged if _chosen(pattern, column)]
+    # A pattern that picks some columns has settled that they are items. One such as `.` has not.
+    settled = pattern and not pattern.search("\0")
+    numeric = [column for column, reason in reasons.items() if reason in (None, _OFF_SCALE)]
+    for column in judged:
+        if reasons[column] in (None, _OFF_SCALE) and not settled:
+            reasons[column] = judge_unnamed(table, column, cells, numeric) or reasons[column]
+    items = [column for column, reason in reasons.items() if reason is None]
+    for column in judged:
+        if column.role in _LIKE_ITEMS and cells.on_scale(column.cells):
+            reason = judge_named(table, column, cells, items)
+            reasons[column] = None if settled and reason == UNCLEAR else reason
+        elif column in remarks and _only_ratings(column, cells):
+            reasons[column] = UNCLEAR
+    return reasons
+
+
+def _refuse_unclear(table: Table, left: dict[str, list[Column]]) -> None:
+    if columns := left[UNCLEAR]:
+        skip, take = (
+            " ".join(f"{flag} {column.argument}" for column in columns)
+            for flag in ("--skip", "--take")
+        )
+        raise InputError(
+            f"{table.at(0, columns[0])}: cannot tell whether these are items, or facts about the "
+            f"panelists or the survey: {listed(columns, 30)}. To leave them out, add {skip}. To "
+            f"read them as items, add {take}."
+        )
+    if columns := left[UNCLEAR_COMMAS]:
+        row = next(row for row, text in enumerate(columns[0].cells) if "," in text)
+        skip = " ".join(f"--skip {column.argument}" for column in columns)
+        raise InputError(
+            f"{table.at(row, columns[0])}: '{clip(columns[0].cells[row], 60)}' may be ticked "
+            f"options or a decimal. For options, add {skip}. For decimals, add --decimal ,"
+        )
 
 
 def check_cells(table: Table, column: Column, cells: Cells, advice: str = "") -> None:
@@ -85,32 +137,27 @@ def _among(items: list[Column], stems: set[str], column: Column, cells: Cells) -
 
 
 def _only_ratings(column: Column, cells: Cells) -> bool:
-    return cells.on_scale(column.cells) and not cells.labels_in(column.cells)
+    full = len(column.cells) > 1 and all(column.cells)
+    return full and cells.on_scale(column.cells) and not cells.labels_in(column.cells)
 
 
-def _by_name(table: Table, column: Column, cells: Cells, remarks: set[Column]) -> str | None:
-    pattern = cells.reading.items
+def _first_reason(table: Table, column: Column, cells: Cells, remarks: set[Column]) -> str | None:
     if not any(column.cells):
         return "empty"
-    # A pattern that spells a name out means it; one such as `.*` does not.
-    if pattern and _spells_out(pattern, column):
+    if column.wanted:
         return None
-    if column.role in _LIKE_ITEMS and _may_be_item(table, column, cells):
-        return _BY_NAME_ALONE
-    if column.role:
-        return f"{column.role} (see --group)" if column.role == "background" else column.role
-    return _COMMENTS if column in remarks else None
+    if not _is_wanted(column, cells):
+        if column.role:
+            return f"{column.role} (see --group)" if column.role == "background" else column.role
+        if column in remarks:
+            return _COMMENTS
+    return _by_content(table, column, cells)
 
 
-def _may_be_item(table: Table, column: Column, cells: Cells) -> bool:
+def _is_wanted(column: Column, cells: Cells) -> bool:
+    """A pattern that spells a name out means it; one such as `.*` does not."""
     pattern = cells.reading.items
-    if not cells.on_scale(column.cells) or (pattern and not _chosen(pattern, column)):
-        return False
-    if not (table.tool or pattern):
-        return True
-    # An export has many fields of the tool's own, and a box that everyone ticked is no rating.
-    own = role_of(column.code) and table.tool
-    return bool(TOPIC.fullmatch(spaced(column.header))) and not own and {*column.cells} != {"1"}
+    return column.wanted or bool(pattern and _spells_out(pattern, column))
 
 
 def _spells_out(pattern: re.Pattern[str], column: Column) -> bool:
@@ -150,7 +197,7 @@ def _by_content(table: Table, column: Column, cells: Cells) -> str | None:
         return _OFF_SCALE
     if listing or (len(texts) == prose > 2 * numbers and sum(map(len, texts)) > 30 * prose):
         return _MOSTLY_TEXT
-    return _COUNTER if _counts_rows(table, column, cells) else None
+    return None
 
 
 def _is_numbered_prose(table: Table, column: Column, cells: Cells) -> bool:
@@ -167,28 +214,19 @@ def _is_numbered_prose(table: Table, column: Column, cells: Cells) -> bool:
     return all({*said}.isdisjoint(other.cells) for other in table.columns if other is not column)
 
 
-def _counts_rows(table: Table, column: Column, cells: Cells) -> bool:
-    if column is not table.columns[0] or len(table.columns) == 1:
-        return False
-    if not column.header:
-        return True
-    stem = re.sub(r"\d+", "", column.header)
-    if len(stem.split()) > 2 or stem != column.header or len(column.cells) < 4:
-        return False  # named like an item
-    return all(cells[text].value == n or text == str(n) for n, text in enumerate(column.cells, 1))
-
-
 def _no_items(table: Table, cells: Cells, left: dict[str, list[Column]]) -> NoRatings:
     if suspects := left[_LABELS] or left[_OFF_SCALE] or left[_TEXT][::-1]:
         column = suspects[0]
         unread = [n for n, text in enumerate(column.cells) if cells[text].value in UNREADABLE]
         found = sorted({clip(column.cells[row], 40) for row in unread})
-        return NoRatings(
+        error = NoRatings(
             f"{table.at(unread[0], column)}: {cells.problem(column.cells[unread[0]])} No column "
             f"holds {cells.reading.kind} values; this one holds: {listed(found)}."
         )
+        error.headers = [c.header for c in left[_LABELS] + left[_OFF_SCALE] + left[_TEXT]]
+        return error
     what = "matches --items and holds answers" if cells.reading.items else "holds answers"
     return NoRatings(
         f"{table}: no column {what}. Its columns: {listed(table.columns)}. Name the items with "
-        "--items, or the header with --header-row N."
+        "--take COLUMN, or the header with --header-row N."
     )

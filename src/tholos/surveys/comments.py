@@ -10,11 +10,15 @@ _GENERAL = re.compile(r"\b(other|general|final|further|additional|overall|survey
 _FILLER = re.compile(r"\b(statement|rating|score|text|on|for|about|any|your|optional|please)\b")
 
 
+# Qualtrics's text box beside an option of question Q1 is Q1_2_TEXT.
+_TEXT_BOX = re.compile(r"(\w+?)_\d+_TEXT")
+
+
 def named_comments(columns: list[Column]) -> set[Column]:
     """Those that are comments whatever they hold: `Comments`, or `Q1 reason` beside `Q1`."""
     worded = [column for column in columns if COMMENT.search(spaced(column.header))]
     stems = {_stem(name) for c in set(columns) - set(worded) for name in (c.header, c.code)} - {""}
-    return {
+    return {column for column in columns if _boxed_in(column)} | {
         column
         for column in worded
         if _stem(column.header) in stems
@@ -22,28 +26,34 @@ def named_comments(columns: list[Column]) -> set[Column]:
     }
 
 
+def _boxed_in(column: Column) -> str:
+    found = _TEXT_BOX.fullmatch(column.code or column.header)
+    return _stem(found[1]) if found else ""
+
+
 def _stem(name: str) -> str:
     return " ".join(_FILLER.sub("", COMMENT.sub("", spaced(name))).split())
 
 
-def attach(items: list[Column], comments: list[Column]) -> dict[Column, Column]:
+def attach(items: list[Column], comments: list[Column]) -> dict[Column, list[Column]]:
     """By name (`q1`, `q1_comment`), or by following an item that is not the end of a grid."""
     named: dict[str, list[Column]] = defaultdict(list)
     for item in items:
         for stem in {_stem(item.header), _stem(item.code)} - {""}:
             named[stem].append(item)
     at = {item.index: item for item in items}
-    attached: dict[Column, Column] = {}
+    attached: dict[Column, list[Column]] = {item: [] for item in items}
     unnamed = []
     for comment in comments:
-        owners = named[_stem(comment.header)] or named[_stem(comment.code)]
+        question = _boxed_in(comment)
+        owners = named[question or _stem(comment.header)] or named[_stem(comment.code)]
         if len(owners) == 1:
-            attached.setdefault(owners[0], comment)
-        else:
+            attached[owners[0]].append(comment)
+        elif not question:
             unnamed.append(comment)
     headers = Counter(comment.header for comment in comments)
     for comment in unnamed:
         general = _GENERAL.search(spaced(comment.header)) and headers[comment.header] == 1
         if comment.index - 1 in at and comment.index - 2 not in at and not general:
-            attached.setdefault(at[comment.index - 1], comment)
+            attached[at[comment.index - 1]].append(comment)
     return attached

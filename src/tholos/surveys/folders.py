@@ -9,12 +9,15 @@ from tholos.files.tables import SUFFIXES
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells, plain
 from tholos.surveys.layouts import read_file
-from tholos.surveys.order import in_order, sort_rounds
+from tholos.surveys.order import ROUND_IN_NAME, in_order, sort_rounds
 from tholos.surveys.reading import Reading
+from tholos.surveys.roles import spaced
 from tholos.surveys.table import NoRatings, listed
 
 MAX_FILES = 2000
-ROUND_IN_NAME = re.compile(r"(?<![a-z])(?:round|wave|runde|ronda|r)[ _-]?(\d+)", re.IGNORECASE)
+# Sites rarely have equally many panelists, and this many sites hardly ever.
+_FILES_OF_ONE_PANEL = 5
+_SITE = re.compile(r"\b(site|cent(re|er)|hospital|clinic|cohort|batch|group|panel|region)\d*\b")
 
 
 def read_folder(folder: Path, cells: Cells) -> list[Collected]:
@@ -33,6 +36,10 @@ def read_folder(folder: Path, cells: Cells) -> list[Collected]:
         inner = f" To read each folder in it as a round, give {folder / '*'}."
         hint = inner if any(path.is_dir() for path in entries) else ""
         raise refusals[0] if refusals else InputError(f"{folder} holds no CSV or Excel file.{hint}")
+    texts = {plain(a.text) for files in parts.values() for part in files for a in part.items}
+    for refusal in refusals:
+        if texts & set(map(plain, refusal.headers)):  # it holds answers to the same items
+            raise refusal
     if "" in parts and len(parts) > 1:
         raise InputError(
             f"{folder}: {parts[''][0].sources[0]} has no round column, though other files have. "
@@ -70,8 +77,12 @@ def _join(folder: Path, parts: list[Collected], reading: Reading) -> Collected:
             f"{listed(sources)}. Give the files one by one, in order."
         )
     joined = Collected(parts[0].label, sources, all(part.identified for part in parts))
-    if len(parts) > 1 and not joined.identified:
-        joined.warnings.append(f"{folder.resolve().name}: {_match_rows(parts, reading)}")
+    if len(parts) == 1:
+        joined.rows_of = parts[0].rows_of
+    elif joined.identified:
+        _tell_sites_apart(folder, parts, reading)
+    else:
+        joined.warnings.append(f"{folder.resolve().name}: {_match_rows(folder, parts, reading)}")
     asked_again = set() if reading.stack else _asked_again(parts)
     items: dict[tuple[str, str, int], Answers] = {}
     for part in parts:
@@ -80,8 +91,7 @@ def _join(folder: Path, parts: list[Collected], reading: Reading) -> Collected:
             text = plain(answers.text)
             seen[text] += 1
             if text in asked_again:
-                name = ROUND_IN_NAME.sub("", Path(part.sources[0]).stem).strip(" _-")
-                answers.section = f"{name or part.sources[0]} {answers.section}".rstrip()
+                answers.section = f"{_name(part)} {answers.section}".rstrip()
             known = items.setdefault((answers.section, text, seen[text]), answers)
             if known is not answers:
                 _add(known, answers, part, joined, reading)
@@ -112,24 +122,74 @@ def _asked_again(parts: list[Collected]) -> set[str]:
     return {text for text, n in people.items() if 2 * sum(t > 1 for t in n.values()) > len(n)}
 
 
-def _match_rows(parts: list[Collected], reading: Reading) -> str:
-    """Without ids, files of one length hold the same people in the same order."""
+def _name(part: Collected) -> str:
+    return ROUND_IN_NAME.sub("", Path(part.sources[0]).stem).strip(" _-") or part.sources[0]
+
+
+def _are_named_as_sites(parts: list[Collected]) -> bool:
+    return all(_SITE.search(spaced(_name(part))) for part in parts)
+
+
+def _unclear(folder: Path, why: str) -> InputError:
+    return InputError(
+        f"{folder}: its files have the same columns and {why}. If they hold different people, add "
+        "--stack. If the same people rated something else in each, add --same-people."
+    )
+
+
+def _tell_sites_apart(folder: Path, parts: list[Collected], reading: Reading) -> None:
+    """Each site may number its people from 1, so that one id is several people."""
+    own_ids = all(part.numbered for part in parts) or _are_named_as_sites(parts)
+    if not own_ids or reading.same_people or reading.repeats or not _asked_again(parts):
+        return
+    if not reading.stack:
+        raise _unclear(folder, "the same ids")
+    for part in parts:
+        _rekey(part, [f"{_name(part)}\n{key}" for key in part.people])
+
+
+def _match_rows(folder: Path, parts: list[Collected], reading: Reading) -> str:
+    """Give the files' rows the same keys if they are the same people. Says how they were read."""
     lengths = {len(part.people) for part in parts}
-    named = any(person.name for part in parts for person in part.people.values())
-    if reading.stack or named or len(lengths) > 1 or lengths == {1}:
-        return "no ids link the files, so each was read as different people."
-    keys = list(parts[0].people)
+    if reading.same_people and len(lengths) > 1:
+        raise InputError(
+            f"{folder}: --same-people needs ids, or files with equally many rows. Name the column "
+            "of ids with --id."
+        )
+    if not (reading.same_people or _are_one_panel(folder, parts, reading)):
+        return "no ids link the files, so each was read as different people (see --same-people)."
     for part in parts[1:]:
-        new = dict(zip(part.people, keys, strict=True))
-        part.people = {new[key]: person for key, person in part.people.items()}
-        for answers in part.items:
-            for name in ("values", "lower", "upper", "comments"):
-                setattr(answers, name, {new[k]: v for k, v in getattr(answers, name).items()})
-            answers.unable = {new[key] for key in answers.unable}
+        _rekey(part, list(parts[0].people))
     return (
         "the files have no ids and equally many rows, so they were read as different items rated "
         "by the same people in the same order. If they hold different people, add --stack."
     )
+
+
+def _are_one_panel(folder: Path, parts: list[Collected], reading: Reading) -> bool:
+    lengths = {len(part.people) for part in parts}
+    named = any(person.name for part in parts for person in part.people.values())
+    if reading.stack or named or len(lengths) > 1 or lengths == {1}:
+        return False
+    files = Counter(text for part in parts for text in {plain(a.text) for a in part.items})
+    if max(files.values()) == 1:
+        return True
+    if len(parts) < _FILES_OF_ONE_PANEL or _are_named_as_sites(parts):
+        return False
+    # A few experts who fill in the same long form for one case after another are a usual design.
+    if len(files) <= max(lengths):
+        raise _unclear(folder, "equally many rows, but no ids")
+    return True
+
+
+def _rekey(part: Collected, keys: list[str]) -> None:
+    new = dict(zip(part.people, keys, strict=True))
+    part.people = {new[key]: person for key, person in part.people.items()}
+    for answers in part.items:
+        for name in ("values", "lower", "upper", "comments"):
+            given = getattr(answers, name).items()
+            setattr(answers, name, {new[key]: value for key, value in given if key in new})
+        answers.unable = {new[key] for key in answers.unable}
 
 
 def _add(

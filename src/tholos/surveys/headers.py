@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tholos.errors import InputError
+from tholos.files.encodings import encoding_warning
 from tholos.files.tables import Grid, column_letters
 from tholos.study.items import MAX_ITEMS
+from tholos.surveys.privacy import safe_header
 from tholos.surveys.roles import Role, role_of, spaced
 from tholos.surveys.table import Column, NoRatings, Table, rows_named
 from tholos.text.plain import count, one_line
@@ -60,7 +62,9 @@ def table_of(path: Path, grid: Grid, sheet: str | None, header_row: int | None) 
             "If the header is another row, add --header-row N."
         )
     if grid.guessed_encoding:
-        table.notes.append(f"Not UTF-8, so read as {grid.guessed_encoding} (see --encoding).")
+        # Only the header is shown, since the cells may hold people's names.
+        shown = safe_header(" ".join(header.texts))
+        table.warnings.append(encoding_warning("The file", grid.guessed_encoding, shown))
     if grid.error_cells:
         table.warnings.append(
             f"The workbook has {count(grid.error_cells, 'cell')} with an error such as #DIV/0!, "

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from tholos.surveys.answers import Answers, Collected
 from tholos.surveys.cells import plain
 from tholos.surveys.headers import split_code
+from tholos.surveys.rewording import Subject, alike, same_subject, subjects_of
+from tholos.surveys.side_by_side import without_round
 from tholos.surveys.table import listed
 
-# Tools renumber questions, so a code alone does not show that an item is the same.
-_SIMILAR = 0.6
 _BRACKETS = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 _FEEDBACK = re.compile(
     r"\b(median|mean|iqr)( was)?[ :=]+\d|% (agree|consensus|rated)|\bround \d"
@@ -24,6 +23,7 @@ class Wording(NamedTuple):
     """Empty unless it is needed to tell items apart."""
     words: str
     code: str
+    subject: Subject
 
 
 def identify_items(rounds: list[Collected]) -> tuple[list[list[str]], list[str]]:
@@ -37,7 +37,7 @@ def identify_items(rounds: list[Collected]) -> tuple[list[list[str]], list[str]]
     for number, round in enumerate(wordings, 1):
         seen: Counter[tuple[str, str]] = Counter()
         keys = []
-        for section, words, code in round:
+        for section, words, code, _ in round:
             seen[section, words] += 1
             # Items with the same words are told apart by their codes, or else by their order.
             mark = code or str(seen[section, words]) if (section, words) in twins else ""
@@ -69,15 +69,21 @@ def identify_items(rounds: list[Collected]) -> tuple[list[list[str]], list[str]]
 
 
 def _wordings(rounds: list[Collected]) -> list[list[Wording]]:
-    found = [[Wording(a.section, _words(a), a.code) for a in round.items] for round in rounds]
+    found = [_round_wordings(round.items, number) for number, round in enumerate(rounds, 1)]
     counts = (Counter(words for _, words in {w[:2] for w in round}) for round in found)
     shared = {words for counted in counts for words, sections in counted.items() if sections > 1}
     return [[w if w.words in shared else w._replace(section="") for w in round] for round in found]
 
 
-def _words(answers: Answers) -> str:
+def _round_wordings(items: list[Answers], number: int) -> list[Wording]:
+    words = list(map(_words, without_round([answers.text for answers in items], number)))
+    parts = zip(items, words, subjects_of(words), strict=True)
+    return [Wording(answers.section, own, answers.code, subject) for answers, own, subject in parts]
+
+
+def _words(header: str) -> str:
     """Without the item's number, or the last round's results in brackets."""
-    text = plain(split_code(answers.text)[1])
+    text = plain(split_code(header)[1])
     return _BRACKETS.sub(lambda found: "" if _FEEDBACK.search(found[0]) else found[0], text)
 
 
@@ -86,9 +92,10 @@ def _reworded(new: dict[int, Wording], earlier: dict[str, Wording]) -> dict[int,
     by_code = {(w.section, w.code): w.words for w in earlier.values() if w.code}
     bags = {id: set(wording.words.split()) for id, wording in earlier.items()}
     pairs = []
-    for place, (section, words, code) in new.items():
+    for place, (section, words, code, _) in new.items():
         namesake = by_code.get((section, code))
-        if namesake is None or not _alike(namesake, words):
+        # Tools renumber questions, so a code alone does not show that an item is the same.
+        if namesake is None or not alike(namesake, words):
             continue
         bag = set(words.split())
         least = _overlap(bag, set(namesake.split()))
@@ -98,7 +105,9 @@ def _reworded(new: dict[int, Wording], earlier: dict[str, Wording]) -> dict[int,
     matched: dict[int, str] = {}
     taken = set()
     for _, _, place, id in sorted(pairs):
-        if place not in matched and id not in taken and _alike(earlier[id].words, new[place].words):
+        old, now = earlier[id], new[place]
+        free = place not in matched and id not in taken
+        if free and same_subject(old.subject, now.subject) and alike(old.words, now.words):
             matched[place] = id
             taken.add(id)
     return matched
@@ -106,10 +115,6 @@ def _reworded(new: dict[int, Wording], earlier: dict[str, Wording]) -> dict[int,
 
 def _overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / (len(one | other) or 1)
-
-
-def _alike(before: str, after: str) -> bool:
-    return SequenceMatcher(None, before[:500], after[:500], autojunk=False).ratio() >= _SIMILAR
 
 
 def _fresh_id(code: str, used: dict[str, Wording]) -> str:

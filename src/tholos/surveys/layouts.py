@@ -7,14 +7,17 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.tables import Grid, read_grids
 from tholos.surveys.answers import Collected
+from tholos.surveys.bounds import check_bounds, join_bounds
 from tholos.surveys.cells import Cells
 from tholos.surveys.columns import rated_columns
 from tholos.surveys.headers import table_of
 from tholos.surveys.long import read_long
 from tholos.surveys.options import fold_options
 from tholos.surveys.order import sort_rounds
+from tholos.surveys.probabilities import check_fractions
 from tholos.surveys.roles import IDS, ITEM, VALUE, spaced
-from tholos.surveys.rows import check_header, drop_other_rows
+from tholos.surveys.rows import blank_unanswered, check_header, drop_other_rows
+from tholos.surveys.side_by_side import split_rounds
 from tholos.surveys.table import Column, NoRatings, Table, listed, quoted
 from tholos.surveys.wide import read_wide
 from tholos.text.plain import count
@@ -51,13 +54,19 @@ def read_file(path: Path, cells: Cells) -> list[Collected]:
 def _read_grid(path: Path, grid: Grid, sheet: str | None, cells: Cells) -> list[Collected]:
     table = table_of(path, grid, sheet, cells.reading.header_row)
     drop_other_rows(table, cells)
+    blank_unanswered(table, cells)
     if cells.reading.header_row is None and table.rows:
         check_header(table, cells)
     if table.tool == "SurveyMonkey":
         fold_options(table)
     table.skip(cells.reading.skip)
-    rounds = _read_table(table, cells)
+    table.take(cells.reading.take)
+    found = _read_table(table, cells)
+    rounds = [round for each in found for round in split_rounds(table, each, cells.reading)]
     for round in rounds:
+        join_bounds(table, round, cells.reading)
+        check_bounds(round)
+        check_fractions(table, round, cells.reading)
         if empty := [quoted(a.text) for a in round.items if not (a.values or a.unable)]:
             round.notes.append(f"Left out, as nobody answered them here: {listed(empty)}.")
             round.items = [answers for answers in round.items if answers.values or answers.unable]
@@ -83,7 +92,7 @@ def _answered(table: Table, rounds: list[Collected]) -> list[Collected]:
 
 
 def _named(table: Table, names: re.Pattern[str]) -> list[Column]:
-    return [column for column in table.columns if names.fullmatch(spaced(column.header))]
+    return [c for c in table.columns if names.fullmatch(spaced(c.header)) and not c.wanted]
 
 
 def _item_and_code(table: Table) -> tuple[Column | None, Column | None]:

@@ -9,7 +9,7 @@ from tholos.surveys.answers import Collected
 from tholos.surveys.cells import plain
 from tholos.surveys.privacy import Scrubber
 from tholos.surveys.table import listed
-from tholos.text.plain import clip
+from tholos.text.plain import clip, count
 
 
 class Panel(NamedTuple):
@@ -23,7 +23,8 @@ class Panel(NamedTuple):
 
 
 def seat_people(rounds: list[Collected], scrub: Scrubber) -> Panel:
-    paired = all(round.identified for round in rounds)
+    one_table = all(round.rows_of and round.rows_of == rounds[0].rows_of for round in rounds)
+    paired = one_table or all(round.identified for round in rounds)
     keys, warnings = _follow_emails(rounds) if paired else ([[*r.people] for r in rounds], [])
     appearances = Counter(key for round in keys for key in round)
     why = "not every round has a column of lasting ids"
@@ -56,7 +57,8 @@ def seat_people(rounds: list[Collected], scrub: Scrubber) -> Panel:
     if moved:
         warnings.append(f"Kept the first group of those whose group changes: {listed([*moved])}.")
     if groups and (ungrouped := [id for id in names if id not in groups]):
-        warnings.append(f"Counted overall but in no group, as they name none: {listed(ungrouped)}.")
+        who = f"{count(len(ungrouped), 'panelist')} ({listed(ungrouped)})"
+        warnings.append(f"Counted overall but in no group, as they name none: {who}.")
     seats = [
         Seat(id=id, title=f"Panelist {id[1:]}", kind="human", group=groups.get(id)) for id in names
     ]

@@ -1,6 +1,5 @@
 """A table with a row for each answer."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,15 +10,9 @@ from tholos.surveys.cells import Cells, Mark, plain
 from tholos.surveys.columns import check_cells
 from tholos.surveys.headers import split_code
 from tholos.surveys.people import Roster, roster_of
-from tholos.surveys.roles import COMMENT, spaced
+from tholos.surveys.roles import BOUNDS, COMMENT, spaced
 from tholos.surveys.table import Column, NoRatings, Table, listed, rows_named
 from tholos.text.plain import clip, count, one_line
-
-_BOUNDS = {
-    "lower": re.compile(r"\b(lower|low|lowest|lo|min|minimum)\b"),
-    "upper": re.compile(r"\b(upper|high|highest|hi|max|maximum)\b"),
-    "best": re.compile(r"\b(best|mid|middle|central|median|mode|likely)\b|^(point|estimate)$"),
-}
 
 
 class Layout(NamedTuple):
@@ -36,7 +29,8 @@ def read_long(
     reading = cells.reading
     bound = table.need("--bound", reading.bound, NoRatings) if reading.bound else None
     others = [column for column in table.columns if column not in (item, value, bound, code)]
-    comment = next((column for column in others if COMMENT.search(spaced(column.header))), None)
+    worded = (c for c in others if not c.role and COMMENT.search(spaced(c.header)))
+    comment = next(worded, None)
     layout = Layout(item, value, bound, comment, code)
     if pattern := reading.items:
         names = set(zip(item.cells, (code or item).cells, strict=True))
@@ -66,7 +60,7 @@ def read_long(
 def _bounds(table: Table, column: Column) -> list[str]:
     known = {}
     for text in dict.fromkeys(column.cells):
-        names = [name for name, words in _BOUNDS.items() if words.search(spaced(text))]
+        names = [name for name, words in BOUNDS.items() if words.search(spaced(text))]
         if len(names) != 1:
             raise InputError(
                 f"{table.at(column.cells.index(text), column)}: '{clip(text, 60)}' does not say "
@@ -114,13 +108,14 @@ def _collect(
             (answers.values if bounds[row] == "best" else getattr(answers, bounds[row]))[key] = (
                 value
             )
+            if layout.value.cells[row].endswith("%"):
+                answers.signed.add(key)
         elif value is Mark.UNABLE and bounds[row] == "best":
             answers.unable.add(key)
         said = layout.comment.cells[row] if layout.comment else ""
         if cells[said].value is not Mark.BLANK and said not in answers.comments.get(key, ""):
             answers.comments[key] = f"{answers.comments.get(key, '')}\n{said}".lstrip()
     collected.items = list(items.values())
-    _check_bounds(collected)
 
 
 def _once_each(
@@ -150,19 +145,3 @@ def _once_each(
         dropped = rows_named([table.rows[row] for row in rows if row not in kept])
         table.warnings.append(f"Kept each panelist's {keep} answer, and left out {dropped}.")
     return chosen.values()
-
-
-def _check_bounds(collected: Collected) -> None:
-    alone = outside = 0
-    for answers in collected.items:
-        for key in answers.lower.keys() | answers.upper.keys():
-            if (best := answers.values.get(key)) is None:
-                alone += 1
-            elif not answers.lower.get(key, best) <= best <= answers.upper.get(key, best):
-                outside += 1
-    if alone:
-        collected.warnings.append(f"{count(alone, 'answer')} with no best guess: read as missing.")
-    if outside:
-        collected.warnings.append(
-            f"{count(outside, 'answer')} with the best guess outside its bounds: kept as given."
-        )

@@ -12,7 +12,7 @@ from tholos.surveys.roles import IDS
 from tholos.surveys.table import Column, Table, rows_named
 from tholos.text.plain import one_line
 
-_NOBODY = {"", "anonymous", "anonym", "anonyme", "anónimo", "na", "n/a", "-"}
+_NOBODY = {"", "anonymous", "anonym", "anonyme", "anónimo", "na", "n/a", "-", ".", "null"}
 _ARM = re.compile(r"_arm_\d+$| \(Arm \d+: .*\)$")  # REDCap's arms share their rounds
 
 
@@ -23,6 +23,7 @@ class Roster:
     round: Column | None
     group: Column | None
     email: Column | None
+    cells: Cells
     keys: list[str]
     """For each row. A row with no id has a key that no other row has."""
 
@@ -37,6 +38,8 @@ class Roster:
     def seat(self, collected: Collected, row: int) -> None:
         name = self.id.cells[row] if self.id and key_of(self.id.cells[row]) else ""
         group = one_line(self.group.cells[row]) if self.group else ""
+        if self.cells[group].value is Mark.BLANK:
+            group = ""
         where = f"{self.table}, row {self.table.rows[row]}"
         email = plain(self.email.cells[row]) if self.email else ""
         collected.people[self.keys[row]] = Person(name, group, where, email if "@" in email else "")
@@ -47,8 +50,13 @@ class Roster:
         found = _rows_by_round(table, self.round) if self.round else {"": range(len(table.rows))}
         personal = [column for column in table.columns + table.skipped if column.role in IDS]
         private = {cell for column in personal for cell in set(column.cells) if key_of(cell)}
+        records = self.id is not None and self.id.role == "record id"
+        numbered = records and all(key.isdecimal() for key in self.keys)
         return [
-            (Collected(label, [table.name], self.identified, private=private), rows)
+            (
+                Collected(label, [table.name], self.identified, private=private, numbered=numbered),
+                rows,
+            )
             for label, rows in found.items()
         ]
 
@@ -79,7 +87,8 @@ def roster_of(table: Table, cells: Cells, taken: Collection[Column] = ()) -> Ros
         table.drop(_unanswered(table, unnamed, cells), "rows with no id and no answer")
     keys = [known[cell] for cell in id.cells] if id else [""] * len(table.rows)
     emails = (column for column in free if column.role == "e-mail address" and any(column.cells))
-    roster = Roster(table, id, round, group, None if reading.id else next(emails, None), keys)
+    email = None if reading.id else next(emails, None)
+    roster = Roster(table, id, round, group, email, cells, keys)
     if id and (nameless := [table.rows[row] for row, key in enumerate(keys) if not key]):
         table.warnings.append(
             f"No id in {rows_named(nameless)}: each counts as a panelist seen only once."

@@ -20,6 +20,8 @@ class Reading:
     unable: Sequence[str] = ()
     items: re.Pattern[str] | None = None
     skip: Sequence[str] = ()
+    take: Sequence[str] = ()
+    columns: Literal["items", "rounds", "bounds"] | None = None
     id: str | None = None
     round: str | None = None
     group: str | None = None
@@ -32,6 +34,9 @@ class Reading:
     header_row: int | None = None
     repeats: Literal["first", "last"] | None = None
     stack: bool = False
+    same_people: bool = False
+    percent: bool = False
+    """Whether `--scale` ends in %, which says that 0.7 is 0.7% and not 70%."""
 
 
 def read_labels(given: str | Mapping[str, float]) -> dict[str, float]:

@@ -21,16 +21,19 @@ IDS: tuple[Role, ...] = ("panelist id", "e-mail address", "record id", "name", "
 
 _PERSON = (
     "(delphi |panel )?(expert[eo]?|panell?ist|participante?|respondent|rater|judge|reviewer|member"
-    "|person|subject|user|teilnehmer|assessor|evaluator)"
+    "|person|subject|user|voter|teilnehmer|assessor|evaluator)"
 )
 _ID = "(id|idx|index|code|number|no|nr|num|identifier|token)"
 _UNIT = "(s|ms|secs?|seconds|mins?|minutes|h|hrs?|hours|days)"
 _TO_ANSWER = "to (complete|respond|finish|submit)"
 _NAMES: dict[Role, str] = {
-    "response id": "resp(onse)? ?id|submission id|antwort id|id de (la )?(respuesta|reponse)",
+    "response id": (
+        f"(unique )?(resp|response|submission|entry) ?{_ID}|antwort id"
+        "|id de (la )?(respuesta|reponse)"
+    ),
     "panelist id": (
         f"{_PERSON}( record)?( ?{_ID}| ?name)?|(study|unique|personal|access) {_ID}|id {_PERSON}"
-        rf"|.*\byour (\w+ ){{0,2}}{_ID}|token|pid|uid|code|pseudonym|initials"
+        rf"|.*\byour (\w+ ){{0,2}}{_ID}|token|pid|uid|xid|code|pseudonym|initials"
         "|external (data )?reference|redcap survey identifier"
     ),
     "e-mail address": (
@@ -73,23 +76,36 @@ _NAMES: dict[Role, str] = {
         "(mean|average|avg|median|total|sum)( score| rating| sd| iqr)?|mittelwert|moyenne|promedio"
         "|mode|sd|std? ?dev|standard deviation|variance|cv|iqr|n"
         "|p value|chi square|df|degrees of freedom|kendalls? (s )?w|n (experts|raters)"
+        "|(n|num|total) (comments|votes|(dis)?agrees?|pass(es)?|important|answered|missing)"
     ),
 }
 _PATTERNS = {role: re.compile(names) for role, names in _NAMES.items()}
-# REDCap's times and checkboxes, Qualtrics's display order, and Microsoft's quiz columns.
-_TOOL_FIELD = re.compile(r"\w+_timestamp|\w+___\w+|\w+_DO(_\w+)?|(Points|Feedback) - .*")
+# REDCap's times and checkboxes, Qualtrics's display order and sentiment, and Microsoft's quizzes.
+_TOOL_FIELD = re.compile(
+    r"\w+_timestamp|\w+___\w+|\w+_DO(_\w+)?|Q\w+ - (Topic )?Sentiment( \w+)?|(Points|Feedback) - .*"
+)
 _CODING = re.compile(r"\([^()]*=[^()]*\)$")  # as in "Gender (1=M, 2=F)"
 
 TOPIC = re.compile(
-    "education|experience|role|site|consent|language|status|progress|total( score)?"
+    "education|experience|consent|language|status|progress|total( score)?"
     "|(duration|time)(( in)? (hours|days))?|subject|record|code|case|person|member|user"
 )
 """Names with a role that a panel may also be asked to rate."""
-ITEM = re.compile("(item|question|statement|outcome|indicator|claim)( id| text| name| no| code)?")
-VALUE = re.compile("value|rating|score|response|answer|estimate|probability")
+ITEM = re.compile(
+    "(item|question|statement|outcome|indicator|claim|proposal)( id| text| name| no| code)?"
+    "|comment id"
+)
+VALUE = re.compile("value|rating|score|response|answer|estimate|probability|vote")
+BOUNDS = {
+    "lower": re.compile(r"\b(lower|low|lowest|lo|lb|lwr|min|minimum|p0?5|p10|5th|10th)\b"),
+    "upper": re.compile(r"\b(upper|high|highest|hi|ub|upr|max|maximum|p9[05]|9[05]th)\b"),
+    "best": re.compile(
+        r"\b(best|mid|middle|central|median|mode|likely|p50|50th)\b|^(point|estimate)$"
+    ),
+}
 COMMENT = re.compile(
     r"\b(comments?|reasons?|reasoning|rationale|why|explain|explanation|justif\w+|remarks?|notes?"
-    r"|feedback|suggestions?|kommentare?|comentarios?|commentaires?)\d*\b"
+    r"|feedback|suggestions?|kommentare?|comentarios?|commentaires?|re(word|phras|writ)\w*)\d*\b"
 )
 
 

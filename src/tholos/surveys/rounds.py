@@ -11,11 +11,11 @@ from tholos.study.items import Item, Scale
 from tholos.study.schema import MAX_ROUNDS
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells
-from tholos.surveys.folders import ROUND_IN_NAME, read_folder
+from tholos.surveys.folders import read_folder
 from tholos.surveys.items import identify_items
 from tholos.surveys.layouts import read_file
 from tholos.surveys.linking import seat_people
-from tholos.surveys.order import sort_rounds
+from tholos.surveys.order import order_of_files, sort_rounds
 from tholos.surveys.privacy import Scrubber, safe_header
 from tholos.surveys.reading import Reading
 from tholos.text.plain import clip, count
@@ -85,10 +85,9 @@ def _collect(paths: Sequence[Path], reading: Reading) -> list[Collected]:
             raise InputError(f"These files hold more rounds than the limit of {MAX_ROUNDS}.")
         answers = sum(len(round.people) * len(round.items) for round in rounds)
         check_size("All rounds together", 0, 0, answers)
-    numbers = [found[1] for path in paths if (found := ROUND_IN_NAME.search(path.name))]
     if all(round.label for round in rounds) and len(paths) > 1:
         sort_rounds(rounds)
-    elif numbers != sorted(numbers, key=int):
+    elif order_of_files([path.name for path in paths]) != [*range(len(paths))]:
         rounds[0].warnings.append(
             "The files were read in the order given, not that of their names."
         )
@@ -118,11 +117,11 @@ def _column(answers: Answers, keys: list[str], reading: Reading, scrub: Scrubber
     def in_rows(values: dict[str, float]) -> list[float | None]:
         return [values[key] / top if key in values else None for key in keys]
 
-    said = answers.comments
+    said, bounded = answers.comments, reading.bound or answers.lower or answers.upper
     return ImportedColumn(
         values=in_rows(answers.values),
-        lower=in_rows(answers.lower) if reading.bound else None,
-        upper=in_rows(answers.upper) if reading.bound else None,
+        lower=in_rows(answers.lower) if bounded else None,
+        upper=in_rows(answers.upper) if bounded else None,
         unable=[row for row, key in enumerate(keys) if key in answers.unable],
         texts={row: scrub(said[key]) for row, key in enumerate(keys) if key in said},
     )

@@ -45,6 +45,19 @@ def drop_other_rows(table: Table, cells: Cells) -> None:
         table.drop(tests, "previews and spam")
 
 
+def blank_unanswered(table: Table, cells: Cells) -> None:
+    """Qualtrics can write -99 for a question that was seen and not answered."""
+    if table.tool != "Qualtrics" or "-99" in cells.reading.unable:
+        return
+    scale = cells.reading.scale
+    if scale and scale.low <= -99:
+        return
+    for column in table.columns:
+        if "-99" in column.cells:
+            column.cells = ["" if cell == "-99" else cell for cell in column.cells]
+            table.notes.append("Read -99 as no answer.")
+
+
 def _is_footnote(table: Table, row: int, cells: Cells) -> bool:
     first, *others = table.columns
     text = first.cells[row]

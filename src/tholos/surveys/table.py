@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tholos.errors import InputError
 from tholos.files.tables import column_letters
-from tholos.surveys.cells import plain
+from tholos.surveys.cells import argument, plain
 from tholos.surveys.privacy import safe_header
 from tholos.surveys.roles import Role
 
@@ -16,6 +16,9 @@ _MOST_LISTED = 8
 
 class NoRatings(InputError):
     """The table holds something else. Among others that do hold ratings, it is left out."""
+
+    headers: Sequence[str] = ()
+    """Those of the columns whose cells could not be read."""
 
 
 @dataclass(eq=False)
@@ -27,6 +30,8 @@ class Column:
     role: Role | None
     cells: Sequence[str] = ()
     section: str = ""
+    wanted: bool = False
+    """Whether --take names it."""
 
     def __str__(self) -> str:
         return quoted(self.header) if self.header else self.letters
@@ -34,7 +39,8 @@ class Column:
     @property
     def argument(self) -> str:
         """The column as a flag's value."""
-        return str(self) if str(self)[1:-1] == self.header.replace("'", "") else self.letters
+        name = self.code if self.code and len(self.header) > 70 else self.header
+        return argument(name) if name and safe_header(name) == name else self.letters
 
     @property
     def letters(self) -> str:
@@ -84,6 +90,14 @@ class Table:
             self.warnings.append(f"Found no column {listed(absent)} for --skip.")
         if self.skipped:
             self.notes.append(f"Left out by --skip: {listed(self.skipped, 30)}.")
+
+    def take(self, names: Sequence[str]) -> None:
+        for name in names:
+            if not (found := self.find(name)):
+                self.warnings.append(f"Found no column '{name}' for --take.")
+            for column in self.columns:
+                if column is found or column.is_called(name):
+                    column.role, column.wanted = None, True
 
     def need(self, flag: str, name: str, error: type[InputError] = InputError) -> Column:
         if column := self.find(name):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 
 from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected, check_size
@@ -23,6 +24,8 @@ def read_wide(table: Table, cells: Cells) -> list[Collected]:
     check_size(table, max(len(rows) for _, rows in rounds), 0, 0)
     columns = rated_columns(table, cells, roster.columns)
     check_size(table, 0, len(columns), len(table.rows) * len(columns))
+    if len(columns) == 1 and not roster.identified:
+        _refuse_votes(table, *columns)
     _describe(table, columns)
     for collected, all_rows in rounds:
         rows = _once_each(roster, all_rows, cells)
@@ -35,11 +38,14 @@ def read_wide(table: Table, cells: Cells) -> list[Collected]:
                 value = cells[column.cells[row]].value
                 if isinstance(value, float):
                     answers.values[roster.keys[row]] = value
+                    if column.cells[row].endswith("%"):
+                        answers.signed.add(roster.keys[row])
                 elif value is Mark.UNABLE:
                     answers.unable.add(roster.keys[row])
-            if comments:
-                said = [row for row in rows if cells[comments.cells[row]].value is not Mark.BLANK]
-                answers.comments = {roster.keys[row]: comments.cells[row] for row in said}
+            for row in rows if comments else ():
+                texts = (each.cells[row] for each in comments)
+                if said := [text for text in texts if cells[text].value is not Mark.BLANK]:
+                    answers.comments[roster.keys[row]] = "\n".join(said)
             collected.items.append(answers)
             collected.labels |= cells.labels_in(column.cells)
     return [collected for collected, _ in rounds]
@@ -54,12 +60,33 @@ def _doubt_ids(table: Table, cells: Cells) -> None:
             if " your " in words and not _ASKS.search(words):
                 column.role = None
             elif TOPIC.fullmatch(words) and column.index and not numbering:
-                column.role = "survey metadata"  # left out, with a warning
+                column.role = "survey metadata"  # which its cells and its place may still outweigh
+            elif column.role in ("name", "e-mail address") and column.index and not numbering:
+                column.role = "background"
 
 
-def _describe(table: Table, columns: dict[Column, Column | None]) -> None:
+def _refuse_votes(table: Table, value: Column) -> None:
+    """A lone item, where two other columns cross like people and items, may be every answer."""
+    rows = len(table.rows)
+    repeating = [
+        column
+        for column in table.columns[:20]
+        if column is not value and column.role not in ("background", "round") and all(column.cells)
+        if 1 < len(set(column.cells)) <= rows / 2
+    ]
+    for pair in combinations(repeating, 2):
+        if not value.wanted and len(set(zip(*(c.cells for c in pair), strict=True))) == rows:
+            item, id = sorted(pair, key=lambda column: len(set(column.cells)))
+            raise InputError(
+                f"{table}: each row may be one answer, and not one panelist. If so, name the "
+                f"columns, as in --id {id.argument} --item {item.argument} --value "
+                f"{value.argument}. If {value} is the only item, add --take {value.argument}."
+            )
+
+
+def _describe(table: Table, columns: dict[Column, list[Column]]) -> None:
     table.notes.append(f"Took as items: {listed(list(columns))}.")
-    if pairs := [f"{comments} on {item}" for item, comments in columns.items() if comments]:
+    if pairs := [f"{each} on {item}" for item, comments in columns.items() for each in comments]:
         table.notes.append(f"Took as comments: {listed(pairs, 3)}.")
     headers = Counter((column.section, plain(column.header)) for column in columns)
     if twins := [c for c in columns if headers[c.section, plain(c.header)] > 1]:

@@ -1,25 +1,26 @@
 """Analyse a survey tool's exports. The files name people, so they are not kept."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from tholos.api.analyzing import analyze
 from tholos.errors import InputError
 from tholos.files.tables import SUFFIXES
-from tholos.surveys.order import in_order
+from tholos.surveys.order import order_of_files
 from tholos.web import uploads
-from tholos.web.forms import Form, Submitted
+from tholos.web.forms import MOST_FILES, Form, Submitted
 from tholos.web.rendering import go_to, page
 
 router = APIRouter()
 
 # Listed, since `analyze` also takes paths to write to.
-_TEXTS = ("title", "scale", "kind", "labels", "items", "rule", "agree", "threshold")
+_TEXTS = ("title", "scale", "kind", "labels", "items", "rule", "agree", "threshold", "columns")
 _LAYOUT = ("id", "round", "group", "item", "value", "bound", "encoding", "decimal", "repeats")
-_LISTS = ("unable", "skip", "sheet")
+_LISTS = ("unable", "skip", "take", "sheet")
 _NUMBERS = ("header_row", "quantile")
-_SWITCHES = ("count_unable", "every_group", "stack")
+_SWITCHES = ("count_unable", "every_group", "stack", "same_people")
 
 
 @router.get("/surveys")
@@ -27,16 +28,30 @@ def survey_form() -> Response:
     return page("survey.html", suffixes=SUFFIXES)
 
 
+@router.get("/surveys/order")
+def suggested_order(name: Annotated[list[str], Query(max_length=MOST_FILES)]) -> list[int]:
+    return order_of_files(name)
+
+
 @router.post("/surveys")
 def analyse(request: Request, form: Submitted) -> Response:
     if not (files := form.files("files")):
         raise InputError("Choose the survey's exports: one file for each round.")
     with uploads.passing(files) as (folder, paths):
-        rounds = (
-            [folder] if form.has("one_round") else sorted(paths, key=lambda p: in_order(p.name))
-        )
+        rounds = [folder] if form.has("one_round") else _in_order(paths, form)
         result = analyze(rounds, progress=False, **_options(form))
     return go_to(request, f"/runs/{result.id}")
+
+
+def _in_order(paths: list[Path], form: Form) -> list[Path]:
+    """As the page showed them. Without its script, by their names or else as they were sent."""
+    shown = form.every("order")
+    if not shown:
+        return [paths[place] for place in order_of_files([path.name for path in paths])]
+    by_place = {str(place): path for place, path in enumerate(paths)}
+    if sorted(shown) != sorted(by_place):
+        raise InputError("The list of rounds does not match the files. Choose the files again.")
+    return [by_place[place] for place in shown]
 
 
 def _options(form: Form) -> dict[str, Any]:

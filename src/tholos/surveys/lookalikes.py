@@ -1,0 +1,216 @@
+"""Tell items from the columns that look like them: counters, codes, facts and ticked options.
+
+A name raises a suspicion, and the cells and the neighbouring columns settle it. Where they do
+not, the verdict is `UNCLEAR`, and the user is asked.
+"""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from tholos.surveys.cells import SCALE_WORDS, Cells, plain
+from tholos.surveys.roles import TOPIC, role_of, spaced
+from tholos.surveys.table import Column, Table
+
+UNCLEAR = "unclear"
+UNCLEAR_COMMAS = "unclear commas"
+COUNTER = "the rows' numbers (see --id and --take)"
+BACKGROUND = "facts about the panelists (see --group and --take)"
+TICKED = "lists of ticked options (see --take)"
+BY_NAME = "named unlike an item, though on the scale (see --take)"
+
+_OPINION = re.compile(
+    rf"{SCALE_WORDS}|\b(rat(e|ing)|scor|rank|think|feel|believ|opinion|view|consider|extent|support"
+    r"|satisf|confiden|priorit|feasib|recommend|includ|expect|estimat|predict|guess|probab|chance"
+    r"|(should|must|would|will|could)\b)"
+)
+_SCALE_LABEL = re.compile(
+    rf"{SCALE_WORDS}|\b(not|never|rarely|sometimes|often|always|very|low|high|poor|good|yes|no)\b"
+)
+_ASKS_A_FACT = re.compile(
+    r"\bhow (many|long|old)\b.*\byour?\b|\b(years?|yrs) (of |in |since )?(\w+ )?(experience"
+    r"|practice|post|service|qualif\w+|graduat\w+|role|profession|field)\b|^your age\b"
+)
+_COUNT_OR_CLASS = re.compile(
+    r"^(total )?(number|no|nr|num|n|count|anzahl|nombre|numero|aantal|years?|yrs|age|type|size)\b"
+    r"|\b(how (many|long|old)|wie (viele|lange|alt)|combien|cuant[oa]s|quant[ie]|hoeveel)\b"
+    r"|^(\w+ ){0,3}(count|size|years|\w*jahre|category|type|group|code|band|grade|sector|setting"
+    r"|department|discipline|occupation|ethnicity|speciali?ty|seniority|qualification|degree|job"
+    r"|title|location|cohort|arm|employer|organi[sz]ation|affiliation|background|status|level)$"
+)
+_PERSONAL = re.compile(r"\byour?\b|^(which|where|what|who|when)\b")
+_NUMBERING = re.compile(
+    r"\b(number|no|nr|num|numero|nummer|id|key|code|serial|seq|sequence|order|index|row|line"
+    r"|entry|response|submission|count|counter)\b"
+)
+_SEVERAL = re.compile(
+    r"\ball that appl|\b(tick|select|check|choose|mark) (all|any|up to|one or more|as many)\b"
+    r"|\bmultiple (answers|responses|selections)\b|\bmehrfach(nennung|auswahl|antwort)"
+)
+_LIST = re.compile(r"\d\d?( ?[,;|] ?\d\d?)+;?")
+_PAIR = re.compile(r"(\d\d?),(\d\d?)")
+_LEGEND = re.compile(r"(?<![\w.])(-?\d{1,3}) ?= ?([^\W\d][^,;=()\[\]\d]*)")
+_QUESTION_NUMBER = re.compile(r"^[a-z]{0,3}\d+( \d+)* ")
+
+
+def judge_unnamed(
+    table: Table, column: Column, cells: Cells, others: Sequence[Column]
+) -> str | None:
+    """Why a column of numbers, whose name has no role, is no item. `others` are those like it."""
+    return (
+        _counter(table, column, cells, others)
+        or _ticked(table, column, cells, others)
+        or _background(column, cells, others)
+    )
+
+
+def judge_named(table: Table, column: Column, cells: Cells, items: Sequence[Column]) -> str | None:
+    """Why a column on the scale, named like `Education` or `Duration`, is no item."""
+    words = spaced(column.header)
+    topic = TOPIC.fullmatch(words)
+    if table.tool and role_of(column.code):
+        return column.role  # one of the tool's own fields
+    among_items = bool(items) and items[0].index < column.index < items[-1].index
+    if not topic and column.role != "background":
+        whole = all(value.is_integer() for value in _values(column, cells))
+        if among_items and whole and len(words.split()) < 3 and _looks_rated(column, cells):
+            return UNCLEAR  # such as "Photo ID" or "Mode"
+        return column.role if table.tool else BY_NAME
+    if words in ("consent", "status", "progress") and _is_ticked_by_all(column):
+        return BY_NAME
+    if _has_scale_labels(column, cells, items):
+        return None
+    fact = _ASKS_A_FACT.search(words) or words.endswith(" code") or _LEGEND.search(column.header)
+    if _looks_rated(column, cells) and not fact:
+        return None if among_items else UNCLEAR
+    if topic and (among_items or not _is_beside_background(table, column)):
+        return UNCLEAR
+    return BACKGROUND
+
+
+def _values(column: Column, cells: Cells) -> list[float]:
+    return [value for text in column.cells if isinstance(value := cells[text].value, float)]
+
+
+def _is_low(column: Column, cells: Cells) -> bool:
+    """Codes and small counts keep to the scale's low end, as few items' ratings do."""
+    scale, values = cells.reading.scale, _values(column, cells)
+    if not scale or not values:
+        return False
+    span = scale.high - scale.low
+    return max(values) <= scale.low + span / 2 or median(values) < scale.low + span / 3
+
+
+def _looks_rated(column: Column, cells: Cells) -> bool:
+    """On a scale such as 0-100, ages and years look like ratings too, so nothing does."""
+    scale = cells.reading.scale
+    short = cells.reading.kind == "rating" and scale and scale.high - scale.low <= 10
+    return bool(short) and not _is_low(column, cells)
+
+
+def _is_ticked_by_all(column: Column) -> bool:
+    return {text.lower() for text in column.cells} <= {"1", "100", "yes", "true"}
+
+
+def _is_beside_background(table: Table, column: Column) -> bool:
+    return any(
+        abs(other.index - column.index) == 1
+        and other.role == "background"
+        and not TOPIC.fullmatch(spaced(other.header))
+        for other in table.columns
+    )
+
+
+def _has_scale_labels(column: Column, cells: Cells, others: Sequence[Column]) -> bool:
+    if set(map(plain, cells.reading.labels)) & set(map(plain, set(column.cells))):
+        return True
+    labels = cells.labels_in(column.cells)
+    if any(_SCALE_LABEL.search(label.lower()) for _, label in labels):
+        return True
+    return bool(labels) and any(labels & cells.labels_in(c.cells) for c in others if c != column)
+
+
+def _counter(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
+    first = column is table.columns[0]
+    if first and not column.header and table.columns[1:]:
+        return COUNTER
+    if len(column.cells) < 3 or others == [column] or not all(map(str.isdecimal, column.cells)):
+        return None
+    numbers = [int(text[:18]) for text in column.cells]
+    if len(set(numbers)) < len(numbers):
+        return None
+    stem = re.sub(r"\d+", "#", column.header)
+    if sum(re.sub(r"\d+", "#", other.header) == stem for other in others) > 1:
+        return None  # Q1 beside Q2
+    words = spaced(column.header)
+    named = _NUMBERING.search(words) and not words.startswith(("number of", "no of"))
+    in_order = numbers in (sorted(numbers), sorted(numbers, reverse=True))
+    if min(numbers) > 1 or max(numbers) - min(numbers) >= len(numbers):
+        # Deleted responses leave gaps in a counter.
+        return UNCLEAR if in_order and len(numbers) > 4 and first and cells.reading.scale else None
+    scale = cells.reading.scale
+    if named or (scale and max(numbers) > scale.high + 1):
+        return COUNTER
+    if in_order and first and len(numbers) > 3:
+        return COUNTER if len(words.split()) < 3 else UNCLEAR
+    return UNCLEAR if len(numbers) > 5 and (in_order or first) else None
+
+
+def _ticked(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
+    """`1,3` is two ticked options, or a number with a decimal comma."""
+    if _SEVERAL.search(spaced(column.header)):
+        return TICKED
+    reading = cells.reading
+    lists = set(filter(_LIST.fullmatch, set(column.cells)))
+    if not lists or reading.kind != "rating":
+        return None
+    if reading.decimal == "." or not all(map(_PAIR.fullmatch, lists)):
+        # A few such cells are slips in an item, which the check of its cells reports.
+        often = 4 * sum(text in lists for text in column.cells) >= sum(map(bool, column.cells))
+        return TICKED if often and len(lists) > 1 else None
+    if reading.decimal:
+        return None
+    halves = all(text.endswith(",5") for text in lists)
+    if table.tool == "Qualtrics":
+        return TICKED if all(map(_rises, lists)) and not halves else UNCLEAR_COMMAS
+    pairs = (text for other in others for text in set(other.cells) if _PAIR.fullmatch(text))
+    return UNCLEAR_COMMAS if not halves and all(map(_rises, pairs)) else None
+
+
+def _rises(pair: str) -> bool:
+    """Tools list options in their order, so `7,5` and `2,0` can only be decimals."""
+    before, after = pair.split(",")
+    return int(before) < int(after) and not after.startswith("0")
+
+
+def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
+    reading = cells.reading
+    legend = {int(code): label for code, label in _LEGEND.findall(column.header)}
+    name = re.sub(r"[(\[][^()\[\]]*[)\]]\W*$", "", column.header) if legend else column.header
+    words = _QUESTION_NUMBER.sub("", spaced(name))
+    if len(legend) > 1 and reading.scale:
+        explained = all(min(legend) <= value <= max(legend) for value in _values(column, cells))
+        if explained and max(legend) < reading.scale.high:
+            return BACKGROUND
+        if _COUNT_OR_CLASS.search(words) and not _SCALE_LABEL.search(spaced(column.header)):
+            return UNCLEAR
+    if legend or _OPINION.search(words) or _has_scale_labels(column, cells, others):
+        return None
+    if _ASKS_A_FACT.search(words):
+        sure = reading.kind != "quantity" and (_PERSONAL.search(words) or _is_low(column, cells))
+        return BACKGROUND if sure or not cells.on_scale(column.cells) else UNCLEAR
+    if reading.kind == "quantity" or not _is_low(column, cells):
+        return None
+    # As in "1 - Nurse", where no other column has such labels.
+    own_labels = others != [column] and len(cells.labels_in(column.cells)) > 1
+    if own_labels or _COUNT_OR_CLASS.search(words) or role_of(words) == "background":
+        return UNCLEAR
+    if reading.kind == "rating" and _PERSONAL.search(words):
+        opening = words.split()[:2]
+        alike = (c for c in others if _opening(c) == opening and _looks_rated(c, cells))
+        return None if any(alike) else UNCLEAR
+    return None
+
+
+def _opening(column: Column) -> list[str]:
+    return _QUESTION_NUMBER.sub("", spaced(column.header)).split()[:2]

@@ -1,0 +1,104 @@
+"""Split a table whose rounds stand side by side, such as `pain_r1` and `pain_r2`."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from tholos.errors import InputError
+from tholos.surveys.answers import Answers, Collected
+from tholos.surveys.headers import split_code
+from tholos.surveys.reading import Reading
+from tholos.surveys.roles import spaced
+from tholos.surveys.table import Table, listed, quoted
+
+_ROUND = re.compile(
+    r"(?<![^\W\d_])(?P<word>round|wave|runde|ronda|rd|rnd|time|[rtw])[ _.-]?0?(?P<number>\d\d?)"
+    r"(?![^\W_]|\.\d)|(?<=[a-z])(?P<camel>(?-i:Round|Wave|R))(?P<digit>\d)$",
+    re.IGNORECASE,
+)
+_SURE_WORDS = ("round", "wave", "runde", "ronda", "rd", "rnd")
+_MOST_USUAL_ROUNDS = 5
+_EDGE = " _.:,-–—"
+
+
+def without_round(headers: list[str], number: int) -> list[str]:
+    """A round's file may name that round in every header, as in `pain_r2`."""
+    marks = filter(None, map(_round_in, headers))
+    rests = [
+        rest for rest, word, n in marks if rest and n == number and word in ("r", *_SURE_WORDS)
+    ]
+    return rests if len(rests) == len(headers) else headers
+
+
+def _round_in(header: str) -> tuple[str, str, int] | None:
+    """The header without its round, the word for a round, and the round's number."""
+    for found in reversed([*_ROUND.finditer(header)]):
+        before, after = header[: found.start()], header[found.end() :]
+        if before.endswith(("(", "[")) and after.startswith((")", "]")):
+            before, after = before[:-1], after[1:]
+        elif " " in header and before.strip(_EDGE) and after.strip(_EDGE):
+            continue  # in the middle of a sentence
+        rest = f"{before.rstrip(_EDGE)}{after}" if before else after.lstrip(_EDGE)
+        word, number = found["word"] or found["camel"], found["number"] or found["digit"]
+        # Some tools call the rows of a grid Q1r1 and Q1r2.
+        return rest.strip(), "row" if before[-1:].isdecimal() else word.lower(), int(number)
+    return None
+
+
+def split_rounds(table: Table, collected: Collected, reading: Reading) -> list[Collected]:
+    if collected.label or reading.columns == "items":
+        return [collected]
+    marks = [_round_in(answers.text) for answers in collected.items]
+    families: dict[tuple[str, str], dict[int, Answers]] = defaultdict(dict)
+    for answers, mark in zip(collected.items, marks, strict=True):
+        if mark and (mark[0] or mark[1] in _SURE_WORDS):  # R1 and R2 alone are items' codes
+            families[_name(mark[0]), mark[1]][mark[2]] = answers
+    # The first round may go unnamed, as in `pain` and `pain_r2`.
+    unmarked = {
+        _name(a.text): a for a, mark in zip(collected.items, marks, strict=True) if not mark
+    }
+    for (name, _), family in families.items():
+        if name in unmarked and min(family) == 2:
+            family[1] = unmarked[name]
+    repeated = {key: family for key, family in families.items() if len(family) > 1}
+    if not repeated:
+        return [collected]
+    (_, word), family = next(iter(repeated.items()))
+    marks = [mark if mark and mark[1] == word else None for mark in marks]
+    numbers = sorted({*family, *(mark[2] for mark in marks if mark)})
+    usual = word == "r" and numbers[0] > 0 and numbers[-1] <= _MOST_USUAL_ROUNDS
+    if not reading.columns and not (all(marks) and (usual or word in _SURE_WORDS)):
+        names = [answers.text for answers in family.values()]
+        few = 2 * sum(map(bool, marks)) < len(marks)
+        if few and word not in _SURE_WORDS and " " in names[0]:
+            return [collected]  # such as "Surgery for T1" and "Surgery for T2" among other items
+        raise InputError(
+            f"{table}: {listed([*map(quoted, names)])} may be one item in several rounds. If so, "
+            "add --columns rounds. If each is an item, add --columns items."
+        )
+    items: dict[int, list[Answers]] = {number: [] for number in numbers}
+    for answers, mark in zip(collected.items, marks, strict=True):
+        renamed = replace(answers, text=mark[0] or "Answer", code="") if mark else answers
+        items[mark[2] if mark else numbers[0]].append(renamed)
+    table.notes.append("Took the rounds from the items' names (see --columns).")
+    if not all(marks):
+        table.notes.append("Put the items that name no round in the first.")
+    return [_round(table, collected, number, members) for number, members in items.items()]
+
+
+def _name(header: str) -> str:
+    return spaced(split_code(header)[1])
+
+
+def _round(table: Table, whole: Collected, number: int, items: list[Answers]) -> Collected:
+    present = {key for answers in items for key in (*answers.values, *answers.unable)}
+    people = {key: replace(person) for key, person in whole.people.items() if key in present}
+    return replace(
+        whole,
+        label=str(number),
+        people=people,
+        items=items,
+        notes=[],
+        warnings=[],
+        rows_of=str(table),
+    )
