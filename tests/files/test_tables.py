@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from tholos import InputError
-from tholos.files.tables import column_letters, read_grids, read_table
+from tholos.files.tables import column_letters, read_grids
 
 ROWS = [["id", "Café, open"], [], ["a", "3,5"]]
 
@@ -42,6 +42,10 @@ def test_one_column_of_sentences_is_not_split():
     assert table("\n".join(lines)) == [[line] for line in lines]
 
 
+def test_a_code_fence_is_no_row():
+    assert table("```csv\na,b\n1,2\n```\n") == [[], ["a", "b"], ["1", "2"]]
+
+
 def test_quotes():
     assert table('a\tb\n"Good" idea\t2\n')[1] == ["Good idea", "2"]
     with pytest.raises(InputError, match="row 2: a quotation mark"):
@@ -53,7 +57,11 @@ def test_a_workbook_keeps_its_row_numbers():
         book.add_worksheet("Empty")
         book.add_worksheet("Data").write_row(1, 1, [7, 0.1 + 0.2, datetime(2025, 1, 2, 3, 4)])
     rows = [[""] * 4, ["", "7", "0.3", "2025-01-02 03:04:00"]]
-    assert read_table(Path("t.xlsx")) == read_grids(Path("t.xlsx"), sheets=["data"])[0].rows == rows
+    assert (
+        read_grids(Path("t.xlsx"))[0].rows
+        == read_grids(Path("t.xlsx"), sheets=["data"])[0].rows
+        == rows
+    )
     with pytest.raises(InputError, match="Its sheets: Empty, Data"):
         read_grids(Path("t.xlsx"), sheets=["Other"])
 
@@ -69,7 +77,7 @@ def test_what_is_refused():
     refused = {"far.xlsx": "XFD1000000", "huge.csv": "100 MB", "broken.xlsx": "workbook"}
     for name, message in (refused | {"absent.csv": "Check the path"}).items():
         with pytest.raises(InputError, match=message):
-            read_table(Path(name))
+            read_grids(Path(name))
 
 
 def test_column_letters():

@@ -84,3 +84,17 @@ def test_fields_that_cannot_go_together(content, message):
     with pytest.raises(tholos.InputError) as refused:
         load(content)
     assert message in str(refused.value)
+
+
+def test_a_comma_does_not_cut_an_item_short():
+    Path("items.csv").write_text("id,text\n1,Plant trees\n2,Ban cars, except vans\n3,Paint lanes")
+    with pytest.raises(tholos.InputError, match="row 3: has more cells than the header"):
+        declare("Why?", {"items": "items.csv"})
+
+
+def test_items_on_a_second_sheet_are_not_lost():
+    with xlsxwriter.Workbook("items.xlsx") as book:
+        for name, heading in ("About", "Read me"), ("Roads", "text"), ("Parks", "text"):
+            book.add_worksheet(name).write_column(0, 0, [heading, "More of them."])
+    with pytest.raises(tholos.InputError, match=r"several sheets \(Roads, Parks\)"):
+        declare("Why?", {"items": "items.xlsx"})

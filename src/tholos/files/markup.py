@@ -21,7 +21,10 @@ _LEAST_ARTICLE = 1000
 
 
 def html_paragraphs(source: str) -> list[str]:
-    """All that a browser would show, but for menus."""
+    """All that a browser would show, but for menus.
+
+    trafilatura drops a short page's heading, and keeps text that is hidden.
+    """
     root = _parse(source)
     text = "" if root is None else "".join(_visible(root))
     return [paragraph.strip().removeprefix("|") for paragraph in text.split(_BREAK)]

@@ -41,11 +41,12 @@ class Grid(NamedTuple):
         return "\n".join("\t".join(row) for row in self.rows)
 
 
-def read_table(path: Path) -> Rows:
-    """A text file's rows, or a workbook's first sheet with any, for a command without flags."""
-    grid = read_grids(path, fix=SAVE_IT)[0]
-    log_guess(path, grid.guessed_encoding, grid.text())
-    return grid.rows
+def read_sheets(path: Path) -> list[Grid]:
+    """As `read_grids`, for a command that has no `--encoding`."""
+    grids = read_grids(path, fix=SAVE_IT)
+    if guessed := grids[0].guessed_encoding:
+        log_guess(path, guessed, grids[0].text())
+    return grids
 
 
 def read_grids(
@@ -81,6 +82,8 @@ def _bytes(path: Path) -> bytes:
 
 def split_rows(path: Path, text: str) -> Rows:
     csv.field_size_limit(MAX_MEGABYTES * 1_000_000)
+    if text.startswith("```"):  # A table that was copied from a chat keeps its code fence.
+        text = re.sub(r"\A```\w*|\n```\s*\Z", "", text)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -128,6 +131,8 @@ def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> It
 
 
 def _separator(sample: str) -> str:
+    """csv.Sniffer fails on title rows, and CleverCSV cuts one column of sentences at commas."""
+
     def fit(separator: str) -> float:
         rows = islice(_reader(_lines(sample), separator), 100)
         widths = [len(row) for row in rows if any(row)]

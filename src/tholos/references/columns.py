@@ -10,8 +10,8 @@ _ALIASES = {
     "id": "record id, key, ref id, EID, UT, UT (Unique WOS ID)",
     "title": "article title, document title, primary title, item title, TI, T1, headline, título,"
     "titulo, titular, titre, titel, title primary, English title, display name",
-    "abstract": "abstracts, abstract note, abstract text, AB, N2, notes abstract, resumen, résumé, resumo,"
-    "summary, text, body, content, texto, cuerpo, contenido",
+    "abstract": "abstracts, abstract note, abstract text, AB, N2, notes abstract, resumen,"
+    "résumé, resumo, summary, text, body, content, texto, cuerpo, contenido",
     "authors": "author, author names, author full names, first authors, AU, autores, autor",
     "year": "publication year, pub year, published year, year published, PY, año,"
     "año de publicación",

@@ -150,7 +150,10 @@ def _name(cells: dict[str, str]) -> str:
 
 
 def _mailbox(cell: str) -> tuple[str, str]:
-    """The name and the address in `Ada <ada@example.org>`. Anything else is taken as an address."""
+    """The name and the address in `Ada <ada@example.org>`. Anything else is taken as an address.
+
+    email.utils.parseaddr finds no address in `Lee, Al <al@example.org>` or `Al (al@example.org)`.
+    """
     cell = cell.strip(" ;,")
     if not (found := _BRACKETED.fullmatch(cell)):
         return "", cell.replace("’", "'")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tholos.errors import InputError
-from tholos.files.tables import read_table
+from tholos.files.tables import Grid, read_sheets
 from tholos.study.items import MAX_ITEMS
 from tholos.text.plain import fingerprint
 
@@ -34,10 +34,28 @@ def read_items(path: Path) -> dict[int, dict[str, Any]]:
 
 
 def read_rows(path: Path, columns: Columns, *, needed: str) -> dict[int, dict[str, Any]]:
-    rows = {n: row for n, row in enumerate(read_table(path), 1) if any(map(str.strip, row))}
-    header, places = _header(path, rows, columns, needed)
+    """Each row's fields, by its number, from the one sheet that has the `needed` column."""
+    headed = [(g, found) for g in read_sheets(path) if (found := _header(g, columns, needed))]
+    if not headed:
+        raise InputError(
+            f"{path} has no column headed '{needed}'. Add a header row; the columns may be "
+            f"{', '.join(columns)}."
+        )
+    if headed[1:]:
+        raise InputError(
+            f"{path} has a column of {needed} on several sheets "
+            f"({', '.join(str(grid.sheet) for grid, _ in headed)}). Put the rows on one, and "
+            "remove the others."
+        )
+    grid, (header, places) = headed[0]
+    rows = _numbered(grid)
     items = {}
     for number, row in rows.items():
+        if number > header and any(row[len(rows[header]) :]):
+            raise InputError(
+                f"{path}, row {number}: has more cells than the header. Put quotation marks "
+                "around text that holds a comma."
+            )
         cells = {name: row[at] for name, at in places.items() if at < len(row)}
         cells = {name: cell.replace("\xa0", " ").strip() for name, cell in cells.items()}
         if number > header and row != rows[header]:
@@ -45,9 +63,12 @@ def read_rows(path: Path, columns: Columns, *, needed: str) -> dict[int, dict[st
     return items
 
 
-def _header(
-    path: Path, rows: dict[int, list[str]], columns: Columns, needed: str
-) -> tuple[int, dict[str, int]]:
+def _numbered(grid: Grid) -> dict[int, list[str]]:
+    return {n: row for n, row in enumerate(grid.rows, 1) if any(map(str.strip, row))}
+
+
+def _header(grid: Grid, columns: Columns, needed: str) -> tuple[int, dict[str, int]] | None:
+    rows = _numbered(grid)
     for number in list(rows)[:_MOST_TITLE_ROWS]:
         headings = [fingerprint(cell.replace("_", " ")) for cell in rows[number]]
         places: dict[str, int] = {}
@@ -57,10 +78,7 @@ def _header(
                 places[name] = free[0]
         if needed in places:
             return number, places
-    raise InputError(
-        f"{path} has no column headed '{needed}'. Add a header row; the columns may be "
-        f"{', '.join(columns)}."
-    )
+    return None
 
 
 def _fields(cells: dict[str, str]) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Tell a question's language from its function words."""
+"""Tell a question's language from its function words.
+
+py3langid misjudges short questions: it takes "Ban cars?" for Indonesian or Spanish.
+"""
 
 from tholos.text.plain import words
 
