@@ -41,6 +41,7 @@ def test_small_percentages_need_no_flag(columns):
         ("How many years have you practised?", "3 12 25 4 7 9"),
         ("Years in post", "1 2 3 1 2 3"),
         ("Ward [1 = acute; 2 = rehab; 3 = day care]", "1 2 3 1 2 3"),
+        ("Sector (1 public, 2: private)", "1 2 2 1 2 1"),
         ("Gender", "1 2 2 1 2 1"),
         ("Role", "1 2 3 1 2 3"),
         ("Entry", "1 2 3 4 5 6"),
@@ -63,6 +64,8 @@ def test_facts_codes_counters_and_ticks_are_left_out(header, cells):
         ("Anzahl Kinder", "1 2 3 1 2 3"),
         ("Which department do you work in?", "1 2 3 1 2 3"),
         ("What's your highest degree? " + "Choose the nearest. " * 4, "1 2 3 1 2 3"),
+        ("Visits per month", "1 2 3 1 2 3"),
+        ("Dress code", "3 1 2 6 4 5"),
         ("Stakeholder category", "1 2 2 1 2 1"),
         ("Who", "1-Nurse 2-Doctor 1-Nurse 2-Doctor 1-Nurse 1-Nurse"),
         ("Zeile", "1 2 3 4 5 6"),
@@ -101,6 +104,11 @@ def test_a_columns_neighbours_settle_it():
     text = table(Gender="1 2", Education="1 3", Pain="8 7", Language="9 7", Sleep="5 6")
     assert list(values(analyze(text))) == ["Pain", "Language", "Sleep"]
     assert "--take 'Photo ID'" in refusal(text.replace("Language", "Photo ID"))
+
+
+def test_a_slip_does_not_hide_an_item():
+    text = table(Pain="8 7 9", Education="8 77 9", Sleep="5 6 7")
+    assert "'77' is off the scale" in refusal(text)
 
 
 def test_commas_may_be_ticks_or_decimals():

@@ -50,7 +50,7 @@ def join_bounds(table: Table, collected: Collected, reading: Reading) -> None:
                 setattr(best, name, part.values)
                 best.comments = part.comments | best.comments
                 gone.add(id(part))
-        if "best" in family:
+        if spaced(best.text) != stem:
             best.text = _shared_text(best.text, (lower or upper or best).text, stem)
         table.notes.append("Took lower, best and upper values from the names (see --columns).")
         for (place, other), asked in families.items():
@@ -89,7 +89,7 @@ def _are_bounds(
                 f"give its column the same name, ending in 'best'. {apart}"
             )
         return False
-    if reading.columns or (rising and all(_ends_in_bound(p.text) for p in parts if p is not best)):
+    if reading.columns or (rising and all(_is_set_apart(p.text) for p in parts if p is not best)):
         return True
     if len(parts) == 2 and not _bound_in(best.text)[1]:
         return False  # such as "Cases" and "Cases in high season"
@@ -99,9 +99,10 @@ def _are_bounds(
     )
 
 
-def _ends_in_bound(header: str) -> bool:
+def _is_set_apart(header: str) -> bool:
+    """Whether the word for the bound stands apart from the item's own, unlike "Low income"."""
     last = _words(header).split()[-1]
-    return any(pattern.fullmatch(last) for pattern in BOUNDS.values())
+    return " " not in header or any(pattern.fullmatch(last) for pattern in BOUNDS.values())
 
 
 def _shared_text(best: str, bound: str, stem: str) -> str:

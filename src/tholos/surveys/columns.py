@@ -16,6 +16,7 @@ from tholos.surveys.lookalikes import (
     UNCLEAR_COMMAS,
     judge_named,
     judge_unnamed,
+    may_be_ratings,
 )
 from tholos.surveys.roles import COMMENT, spaced
 from tholos.surveys.table import Column, NoRatings, Table, listed
@@ -85,7 +86,7 @@ def _reasons(table: Table, cells: Cells, taken: Collection[Column]) -> dict[Colu
             reasons[column] = judge_unnamed(table, column, cells, numeric) or reasons[column]
     items = [column for column, reason in reasons.items() if reason is None]
     for column in judged:
-        if column.role in _LIKE_ITEMS and cells.on_scale(column.cells):
+        if column.role in _LIKE_ITEMS and may_be_ratings(column, cells):
             reason = judge_named(table, column, cells, items)
             reasons[column] = None if settled and reason == UNCLEAR else reason
         elif column in remarks and _only_ratings(column, cells):

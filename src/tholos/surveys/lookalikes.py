@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
-from tholos.surveys.cells import SCALE_WORDS, Cells, plain
+from tholos.surveys.cells import SCALE_WORDS, UNREADABLE, Cells, plain
 from tholos.surveys.roles import TOPIC, role_of, spaced
 from tholos.surveys.table import Column, Table
 
@@ -33,15 +33,18 @@ _ASKS_A_FACT = re.compile(
 )
 _COUNT_OR_CLASS = re.compile(
     r"^(total )?(number|no|nr|num|n|count|anzahl|nombre|numero|aantal|years?|yrs|age|type|size)\b"
+    r"|^(hours|days|months|times|stakeholder)\b|\bper (day|week|month|year)$"
+    r"|^(area|field|level|length|place|country|region) of\b"
     r"|\b(how (many|long|old)|wie (viele|lange|alt)|combien|cuant[oa]s|quant[ie]|hoeveel)\b"
     r"|^(\w+ ){0,3}(count|size|years|\w*jahre|category|type|group|code|band|grade|sector|setting"
     r"|department|discipline|occupation|ethnicity|speciali?ty|seniority|qualification|degree|job"
+    r"|grp|cat|stage|expertise"
     r"|title|location|cohort|arm|employer|organi[sz]ation|affiliation|background|status|level)$"
 )
 _PERSONAL = re.compile(r"\byour?\b|^(which|where|what|who|when)\b")
 _NUMBERING = re.compile(
     r"\b(number|no|nr|num|numero|nummer|id|key|code|serial|seq|sequence|order|index|row|line"
-    r"|entry|response|submission|count|counter)\b"
+    r"|position|entry|response|submission|count|counter)\b"
 )
 _SEVERAL = re.compile(
     r"\ball that appl|\b(tick|select|check|choose|mark) (all|any|up to|one or more|as many)\b"
@@ -49,7 +52,8 @@ _SEVERAL = re.compile(
 )
 _LIST = re.compile(r"\d\d?( ?[,;|] ?\d\d?)+;?")
 _PAIR = re.compile(r"(\d\d?),(\d\d?)")
-_LEGEND = re.compile(r"(?<![\w.])(-?\d{1,3}) ?= ?([^\W\d][^,;=()\[\]\d]*)")
+# As in "1=resident", or in brackets "(1 resident, 2: trader)".
+_LEGEND = re.compile(r"(?:(?<![\w.])(?=-?\d+ ?=)|(?<=[(\[,;]) ?)(-?\d{1,3})(?: ?[=:–-] ?| )[^\W\d]")
 _QUESTION_NUMBER = re.compile(r"^[a-z]{0,3}\d+( \d+)* ")
 
 
@@ -86,6 +90,15 @@ def judge_named(table: Table, column: Column, cells: Cells, items: Sequence[Colu
     if topic and (among_items or not _is_beside_background(table, column)):
         return UNCLEAR
     return BACKGROUND
+
+
+def may_be_ratings(column: Column, cells: Cells) -> bool:
+    """Whether the cells are on the scale, or are ratings with one stray value, such as a slip."""
+    strays = [text for text in column.cells if cells[text].value in UNREADABLE]
+    if not strays:
+        return cells.on_scale(column.cells)
+    few = len(set(strays)) == 1 and 2 * len(strays) <= len(_values(column, cells))
+    return few and _looks_rated(column, cells)
 
 
 def _values(column: Column, cells: Cells) -> list[float]:
@@ -149,11 +162,13 @@ def _counter(table: Table, column: Column, cells: Cells, others: Sequence[Column
         # Deleted responses leave gaps in a counter.
         return UNCLEAR if in_order and len(numbers) > 4 and first and cells.reading.scale else None
     scale = cells.reading.scale
-    if named or (scale and max(numbers) > scale.high + 1):
+    if scale and max(numbers) > scale.high + 1:
         return COUNTER
+    if named:
+        return COUNTER if first or (in_order and len(numbers) > 4) else UNCLEAR
     if in_order and first and len(numbers) > 3:
         return COUNTER if len(words.split()) < 3 else UNCLEAR
-    return UNCLEAR if len(numbers) > 5 and (in_order or first) else None
+    return UNCLEAR if len(numbers) > 5 and (first or (in_order and column is others[0])) else None
 
 
 def _ticked(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
@@ -185,10 +200,11 @@ def _rises(pair: str) -> bool:
 
 def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
     reading = cells.reading
-    legend = {int(code): label for code, label in _LEGEND.findall(column.header)}
+    codes = set(map(int, _LEGEND.findall(column.header)))
+    legend = codes if len(codes) > 1 else set()
     name = re.sub(r"[(\[][^()\[\]]*[)\]]\W*$", "", column.header) if legend else column.header
     words = _QUESTION_NUMBER.sub("", spaced(name))
-    if len(legend) > 1 and reading.scale:
+    if legend and reading.scale:
         explained = all(min(legend) <= value <= max(legend) for value in _values(column, cells))
         if explained and max(legend) < reading.scale.high:
             return BACKGROUND
