@@ -5,16 +5,17 @@ is refused. Where the run is left `running`, someone must advance it.
 """
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
 from tholos.api import own_answers
 from tholos.errors import InputError
+from tholos.record.entries import Answer
 from tholos.record.events import Event, StatusChanged
 from tholos.record.people import PROPOSAL, ClosingSet, Collected, Submitted
 from tholos.record.run import Round, Run
-from tholos.results.response import awaited, has_finished, invited, open_round
+from tholos.results.response import awaited, has_finished, invited, open_round, quorum
 from tholos.store import drafts
 from tholos.store.mirror import Mirror
 from tholos.text.plain import count
@@ -22,15 +23,29 @@ from tholos.text.plain import count
 Cause = Literal["owner", "deadline", "all_in"]
 
 
+class _Latest(NamedTuple):
+    """Someone whose own event is not yet logged, and precedes those that close the round."""
+
+    panelist: str = ""
+    has_answers: bool = False
+    leaves: bool = False
+
+
+_NOBODY = _Latest()
+
+
 def close_round(mirror: Mirror, number: int) -> None:
-    """Asking twice closes no second round."""
+    """The owner may go below the default quorum, but not below one that the study declares.
+    Asking twice closes no second round."""
     with mirror.writing() as (run, connection):
         round = open_round(run)
         if round is None or round.number != number:
             return
-        if not (events := collected(run, connection, round, "owner")):
+        fewest = quorum(run, number) if run.study.quorum else 1
+        if not (events := collected(run, connection, round, "owner", fewest=fewest)):
+            who = count(fewest, "panelist" if run.study.count_models else "person")
             raise InputError(
-                f"Round {number} needs answers from {count(run.study.answers_needed, 'panelist')} "
+                f"Round {number} needs answers from {who} "
                 "before it can close. Wait for them, or send a reminder."
             )
         mirror.log(connection, events)
@@ -69,44 +84,57 @@ def close_if_overdue(mirror: Mirror) -> bool:
 
 
 def after_submitting(run: Run, connection: Connection, submitted: Submitted) -> list[Event]:
-    return _if_all_in(run, connection, submitted.panelist, submitted.answers != [])
+    return _if_all_in(run, connection, _Latest(submitted.panelist, _counts(submitted.answers)))
 
 
 def after_leaving(run: Run, connection: Connection, panelist: str) -> list[Event]:
     """What follows a `Withdrew` that is not yet logged."""
-    return _if_all_in(run, connection, panelist, False)
+    return _if_all_in(run, connection, _Latest(panelist, leaves=True))
 
 
-def _if_all_in(run: Run, connection: Connection, panelist: str, counts: bool) -> list[Event]:
+def _if_all_in(run: Run, connection: Connection, latest: _Latest) -> list[Event]:
     round = open_round(run)
     if round is None or not run.fieldwork.closing_of(round.number).when_all_in:
         return []
-    if set(awaited(run, round.number)) - {panelist}:
+    if set(awaited(run, round.number)) - {latest.panelist}:
         return []
-    return collected(run, connection, round, "all_in", (panelist, counts))
+    return collected(run, connection, round, "all_in", latest)
 
 
 def collected(
-    run: Run, connection: Connection, round: Round, by: Cause, last: tuple[str, bool] = ("", False)
+    run: Run,
+    connection: Connection,
+    round: Round,
+    by: Cause,
+    latest: _Latest = _NOBODY,
+    *,
+    fewest: int | None = None,
 ) -> list[Event]:
-    """Nothing, without a quorum. `last` is someone whose own event precedes these, and whether
-    that leaves them with answers."""
+    """Return the events that close the round, or [] short of `fewest`, by default the quorum."""
     number, saved = round.number, drafts.of_round(connection, run.id, round.number)
     ids, unnamed = run.answer_ids(number), own_answers.unnaming(run, connection)
+    staying = [id for id in invited(run, number) if not (latest.leaves and id == latest.panelist)]
     events: list[Event] = []
-    heard = last[1] + sum(_may_answer(run, round, place) for place in run.study.model_seats())
-    for id in (id for id in invited(run, number) if id != last[0]):
+    heard = int(latest.has_answers)
+    if run.study.count_models:
+        heard += sum(_may_answer(run, round, place) for place in run.study.model_seats())
+    for id in (id for id in staying if id != latest.panelist):
         answers = own_answers.answers_of(run, round, id, ids[id], saved.get(id, {}), unnamed)
         finished = has_finished(run, number, id)
         # Else, past the deadline, a latecomer's first click would close the round on them.
         if finished or by != "deadline":
-            heard += any(each.status != "missing" and each.item != PROPOSAL for each in answers)
+            heard += _counts(answers)
         if not own_answers.is_logged(run, round, id, answers):
             events.append(Submitted(round=number, panelist=id, answers=answers, finished=finished))
-    if heard < run.study.answers_needed:
+    needed = run.study.quorum_among(len(staying))
+    if heard < (fewest or needed):
         return []
     drafts.clear(connection, run.id, number)
-    return [*events, Collected(round=number, by=by), *woken(run)]
+    return [*events, Collected(round=number, by=by, quorum=needed), *woken(run)]
+
+
+def _counts(answers: list[Answer]) -> bool:
+    return any(each.status != "missing" and each.item != PROPOSAL for each in answers)
 
 
 def _may_answer(run: Run, round: Round, place: int) -> bool:

@@ -52,6 +52,8 @@ class Collected(Entry):
     type: Literal["collected"] = "collected"
     round: RoundNumber
     by: Literal["owner", "deadline", "all_in"]
+    quorum: int | None = None
+    """None in a round of release 0.1.0, in which personas counted as people do."""
 
 
 class Abandoned(Entry):

@@ -173,6 +173,16 @@ class Run:
     def panel_of(self, round: Round) -> list[Seat]:
         return round.kept.panel if round.kept else self.panel
 
+    def people_decide(self, round: Round) -> bool:
+        """Whether personas sit beside people in this round, and do not count."""
+        kinds = {seat.kind for seat in self.panel_of(round)}
+        return len(kinds) > 1 and not self.study.count_models
+
+    def voters(self, round: Round) -> list[Seat]:
+        """The seats whose answers make this round's verdicts."""
+        seats = self.panel_of(round)
+        return [s for s in seats if s.kind == "human"] if self.people_decide(round) else seats
+
     def panelists(self) -> list[Panelist]:
         """The panel as a study file would give it."""
         if isinstance(self.study.panel, list):

@@ -3,20 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Literal
+
+import numpy as np
 
 from tholos.record.run import Run
 from tholos.report.charts import COLOURS
 from tholos.report.outcomes import by_scale
 from tholos.report.plots import SHARES, Axis, compared, round_colours
 from tholos.results.blocks import Block, Grid, Paragraph
-from tholos.results.figures import KINDS, NONE, amount, fixed, label, listed, p_value, percent
-from tholos.results.findings import Finding, findings_of, item_rows, leading, of_kind
-from tholos.results.items import ItemResult, Summary
+from tholos.results.figures import KINDS, NONE, fixed, label, p_value, percent
+from tholos.results.findings import Finding, findings_of, in_a_cell, item_rows, of_kind
+from tholos.results.items import ItemResult, Summary, summarise
 from tholos.results.rounds import Table
 from tholos.results.sensitivity import sensitivity
+from tholos.results.sheets import ANSWERED
+from tholos.results.small_groups import SMALLEST_GROUP, safe_groups
 from tholos.stats.rules import wording
-from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import count
 
@@ -24,6 +26,7 @@ Parts = Callable[[Finding], Mapping[str, Summary]]
 """An item's results by round or by group."""
 
 _MOST_COLUMNS = 6
+_POOL = "Others, pooled"
 _CELLS = {
     "rating": "A rating shows the share in agreement and the median.",
     "probability": "An estimate shows the median.",
@@ -56,19 +59,46 @@ def movement(run: Run, final: list[Finding], tables: dict[int, Table]) -> list[B
     return [*blocks, *(grid for grid in grids if grid.rows)]
 
 
-def between_groups(run: Run, final: list[Finding], by: Literal["groups", "kinds"]) -> list[Block]:
-    def every(finding: Finding) -> dict[str, Summary]:
-        if by == "groups":
-            return finding.result.groups
+def between_groups(run: Run, final: list[Finding], tables: dict[int, Table]) -> list[Block]:
+    groups = {f.item.id: _pooled(run.study.consensus, tables[f.round], f) for f in final}
+    blocks = _between(run, final, lambda finding: groups[finding.item.id], "Groups", "group")
+    if any(groups[f.item.id].keys() != f.result.groups.keys() for f in final):
+        note = (
+            f"A group in which fewer than {SMALLEST_GROUP} people answered an item is pooled with "
+            "others, or left out where the pool would be the whole panel. So is the next smallest, "
+            "if the total would give them away. The Excel export has every group."
+        )
+        blocks.append(Paragraph(note, "note"))
+    return blocks
+
+
+def between_kinds(run: Run, final: list[Finding]) -> list[Block]:
+    def kinds(finding: Finding) -> dict[str, Summary]:
         return {KINDS[kind]: summary for kind, summary in finding.result.kinds.items()}
 
+    return _between(run, final, kinds, "People and models", "kind of panelist")
+
+
+def _pooled(consensus: Consensus, table: Table, finding: Finding) -> dict[str, Summary]:
+    """An item's groups, with those that would give a person away as one."""
+    column, groups = table.votes.columns[finding.item.id], finding.result.groups
+    safe = safe_groups(table.groups, table.votes.people() & (column.status == ANSWERED))
+    if len(safe) == len(groups):
+        return groups
+    if not (shown := {name: groups[name] for name in safe if groups[name].n}):
+        return {}
+    rest = ~np.any([table.groups[name] for name in shown], axis=0)
+    return shown | {_POOL: summarise(column, consensus, rest)}
+
+
+def _between(run: Run, final: list[Finding], every: Parts, who: str, noun: str) -> list[Block]:
     findings = [finding for finding in final if finding.item.kind != "open" and every(finding)]
     if not findings:
         return []
     sizes: Counter[str] = Counter()
     for finding in findings:
         sizes.update({name: summary.n for name, summary in every(finding).items()})
-    shown = sorted(name for name, _ in sizes.most_common(_MOST_COLUMNS))
+    shown = sorted(dict(sizes.most_common(_MOST_COLUMNS)), key=lambda name: (name == _POOL, name))
 
     def parts(finding: Finding) -> dict[str, Summary]:
         return {name: every(finding)[name] for name in shown if name in every(finding)}
@@ -76,13 +106,11 @@ def between_groups(run: Run, final: list[Finding], by: Literal["groups", "kinds"
     notes = []
     if judged := [finding for finding in findings if _comparable(finding, every(finding))]:
         split = sum(_verdicts_differ(every(finding)) for finding in judged)
-        who = "Groups" if by == "groups" else "People and models"
         notes.append(f"{who} differ in their verdict on {split} of {count(len(judged), 'item')}.")
     if len(shown) < len(sizes):
         notes.append(f"These are the {len(shown)} largest of {len(sizes)} groups.")
         notes.append("The Excel export has them all.")
     colours = dict(zip(shown, COLOURS, strict=False))
-    noun = "group" if by == "groups" else "kind of panelist"
     blocks = _side_by_side(run.study.consensus, findings, colours, parts, noun)
     return [Paragraph(" ".join(notes)), *blocks] if notes else blocks
 
@@ -129,7 +157,7 @@ def _side_by_side(
 
     def cells(finding: Finding) -> list[str]:
         found = parts(finding)
-        row = [_cell(finding.item, found.get(name)) for name in colours]
+        row = [in_a_cell(finding.item, found.get(name)) for name in colours]
         differ = "differs" if _verdicts_differ(found) else "same"
         return [*row, differ if _comparable(finding, found) else NONE] if judged else row
 
@@ -161,26 +189,12 @@ def _verdicts_differ(parts: Mapping[str, Summary]) -> bool:
     return len({summary.verdict_text for summary in parts.values() if summary.n > 1}) > 1
 
 
-def _cell(item: Item, summary: Summary | None) -> str:
-    if summary is None or not summary.n:
-        return NONE
-    said = amount(summary.median, item.kind)
-    if item.kind == "rating":
-        said = f"{percent(summary.agree)}, median\xa0{said}"
-    elif item.kind == "choice":
-        said = leading(summary)
-    elif item.kind == "ranking":
-        ranks = summary.pools or {}
-        said = listed([option for option, rank in ranks.items() if rank == min(ranks.values())])
-    return f"{said} (n\xa0=\xa0{summary.n:,})"
-
-
 def _stability(table: Table, kind: str | None) -> Grid:
     """Of the whole panel, or of one `kind` of panelist."""
     changes = {
         id: result.stability.kinds.get(kind) if kind else result.stability
         for id, result in table.items.items()
-        if result.stability
+        if result.stability and (kind or not result.people_only)
     }
     tested = any(change and change.p is not None for change in changes.values())
 

@@ -7,9 +7,9 @@ from tholos.report.history import History
 from tholos.report.outcomes import by_scale
 from tholos.results.amendments import is_drafting, moment
 from tholos.results.blocks import Block, Group, Heading, Paragraph
-from tholos.results.feedback import SMALLEST_GROUP
 from tholos.results.figures import listed
 from tholos.results.findings import Finding
+from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
@@ -44,10 +44,13 @@ def _feedback(run: Run) -> str:
     ]
     if people and models:
         sentences.append(
-            "People saw the personas' results apart from their own, and the personas' reasons "
-            "marked as a model's. Personas saw the results of the whole panel."
+            "The people's and the personas' results were shown apart, and people saw the "
+            "personas' reasons marked as a model's."
         )
     if people:
+        sentences.append(
+            f"People's answers to an item were shown only if at least {SMALLEST_GROUP} gave one."
+        )
         sentences.append("The owner could edit the reasons and the items before each later round.")
     elif models:
         sentences.append("The prompts below show the form that this took.")

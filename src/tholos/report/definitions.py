@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tholos.results.figures import listed, percent
 from tholos.results.findings import Finding
-from tholos.results.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W
+from tholos.results.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W, YEAR_IQR
 from tholos.results.rounds import Table
 from tholos.stats.pools import CERTAINTY_MARGIN
 from tholos.stats.rules import COMET_OPPOSED_UNDER, CVI_OUT_UNDER
@@ -56,7 +56,8 @@ def consensus_in_words(consensus: Consensus, findings: Sequence[Finding]) -> str
         "probability": "A probability was settled when its interquartile range was at most "
         f"{100 * PROBABILITY_IQR:g} percentage points.",
         "quantity": "A quantity was settled when the interquartile range of the best guesses was "
-        f"at most {percent(QUANTITY_IQR_SHARE)} of their median.",
+        f"at most {percent(QUANTITY_IQR_SHARE)} of their median or, for a calendar year, "
+        f"{YEAR_IQR} years.",
         "ranking": f"A ranking was settled when Kendall's W was at least {RANKING_W:g}.",
     }
     sentences += [sentence for kind, sentence in others.items() if kind in kinds]
@@ -67,7 +68,9 @@ def consensus_in_words(consensus: Consensus, findings: Sequence[Finding]) -> str
             "left out. A verdict needed at least two answers."
         )
         if consensus.every_group:
-            sentences.append("It also had to hold within every group that answered.")
+            sentences.append("It also had to hold within every group, so each had to answer.")
+    if any(finding.result.people_only for finding in findings):
+        sentences.append("Only the people's answers counted.")
     sentences.append("An item's final result is that of the last round that asked it.")
     return " ".join(sentences)
 

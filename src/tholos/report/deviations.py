@@ -6,7 +6,7 @@ from tholos.results.amendments import deviations, moment
 from tholos.results.blocks import Block, Grid
 from tholos.results.figures import NONE, label, listed
 from tholos.results.findings import Finding, final_findings
-from tholos.results.items import item_result, rows_by
+from tholos.results.items import item_result
 from tholos.results.rounds import closed_tables, tables_of
 from tholos.study.rules import Consensus
 from tholos.text.plain import count, one_line
@@ -84,15 +84,14 @@ def _compared(run: Run) -> list[tuple[Finding, str, bool]]:
     if not (found := deviations(run)):
         return []
     declared, tables = found[0].before.consensus, closed_tables(run, tables_of(run))
-    groups = {number: rows_by(table.sheet.seats, "group") for number, table in tables.items()}
     compared = []
     for finding in (each for each in final_findings(tables) if each.result.verdict):
         scale = finding.item.scale
         if scale and declared.rule in ("rand", "ipras") and declared.problem_with(scale, [scale]):
             compared.append((finding, "undefined on its scale", True))
             continue
-        column = tables[finding.round].sheet.columns[finding.item.id]
-        then = item_result(column, declared, groups[finding.round], {})
+        table = tables[finding.round]
+        then = item_result(table.votes.columns[finding.item.id], declared, table.groups)
         compared.append(
             (finding, then.verdict_text or NONE, then.verdict != finding.result.verdict)
         )

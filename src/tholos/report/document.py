@@ -76,11 +76,11 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
     rounds: list[Block] = [participation.flow(run, tables, changes)]
     rounds += fieldwork(run, history) or [participation.response(run, tables)]
     rounds += participation.attrition(run, tables)
-    rounds += participation.concordance(tables)
+    rounds += participation.concordance(run, tables)
     return {
         "Results": outcomes.item_charts(consensus, final, tables),
-        "People and models": comparisons.between_groups(run, final, "kinds"),
-        "Groups": comparisons.between_groups(run, final, "groups"),
+        "People and models": comparisons.between_kinds(run, final),
+        "Groups": comparisons.between_groups(run, final, tables),
         "Movement between rounds": comparisons.movement(run, final, tables),
         "Sensitivity": comparisons.other_definitions(run, final, tables),
         "Rounds and response": rounds + participation.changes_grid(changes),

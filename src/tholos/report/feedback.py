@@ -23,6 +23,7 @@ from tholos.results.findings import Finding, brief, findings_of, outcome
 from tholos.results.items import Summary
 from tholos.results.rounds import closed_tables, tables_of
 from tholos.results.sheets import Sheet
+from tholos.results.small_groups import TOO_FEW
 from tholos.results.tidy import Cell, Tidy
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
@@ -41,14 +42,19 @@ def write_feedback(run: Run, folder: PathLike, names: Mapping[str, str]) -> list
     table, consensus, render = tables[max(tables)], run.study.consensus, renderer(run)
     sheet, findings, into = table.sheet, findings_of(table), Path(folder).expanduser()
     feedback = {f.item.id: item_feedback(run, table, f.item.id) for f in findings}
-    settled = [finding for finding in findings if finding.result.settled]
-    unsettled = [finding for finding in findings if not finding.result.settled]
+    withheld = [finding for finding in findings if feedback[finding.item.id].withheld]
+    shown = [finding for finding in findings if not feedback[finding.item.id].withheld]
+    # Whether an item is settled would tell one of two people what the other answered.
+    parts = {
+        render([Heading("Still open")]): [f for f in shown if not f.result.settled],
+        render([Heading("Settled")]): [f for f in shown if f.result.settled],
+        render([Heading("Too few answers")]): withheld,
+    }
 
     # What every sheet shares is rendered once: a thousand sheets may each hold hundreds of items.
     shared = {f.item.id: render(_results(consensus, f, feedback[f.item.id])) for f in findings}
-    lead = Paragraph(outcome(consensus, findings), "lead")
+    lead = Paragraph(outcome(consensus, shown) if shown else TOO_FEW, "lead")
     opening = render([lead, Paragraph(consensus_in_words(consensus, findings), "note")])
-    parts = {render([Heading("Still open")]): unsettled, render([Heading("Settled")]): settled}
     byline = f"{table.responded:,} answered. Nobody is named here."
     cover = Document(run.study.question, f"Feedback on round {sheet.number}", byline, [])
 
@@ -64,12 +70,15 @@ def write_feedback(run: Run, folder: PathLike, names: Mapping[str, str]) -> list
                 body += [shared[id], render(_personal(sheet, row, feedback[id]))]
         write_text(into / name, page(cover, Markup().join(body)))
     items = into / f"round-{sheet.number + 1}-items.csv"
-    write_csv(items, Tidy(_ITEM_COLUMNS, [_item_row(finding.item) for finding in unsettled]))
+    unsettled = [_item_row(finding.item) for finding in findings if not finding.result.settled]
+    write_csv(items, Tidy(_ITEM_COLUMNS, unsettled))
     return [*(into / name for name in readers.values()), items]
 
 
 def _results(consensus: Consensus, finding: Finding, feedback: ItemFeedback) -> list[Block]:
     _, item, result = finding
+    if feedback.withheld:
+        return [Heading(label(item), 1), Paragraph(TOO_FEW)]
     said = f"{capitalise(brief(consensus, item, result))}."
     blocks: list[Block] = [Heading(label(item), 1), Paragraph(said)]
     parts: dict[str, Summary] = {"Whole panel": result, **feedback.groups}
@@ -98,7 +107,7 @@ def _results(consensus: Consensus, finding: Finding, feedback: ItemFeedback) -> 
 def _personal(sheet: Sheet, row: int, feedback: ItemFeedback) -> list[Block]:
     blocks: list[Block] = []
     if row != _NOBODY:
-        said = own_answer(sheet.columns[feedback.summary.id], row)
+        said = own_answer(sheet.columns[feedback.item.id], row)
         blocks.append(Paragraph(said, "todo", "Your answer:"))
     reasons = [
         Bullet(clip(text, _REASON_CHARACTERS), f"{side}:")

@@ -36,6 +36,17 @@ def response_in_words(run: Run) -> str:
     return f"{said} {leavers(run)}".strip()
 
 
+def quorum_in_words(run: Run) -> str:
+    study, closed = run.study, run.fieldwork.collected.values()
+    if not has_fieldwork(run):
+        return count(study.answers_needed, "answer")
+    if closed and all(each.quorum is None for each in closed):  # as in release 0.1.0
+        return count(study.quorum or 1, "answer")
+    if study.quorum:
+        return count(study.quorum_among(0), "answer" if study.count_models else "person")
+    return f"more than half of the {'panelists' if study.count_models else 'people'} invited"
+
+
 def leavers(run: Run) -> str:
     left = run.fieldwork.withdrawn.values()
     if not left:

@@ -22,6 +22,7 @@ from tholos.report.prose import cited_prose, prose
 from tholos.report.templating import escaping_environment
 from tholos.report.transcript import note_label, reply_line
 from tholos.results.answers import AnswerResult, answers_of
+from tholos.results.backing import backers_of, refiled
 from tholos.results.blocks import Block, Document
 from tholos.results.nominal import round_title
 from tholos.results.sections import conclusion, revisions, round_outline
@@ -114,7 +115,7 @@ def _open_rounds(run: Run) -> dict[str, Any]:
                 "answers": _said(run, round),
                 "asked": asked(run, round),
                 "notes": [(note_label(run, n), n.text) for n in run.notes_for(round.number)],
-                "report": round.report,
+                "report": round.report and refiled(round.report, backers_of(run, round)),
                 "outline": round_outline(run, round),
                 "revisions": revisions(round),
                 "given": sum(bool(round.given(seat.id)) for seat in run.panel_of(round)),

@@ -6,7 +6,7 @@ from tholos.record.run import Run
 from tholos.report.conduct import conduct, prompts
 from tholos.report.definitions import consensus_in_words, scale_in_words, statistics_in_words
 from tholos.report.deviations import deviations_grid, deviations_in_words
-from tholos.report.fieldwork import response_in_words
+from tholos.report.fieldwork import quorum_in_words, response_in_words
 from tholos.report.history import History
 from tholos.report.outcomes import by_scale
 from tholos.report.participation import ItemChange
@@ -36,7 +36,7 @@ def method(
 ) -> list[Block]:
     study, imported = run.study, run.study.protocol == "analyze"
     parts = {
-        "Design": _design(run, history),
+        "Design": _design(run, history, final),
         "Fork": lineage(run),
         "Panel": _panel(run),
         "Items": _items(run, final, changes),
@@ -54,9 +54,11 @@ def method(
     return blocks + deviations_grid(run) + _imports(run) + prompts(run, history)
 
 
-def _design(run: Run, history: History) -> str:
+def _design(run: Run, history: History, final: list[Finding]) -> str:
     if run.study.protocol == "analyze":
-        return f"{ending(run)} They were analysed on {history.began}, with no language model."
+        return (
+            f"{ending(run, final)} They were analysed on {history.began}, with no language model."
+        )
     least, most = as_planned(run).rounds
     plan = count(most, "round") if least == most else f"{least} to {most} rounds"
     stopping = (
@@ -64,10 +66,10 @@ def _design(run: Run, history: History) -> str:
         f"{STABLE_PERCENT}% of panelists changed their answer to each unsettled item. "
     )
     return (
-        f"A Delphi study planned for {plan}, held {history.dates}. A round could close with "
-        f"answers from at least {count(run.study.answers_needed, 'panelist')}. "
+        f"A Delphi study planned for {plan}, held {history.dates}. A round's quorum was "
+        f"{quorum_in_words(run)}. "
         + (stopping if least < most else "")
-        + (ending(run) if run.status == "finished" else f"The run is {run.status}.")
+        + (ending(run, final) if run.status == "finished" else f"The run is {run.status}.")
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tholos.report.charts import COLOURS
 from tholos.report.plots import SHARES, Axis, counted_by_point, diverging_bars, item_lines
 from tholos.results.blocks import Block, Chart, Grid, Line, Mark
@@ -16,6 +18,7 @@ from tholos.results.findings import (
     share_titles,
 )
 from tholos.results.rounds import Table
+from tholos.results.years import is_year
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus
 
@@ -96,7 +99,9 @@ def _single_chart(finding: Finding, tables: dict[int, Table]) -> Chart:
         return Chart(f"{label(item)} (mean rank; 1 is first)", lines, axis.ticks())
     asked = {n: table.items[item.id] for n, table in tables.items() if item.id in table.items}
     ends = [end for each in asked.values() for end in (each.q1, each.q3) if end is not None]
-    axis = Axis.around(min(0, *ends), max(0, *ends))
+    if not is_year(item, np.array(ends)):
+        ends.append(0)
+    axis = Axis.around(min(ends), max(ends))
     lines = [
         Line(f"Round {n}", axis.quartiles(each), median_and_quartiles(each, item.kind))
         for n, each in asked.items()

@@ -8,6 +8,7 @@ from tholos.results.blocks import Block, Flow, Grid, Paragraph, Stage
 from tholos.results.figures import KINDS, NONE, fixed, label, listed, p_value, percent
 from tholos.results.findings import VERDICTS, findings_of, of_kind
 from tholos.results.rounds import Table
+from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import asked
 from tholos.stats.rules import wording
 from tholos.study.items import Item
@@ -82,11 +83,12 @@ def response(run: Run, tables: dict[int, Table]) -> Grid:
     return Grid(header, rows, "Response.")
 
 
-def concordance(tables: dict[int, Table]) -> list[Block]:
+def concordance(run: Run, tables: dict[int, Table]) -> list[Block]:
     found = {}
     for number, table in tables.items():
         if whole := table.concordance:
-            found[f"Round {number}"] = whole
+            if not run.people_decide(run.rounds[number - 1]):
+                found[f"Round {number}"] = whole
             found |= {f"Round {number}, {KINDS[k].lower()}": w for k, w in whole.kinds.items()}
     header = ["Round", "Kendall's W", "Raters", "Items", "χ²", "df", "p"]
     rows = [
@@ -111,14 +113,16 @@ def attrition(run: Run, tables: dict[int, Table]) -> list[Block]:
             said = f"{found.left:,} of the {total:,} who answered in {then} did not answer again "
             said += f"({percent(found.left / total)})."
         if found.leavers_mean is not None and found.stayers_mean is not None:
-            earlier = tables[number - 1].items
-            changed = [label(earlier[id]) for id in found.changed_verdicts]
+            earlier = tables[number - 1]
+            if min(found.left, found.stayed) >= SMALLEST_GROUP or not earlier.votes.people().any():
+                said += (
+                    f" Their mean rating in {then} was {fixed(found.leavers_mean)}, against "
+                    f"{fixed(found.stayers_mean)} among those who stayed."
+                )
+            changed = [f"“{label(earlier.items[id])}”" for id in found.changed_verdicts]
             said += (
-                f" Their mean rating in {then} was {fixed(found.leavers_mean)}, against "
-                f"{fixed(found.stayers_mean)} among those who stayed. Without them, "
-                f"{count(len(changed), 'verdict') if changed else 'no verdict'} of that round "
-                f"would have differed{': ' if changed else '.'}"
-                f"{listed([f'“{item}”' for item in changed])}"
+                f" Without them, {count(len(changed), 'verdict') if changed else 'no verdict'} of "
+                f"that round would have differed{': ' if changed else '.'}{listed(changed)}"
             )
         blocks.append(Paragraph(said, label=f"Attrition in round {number}."))
     return blocks

@@ -8,8 +8,8 @@ from tholos.record.entries import Answer, Estimate, Seat
 from tholos.record.run import Run
 from tholos.results.amendments import as_planned
 from tholos.results.blocks import Block, Grid, Paragraph
-from tholos.results.feedback import SMALLEST_GROUP
 from tholos.results.figures import amount, between, listed, percent
+from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork
 from tholos.stats.describe import describe
 from tholos.study.items import Item
@@ -36,8 +36,13 @@ def people(run: Run) -> list[Block]:
 
 
 def _groups(seats: list[Seat]) -> str:
-    groups = Counter(seat.group for seat in seats if seat.group).most_common()
-    return f" By group: {listed([f'{name} ({n:,})' for name, n in groups])}." if groups else ""
+    groups = Counter(seat.group for seat in seats if seat.group)
+    people = Counter(seat.group for seat in seats if seat.kind == "human")
+    small = [name for name in groups if people[name] and groups[name] < SMALLEST_GROUP]
+    parts = [f"{name} ({n:,})" for name, n in groups.most_common() if name not in small]
+    if small:
+        parts.append(f"groups of under {SMALLEST_GROUP} ({sum(groups[n] for n in small):,} in all)")
+    return f" By group: {listed(parts)}." if parts else ""
 
 
 def _consent(run: Run) -> list[Block]:

@@ -104,7 +104,8 @@ def _open_answers(run: Run, round: Round, seats: Sequence[Seat], short: bool) ->
             blocks.append(Paragraph(f"{cited}: {snippet}", label=_name(seat)))
         else:
             blocks.append(Paragraph(f"{cited} {reply_line(run, answer)}", label=_name(seat)))
-            blocks += said_blocks(said, answer.citations)
+            typed: list[Block] = [Paragraph(said, "quote")]
+            blocks += typed if seat.kind == "human" else said_blocks(said, answer.citations)
     return blocks
 
 

@@ -4,15 +4,16 @@ from tholos.record.run import Run
 from tholos.report import nominal
 from tholos.report.deviations import deviation_caveats, deviations_in_words
 from tholos.report.evidence import evidence_caveat
-from tholos.report.fieldwork import fieldwork_caveats, response_in_words
+from tholos.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
 from tholos.report.history import History
+from tholos.report.recount import recount
 from tholos.results.amendments import as_planned, change_of_length
 from tholos.results.lineage import lineage
 from tholos.results.nominal import RANKING, STAGES
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
-from tholos.text.plain import count
+from tholos.text.plain import capitalise
 
 MEASURES = {
     "spread": ("Distance between panelists", "0 when all say the same"),
@@ -22,7 +23,13 @@ MEASURES = {
 
 
 def caveats(run: Run) -> list[str]:
-    lines = [*filter(None, [lineage(run)]), *deviation_caveats(run), *fieldwork_caveats(run)]
+    lines = [*filter(None, [lineage(run)]), *recount(run), *deviation_caveats(run)]
+    lines += fieldwork_caveats(run)
+    if run.fork and any(map(run.people_decide, run.rounds)):
+        lines.append(
+            f"Before round {run.fork.round} the results are the people's, and from then on the "
+            "personas'. A difference between the two is no change of mind."
+        )
     lines += filter(None, [limited_feedback(run)])
     lines += _of_personas(run) + _of_the_facilitator(run) if run.study.models() else []
     if any(seat.kind == "human" for seat in run.ever_seated):
@@ -50,8 +57,10 @@ def _of_personas(run: Run) -> list[str]:
         else f"{who} panelists are language models playing roles. These personas have no "
         "experience and no stakes, and what they state as fact has not been checked."
     ]
-    if people:
+    if people and run.study.count_models:
         lines[0] += " A persona's answer counts as much as a person's."
+    elif people:
+        lines[0] += " Only the people's answers count towards verdicts, the quorum and stopping."
     if len(seats) > 1:
         lines.append(
             f"{len(seats)} models play the roles. Agreement among personas of one model may be "
@@ -108,11 +117,12 @@ def method(run: Run, history: History) -> dict[str, str]:
     elif least < most and study.protocol == "debate":
         rounds = f"{least} to {most}, stopping when exhausted"
     elif least < most:
+        voters = "those who answered" if study.count_models else "the people who answered"
+        voters = voters if people else "the panel"
         rounds = (
-            f"{least} to {most}, stopping on consensus ({planned.consensus.share:g}% of "
-            f"{'those who answered' if people else 'the panel'})"
+            f"{least} to {most}, stopping on consensus ({planned.consensus.share:g}% of {voters})"
         )
-        rounds += " or on stable disagreement" if study.model_seats() else ""
+        rounds += " or on stable disagreement" if not people else ""
     if change := change_of_length(run):
         rounds += f"; then {change} {'on request' if change == 'extended' else 'by the owner'}"
     origin = "cast by a model" if isinstance(run.declared.panel, int) else "given"
@@ -129,7 +139,7 @@ def method(run: Run, history: History) -> dict[str, str]:
         ),
         **({"Turns": study.turns.capitalize()} if study.protocol == "debate" else {}),
         "Feedback": limited_feedback(run),
-        "Quorum": count(study.answers_needed, "answer"),
+        "Quorum": capitalise(quorum_in_words(run)),
     }
     if study.model:
         facts |= {

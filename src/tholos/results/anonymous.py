@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from tholos.record.entries import Disagreement, Point, RoundReport, Seat
 from tholos.record.run import Round, Run
+from tholos.results.backing import Backers, backers_of
+from tholos.results.small_groups import TOO_FEW, is_too_few
 from tholos.text.anonymity import anonymise
 
 _LISTS = ("agreements", "disagreements", "minority_views", "questions", "uncovered")
@@ -27,6 +29,34 @@ def report_parts(report: RoundReport) -> Iterator[tuple[str, str]]:
 
 
 def report_as_shown(run: Run, round: Round) -> RoundReport:
+    report = _as_edited(run, round)
+    withheld = _withheld(run, round)
+    return _without(report, withheld) if withheld else report
+
+
+def backers_as_shown(run: Run, round: Round) -> Backers:
+    backers = backers_of(run, round)
+    return Backers(backers.counted - _withheld(run, round), backers.beside)
+
+
+def _withheld(run: Run, round: Round) -> set[str]:
+    """The people's answers, if they are so few that each would be known."""
+    people = {a.id for a in round.counted or [] if run.seats[a.panelist].kind == "human"}
+    return people if is_too_few(len(people)) else set()
+
+
+def _without(report: RoundReport, answers: set[str]) -> RoundReport:
+    """Only what rests on other answers. The summary and the questions draw on them all."""
+
+    def is_clear(entry: Point | Disagreement) -> bool:
+        points = entry.sides if isinstance(entry, Disagreement) else [entry]
+        return all(point.answers and answers.isdisjoint(point.answers) for point in points)
+
+    lists = {name: [e for e in getattr(report, name) if is_clear(e)] for name in _LISTS}
+    return report.model_copy(update={**lists, "questions": [], "summary": TOO_FEW})
+
+
+def _as_edited(run: Run, round: Round) -> RoundReport:
     assert round.report
     rewritten = run.fieldwork.plan_of(round.number + 1).rewritten
     if not rewritten and all(text for _, text in report_parts(round.report)):

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Round, Run
 from tholos.results.audit.pools import Pool, pool, same_outcome
+from tholos.results.backing import backers_of
 from tholos.results.debate import mean_novelty
 from tholos.results.figures import label
 from tholos.results.findings import Finding, final_findings, findings_of, outcome
@@ -112,7 +113,11 @@ def _side(run: Run, tables: dict[int, Table]) -> Side:
     final, consensus = run.final, run.study.consensus
     rated = outcome(consensus, final_findings(tables)) if tables and run.stop_reason else None
     winner, ranked = in_brief(run)
-    points = [p.text for p in (*final.recommendations, *final.common_ground)] if final else ranked
+    points = ranked
+    if final:
+        backers = backers_of(run, run.rounds[-1])
+        made = (*final.recommendations, *final.common_ground)
+        points = [point.text for point in made if not backers.only_models_hold(point)]
     return Side(
         id=run.id,
         protocol=run.study.protocol,

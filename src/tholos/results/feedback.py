@@ -1,4 +1,8 @@
-"""What a panelist may be shown of an item's last round: never who said what."""
+"""What a panelist may be shown of an item's last round: never who said what.
+
+People's figures and reasons are shown only once three have answered. The personas' are never
+pooled with them, since the pool less the personas would give the people away.
+"""
 
 from dataclasses import dataclass
 
@@ -6,17 +10,25 @@ import numpy as np
 
 from tholos.record.run import Run
 from tholos.results.anonymous import anonymous
-from tholos.results.items import ItemResult, Summary
+from tholos.results.items import Summary, groups_of, summarise
 from tholos.results.rounds import Table
-from tholos.results.sheets import ANSWERED, Column
+from tholos.results.sheets import ANSWERED, Column, Rows, Sheet
+from tholos.results.small_groups import SMALLEST_GROUP, safe_groups
+from tholos.study.items import Item
+from tholos.study.rules import Consensus
 from tholos.text.plain import fingerprint, one_line
 
-SMALLEST_GROUP = 3
+PANEL, PEOPLE, MODELS = "The panel", "People", "Language models"
 
 
 @dataclass
 class ItemFeedback:
-    summary: ItemResult
+    item: Item
+    """As it was asked then."""
+    withheld: bool
+    """Whether people's answers are left out, as too few gave one."""
+    parts: dict[str, Summary]
+    """The panel's figures, or the people's and the models' apart."""
     groups: dict[str, Summary]
     """Only those that leave everyone anonymous."""
     sides: dict[str, list[tuple[int, str]]]
@@ -36,8 +48,19 @@ class ItemFeedback:
 
 
 def item_feedback(run: Run, table: Table, item_id: str) -> ItemFeedback:
-    column, summary = table.sheet.columns[item_id], table.items[item_id]
-    rows = sorted(column.texts)
+    column, consensus = table.sheet.columns[item_id], run.study.consensus
+    people, answered = table.sheet.people(), column.status == ANSWERED
+    withheld = bool(people.any() and (people & answered).sum() < SMALLEST_GROUP)
+    shown = ~people if withheld else np.ones(len(people), bool)
+    kinds = {PEOPLE: people, MODELS: ~people} if table.items[item_id].kinds else {PANEL: shown}
+    parts = {
+        name: summarise(column, consensus, rows)
+        for name, rows in kinds.items()
+        if (rows & shown).any()
+    }
+    # A reason's side is told by the figures that are shown, or it would hint at the others.
+    summary = summarise(column, consensus, shown)
+    rows = [row for row in sorted(column.texts) if shown[row]]
     run.random("reasons", table.sheet.number, item_id).shuffle(rows)
     sides: dict[str, list[tuple[int, str]]] = {}
     seen, round = {""}, run.rounds[table.sheet.number - 1]
@@ -49,7 +72,8 @@ def item_feedback(run: Run, table: Table, item_id: str) -> ItemFeedback:
         if column.status[row] == ANSWERED and (wording := fingerprint(text)) not in seen:
             seen.add(wording)
             sides.setdefault(_side(column, summary, row), []).append((row, one_line(text)))
-    return ItemFeedback(summary, _anonymous_groups(summary), dict(sorted(sides.items())))
+    groups = _anonymous_groups(table.sheet, column, consensus, people if people.any() else shown)
+    return ItemFeedback(column.item, withheld, parts, groups, dict(sorted(sides.items())))
 
 
 def _side(column: Column, summary: Summary, row: int) -> str:
@@ -66,9 +90,10 @@ def _side(column: Column, summary: Summary, row: int) -> str:
     return "Middle" if value == median else "Higher" if value > median else "Lower"
 
 
-def _anonymous_groups(summary: ItemResult) -> dict[str, Summary]:
-    shown = {name: group for name, group in summary.groups.items() if group.n >= SMALLEST_GROUP}
-    # The total less the groups shown would give away a small remainder.
-    if shown and 0 < summary.n - sum(group.n for group in shown.values()) < SMALLEST_GROUP:
-        del shown[min(shown, key=lambda name: shown[name].n)]
-    return shown
+def _anonymous_groups(
+    sheet: Sheet, column: Column, consensus: Consensus, among: Rows
+) -> dict[str, Summary]:
+    groups = {name: rows & among for name, rows in groups_of(sheet.seats).items()}
+    safe = safe_groups(groups, among & (column.status == ANSWERED))
+    summaries = {name: summarise(column, consensus, groups[name]) for name in safe}
+    return {name: summary for name, summary in summaries.items() if summary.n}

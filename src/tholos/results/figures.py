@@ -19,7 +19,8 @@ def number(value: float | None, places: int = 2) -> str:
         return NONE
     if 1e-12 < abs(value) < 10 ** (1 - places) or abs(value) >= 1e15:
         return f"{value:.2g}"
-    digits = f"{value * _HALF_UP:,.{0 if abs(value) >= 1000 else places}f}"
+    mark = "," if abs(value) >= 10_000 else ""  # Four digits may be a year.
+    digits = f"{value * _HALF_UP:{mark}.{0 if abs(value) >= 1000 else places}f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits
 

@@ -21,7 +21,7 @@ from tholos.results.figures import (
 from tholos.results.items import ItemResult, Summary
 from tholos.results.rounds import Table, closed_tables, latest_results
 from tholos.results.sheets import FAILED, MISSING
-from tholos.results.turnout import asked, has_fieldwork, missing_note
+from tholos.results.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_note, turnout
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus
@@ -36,6 +36,7 @@ TITLES: dict[Kind, str] = {
     "ranking": "Rankings",
     "open": "Open questions",
 }
+_MODELS = "Models (not counted)"
 
 
 class Finding(NamedTuple):
@@ -93,7 +94,10 @@ def share_titles(consensus: Consensus, findings: Iterable[Finding]) -> tuple[str
 def outcome(consensus: Consensus, findings: Sequence[Finding]) -> str:
     """One line on all the items."""
     if len(findings) == 1:
-        return f"{capitalise(brief(consensus, findings[0].item, findings[0].result))}."
+        _, item, result = findings[0]
+        said = f"{capitalise(brief(consensus, item, result))}."
+        unsaid = result.response and result.response not in said
+        return f"{said} That is short of the quorum: {result.response}." if unsaid else said
     sentences = []
     if rated := of_kind(findings, "rating"):
         tally = Counter(finding.result.verdict for finding in rated)
@@ -103,6 +107,10 @@ def outcome(consensus: Consensus, findings: Sequence[Finding]) -> str:
         settled = sum(finding.result.settled for finding in others)
         items = count(len(others), "other item" if rated else "item")
         sentences.append(f"The panel settled {settled or 'none'} of {items}.")
+    if short := [finding.result.response for finding in findings if finding.result.response]:
+        items = "" if len(short) == len(findings) else f" on {count(len(short), 'item')}"
+        response = short[0] if len(set(short)) == 1 else "the tables give the response"
+        sentences += [f"That is short of the quorum{items}: {response}."] if sentences else []
     return " ".join(sentences) or f"The panel was asked {count(len(findings), 'open question')}."
 
 
@@ -133,8 +141,12 @@ def round_blocks(run: Run, table: Table) -> list[Block]:
     round = run.rounds[table.sheet.number - 1]
     seats = len(table.sheet.seats) if round.imported else asked(run, round)
     notes = [f"{table.responded:,} of {count(seats, 'panelist')} answered."]
+    if run.people_decide(round):
+        answered, invited = table.votes.responded().sum(), len(turnout(run, round).invited)
+        notes = [f"{answered:,} of {count(invited, 'person')} answered.", PEOPLE_DECIDE]
     if table.concordance:
         notes.append(f"Kendall's W is {fixed(table.concordance.w)}.")
+    notes += _silent_groups(findings)
     return [*blocks, Paragraph(" ".join([*notes, *absences(run, table)]), "note")]
 
 
@@ -142,7 +154,9 @@ def conclusion_blocks(run: Run, tables: dict[int, Table]) -> list[Block]:
     consensus, closed = run.study.consensus, closed_tables(run, tables)
     findings = final_findings(closed)
     blocks: list[Block] = [Paragraph(outcome(consensus, findings), "lead")]
-    notes = [ending(run), *(note for table in closed.values() for note in absences(run, table))]
+    notes = [ending(run, findings), *_silent_groups(findings)]
+    notes += [PEOPLE_DECIDE] if any(finding.result.people_only for finding in findings) else []
+    notes += [note for table in closed.values() for note in absences(run, table)]
     blocks.append(Paragraph(" ".join(notes), "note"))
     dated = any(finding.round != max(closed) for finding in findings)
     for verdict in VERDICTS:
@@ -169,6 +183,8 @@ def kind_grid(
         {"Round": lambda f: str(f.round)} if dated else {}
     )
     columns["n"] = lambda f: f"{f.result.n:,}"
+    if any(f.result.response for f in findings):
+        columns["Short of the quorum"] = lambda f: f.result.response or NONE
     if kind in ("rating", "probability", "quantity"):
         columns["Median (Q1–Q3)"] = lambda f: median_and_quartiles(f.result, kind)
     if kind == "rating":
@@ -195,10 +211,39 @@ def kind_grid(
         columns["Verdict"] = lambda f: f.result.verdict_text or NONE
     elif kind not in ("rating", "open"):
         columns["Settled"] = lambda f: "yes" if f.result.settled else "no"
-    worded = ("Unit", "Leading", "Order (mean rank)", "Verdict")
+    if any(f.result.people_only for f in findings):
+        columns[_MODELS] = lambda f: in_a_cell(f.item, f.result.kinds.get("model"))
+    worded = ("Short of the quorum", "Unit", "Leading", "Order (mean rank)", "Verdict", _MODELS)
     rows = item_rows(findings, lambda f: [cell(f) for cell in columns.values()])
     words = [place for place, title in enumerate(columns, 1) if title in worded]
     return Grid(["Item", *columns], rows, caption, words)
+
+
+def in_a_cell(item: Item, summary: Summary | None) -> str:
+    if summary is None or not summary.n:
+        return NONE
+    if item.kind == "open":
+        return count(summary.n, "answer")
+    said = amount(summary.median, item.kind)
+    if item.kind == "rating":
+        said = f"{percent(summary.agree)}, median\xa0{said}"
+    elif item.kind == "choice":
+        said = leading(summary)
+    elif item.kind == "ranking":
+        ranks = summary.pools or {}
+        said = listed([option for option, rank in ranks.items() if rank == min(ranks.values())])
+    return f"{said} (n\xa0=\xa0{summary.n:,})"
+
+
+def _silent_groups(findings: Sequence[Finding]) -> list[str]:
+    items: dict[str, list[str]] = {}
+    for finding in findings:
+        for group in finding.result.silent_groups:
+            items.setdefault(group, []).append(f"“{label(finding.item)}”")
+    return [
+        f"The group {group} gave no answer to {listed(labels)}, and a verdict needs every group."
+        for group, labels in items.items()
+    ]
 
 
 def absences(run: Run, table: Table) -> list[str]:
@@ -221,7 +266,7 @@ def absences(run: Run, table: Table) -> list[str]:
     return [*notes, f"Round {sheet.number} had {listed(parts)}."] if parts else notes
 
 
-def ending(run: Run) -> str:
+def ending(run: Run, final: Sequence[Finding]) -> str:
     rounds = count(sum(round.counted is not None for round in run.rounds), "round")
     if run.study.protocol == "analyze":
         return f"The answers are from {rounds} collected elsewhere."
@@ -232,6 +277,9 @@ def ending(run: Run) -> str:
         "round_limit": f", {at_its_limit(run)}",
         "budget": ", because of its budget",
     }
+    judged = [f for f in final if f.item.kind != "open" and f.round == len(run.rounds)]
+    if any(f.result.people_only and not f.result.settled for f in judged):
+        why["consensus"] = ", though the people had not settled every item"
     return f"The study stopped after {rounds}{why.get(run.stop_reason or '', '')}."
 
 

@@ -1,15 +1,15 @@
 """One item's statistics and verdict in one round, overall and by group."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tholos.record.entries import Seat
-from tholos.results.sheets import ANSWERED, MISSING, UNABLE, Column
+from tholos.results.sheets import ANSWERED, MISSING, UNABLE, Column, Rows
+from tholos.results.years import is_year
 from tholos.stats.concordance import kendall_w
 from tholos.stats.describe import Values, describe
 from tholos.stats.pools import pool_bounds, pool_probabilities, pool_quantities
@@ -17,11 +17,10 @@ from tholos.stats.rules import Verdict, judge, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus
 
-Rows = NDArray[np.bool_]
-
 # When an item with no verdict counts as settled.
 PROBABILITY_IQR = 0.1
 QUANTITY_IQR_SHARE = 0.2
+YEAR_IQR = 3
 RANKING_W = 0.7
 
 
@@ -75,30 +74,36 @@ class _Named(BaseModel):
 
 
 class ItemResult(Summary, _Named):
+    people_only: bool = False
+    """Whether personas answered too, and every figure but `kinds` leaves them out."""
+    response: str | None = None
+    """Such as "2 of 20 answered", where fewer than the quorum did."""
     groups: dict[str, Summary] = {}
+    silent_groups: list[str] = []
+    """Under `every_group`, those in which nobody answered. They leave the item undecided."""
     kinds: dict[str, Summary] = {}
     """`human` and `model` apart, on a panel that has both."""
     stability: Change | None = None
 
 
-def rows_by(seats: list[Seat], attribute: str) -> dict[str, Rows]:
-    """Each value of a seat's attribute, with the rows that have it. Empty if they do not differ."""
-    values = np.array([getattr(seat, attribute) or "" for seat in seats], object)
-    names = dict.fromkeys(values)
+def groups_of(seats: Sequence[Seat], panel: Sequence[Seat] = ()) -> dict[str, Rows]:
+    """Each group of the `panel` with its rows among `seats`. Empty if all are in one."""
+    values = np.array([seat.group or "" for seat in seats], object)
+    names = dict.fromkeys([*values, *(seat.group or "" for seat in panel)])
     return {name: values == name for name in names if name} if len(names) > 1 else {}
 
 
-def item_result(
-    column: Column, consensus: Consensus, groups: Mapping[str, Rows], kinds: Mapping[str, Rows]
-) -> ItemResult:
+def item_result(column: Column, consensus: Consensus, groups: Mapping[str, Rows]) -> ItemResult:
     item = column.item
     result = ItemResult(
         **item.model_dump(include={"id", "text", "kind", "section"}),
         **dict(summarise(column, consensus)),
         groups={name: summarise(column, consensus, rows) for name, rows in groups.items()},
-        kinds={name: summarise(column, consensus, rows) for name, rows in kinds.items()},
     )
-    if consensus.every_group and verdict_of(column, consensus, groups) != result.verdict:
+    if not (consensus.every_group and result.verdict):
+        return result
+    result.silent_groups = [name for name, group in result.groups.items() if not group.n]
+    if verdict_of(column, consensus, groups) != result.verdict:
         result.verdict, result.settled = "undecided", False
         result.verdict_text = wording(consensus.rule if item.scale else "percent", "undecided")
     return result
@@ -119,11 +124,11 @@ def verdict_of(column: Column, consensus: Consensus, groups: Mapping[str, Rows])
         return "undecided" if winner is None else "in", winner
 
     overall = finding(np.ones(len(given), bool), 2)
-    if consensus.every_group and overall[0] != "undecided":
-        # A group of one is heard like any other, and a silent group blocks nothing.
-        heard = (rows for rows in groups.values() if (rows & given).any())
-        if any(finding(rows, 1) != overall for rows in heard):
-            return "undecided"
+    if overall[0] == "undecided":
+        return "undecided"
+    # A group of one is heard like any other, and a silent group has reached no verdict.
+    if consensus.every_group and any(finding(rows, 1) != overall for rows in groups.values()):
+        return "undecided"
     return overall[0]
 
 
@@ -204,6 +209,8 @@ def _estimate(item: Item, values: Values, consensus: Consensus) -> dict[str, Any
     figures: dict[str, Any] = describe(values, consensus.quantile)._asdict()
     if item.kind == "probability":
         pools, widest = pool_probabilities(values), PROBABILITY_IQR
+    elif is_year(item, values):
+        pools, widest, figures["cv"] = pool_quantities(values), YEAR_IQR, None
     else:
         pools, widest = pool_quantities(values), QUANTITY_IQR_SHARE * abs(figures["median"])
     narrow = figures["q3"] - figures["q1"] <= widest * (1 + 1e-9)

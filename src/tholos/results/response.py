@@ -28,6 +28,12 @@ def invited(run: Run, number: int) -> list[str]:
     return [id for id in people if is_invited(run, number, id)]
 
 
+def quorum(run: Run, number: int) -> int:
+    if not run.study.has_people:
+        return run.study.answers_needed
+    return run.study.quorum_among(len(invited(run, number)))
+
+
 def has_finished(run: Run, number: int, panelist: str) -> bool:
     return panelist in run.fieldwork.finished.get(number, ())
 

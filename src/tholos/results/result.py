@@ -15,7 +15,7 @@ from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.background import BackgroundAnswer, background_of
 from tholos.results.citations import cited_passages
 from tholos.results.debate import mean_novelty, speakers
-from tholos.results.items import ItemResult
+from tholos.results.items import ItemResult, Summary
 from tholos.results.lineage import models_in
 from tholos.results.markdown import conclusion_markdown, round_markdown
 from tholos.results.nominal import IdeaResult, idea_results
@@ -23,6 +23,7 @@ from tholos.results.prisma import Prisma, prisma
 from tholos.results.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.results.sensitivity import Flip, sensitivity
 from tholos.results.tidy import tidy_tables
+from tholos.results.turnout import electorate
 from tholos.results.usage import Usage, usage_of
 from tholos.study.items import QUESTION
 
@@ -169,11 +170,30 @@ def _last_model(run: Run, panelist: str) -> str | None:
     return next(filter(None, models), None)
 
 
+def _open_question(run: Run, round: Round, answers: list[AnswerResult]) -> ItemResult:
+    def tally(among: list[AnswerResult]) -> Summary:
+        given = sum(answer.status == "answered" for answer in among)
+        return Summary(n=given, missing=len(among) - given)
+
+    by_kind: dict[str, list[AnswerResult]] = {}
+    for answer in answers:
+        by_kind.setdefault(run.seats[answer.panelist].kind, []).append(answer)
+    kinds = {kind: tally(own) for kind, own in by_kind.items()} if len(by_kind) > 1 else {}
+    people_only, voters = run.people_decide(round), electorate(run, round)
+    counted = kinds["human"] if people_only else tally(answers)
+    return ItemResult(
+        id=QUESTION,
+        text=run.study.question,
+        **dict(counted),
+        people_only=people_only,
+        response=voters.shortfall(counted.n) if voters else None,
+        kinds=kinds,
+    )
+
+
 def _round_result(run: Run, round: Round, tables: dict[int, Table]) -> RoundResult:
     table = tables.get(round.number)
     answers = answers_of(run, round, table.sheet if table else None)
-    given = sum(answer.status == "answered" for answer in answers) if table is None else 0
-    asked = ItemResult(id=QUESTION, text=run.study.question, n=given, missing=len(answers) - given)
     return RoundResult(
         number=round.number,
         models=models_in(run, round.number),
@@ -185,5 +205,5 @@ def _round_result(run: Run, round: Round, tables: dict[int, Table]) -> RoundResu
         concordance=table.concordance if table else None,
         attrition=table.attrition if table else None,
         answers=answers,
-        items=list(table.items.values()) if table else [asked],
+        items=list(table.items.values()) if table else [_open_question(run, round, answers)],
     )

@@ -1,15 +1,17 @@
 """A run's questionnaire rounds as tables: items, concordance, stability and attrition."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tholos.record.run import Round, Run
-from tholos.results.items import Change, ItemResult, Rows, item_result, rows_by, verdict_of
-from tholos.results.sheets import ANSWERED, Column, Sheet, sheet_of
+from tholos.results.items import Change, ItemResult, groups_of, item_result, summarise, verdict_of
+from tholos.results.sheets import ANSWERED, Column, Rows, Sheet, sheet_of
+from tholos.results.turnout import electorate
 from tholos.stats.concordance import kendall_w, stability
 from tholos.stats.describe import Values
 
@@ -44,10 +46,21 @@ class Table:
     """One round."""
 
     sheet: Sheet
+    votes: Sheet
+    """The rows of the sheet that count. Where people decide, they are the people's."""
+    groups: dict[str, Rows]
+    """Rows of `votes`."""
     items: dict[str, ItemResult]
     responded: int
     concordance: ConcordanceResult | None
     attrition: Attrition | None
+
+
+class _Raters(NamedTuple):
+    counted: Rows
+    people: Rows
+    kinds: dict[str, Rows]
+    """Empty unless the panel has both."""
 
 
 def tables_of(run: Run) -> dict[int, Table]:
@@ -60,22 +73,34 @@ def tables_of(run: Run) -> dict[int, Table]:
 
 
 def table_of(run: Run, round: Round, previous: Table | None = None) -> Table:
-    sheet = sheet_of(run, round)
-    groups, kinds = rows_by(sheet.seats, "group"), rows_by(sheet.seats, "kind")
-    items = {
-        id: item_result(column, run.study.consensus, groups, kinds)
-        for id, column in sheet.columns.items()
-    }
-    people = np.array([seat.kind == "human" for seat in sheet.seats], bool)
+    sheet, consensus = sheet_of(run, round), run.study.consensus
+    people, people_only = sheet.people(), run.people_decide(round)
+    votes = sheet.among(people) if people_only else sheet
+    groups, voters = groups_of(votes.seats, run.voters(round)), electorate(run, round)
+    kinds = {"human": people, "model": ~people} if people.any() and not people.all() else {}
+    items = {}
+    for id, column in sheet.columns.items():
+        items[id] = result = item_result(votes.columns[id], consensus, groups)
+        result.people_only = people_only
+        result.kinds = {name: summarise(column, consensus, rows) for name, rows in kinds.items()}
+        result.response = voters.shortfall(result.n + result.unable) if voters else None
+        if result.response and result.verdict_text:
+            result.verdict_text += f" ({result.response})"
+    raters = _Raters(people if people_only else np.ones(len(people), bool), people, kinds)
     attrition = None
     if previous and round.counted is not None and _paired(run, previous.sheet, sheet):
-        rows = {seat.id: row for row, seat in enumerate(previous.sheet.seats)}
-        earlier = np.array([rows.get(seat.id, -1) for seat in sheet.seats], int)
+        earlier = _earlier_rows(previous.sheet, sheet)
         for id, before, after in asked_twice(previous.sheet, sheet):
-            items[id].stability = _stability(before, after, earlier, people, kinds)
-        attrition = _attrition(run, previous, sheet, earlier)
-    concordance = _concordance(sheet, people, kinds)
-    return Table(sheet, items, int(sheet.responded().sum()), concordance, attrition)
+            items[id].stability = _stability(before, after, earlier, raters)
+        attrition = _attrition(run, previous, votes)
+    responded = int(sheet.responded().sum())
+    return Table(sheet, votes, groups, items, responded, _concordance(sheet, raters), attrition)
+
+
+def _earlier_rows(before: Sheet, after: Sheet) -> NDArray[np.int_]:
+    """Each row's place in the round before, or -1."""
+    rows = {seat.id: row for row, seat in enumerate(before.seats)}
+    return np.array([rows.get(seat.id, -1) for seat in after.seats], int)
 
 
 def latest_results(tables: dict[int, Table]) -> dict[str, tuple[int, ItemResult]]:
@@ -106,13 +131,9 @@ def asked_twice(before: Sheet, after: Sheet) -> Iterator[tuple[str, Column, Colu
 
 
 def _stability(
-    before: Column,
-    after: Column,
-    earlier: NDArray[np.int_],
-    people: Rows,
-    kinds: Mapping[str, Rows],
+    before: Column, after: Column, earlier: NDArray[np.int_], raters: _Raters
 ) -> Change | None:
-    """`earlier` holds each row's place in the round before, or -1."""
+    counted, people, kinds = raters
     both = (earlier >= 0) & (after.status == ANSWERED)
     both[both] = before.status[earlier[both]] == ANSWERED
 
@@ -129,7 +150,7 @@ def _stability(
         p = found.p if people[rows].all() else None
         return Change(**found._replace(kappa=kappa, p=p)._asdict())
 
-    if change := among(both):
+    if change := among(both & counted):
         change.kinds = {name: own for name, rows in kinds.items() if (own := among(both & rows))}
     return change
 
@@ -146,7 +167,8 @@ def _comparable_ratings(sheet: Sheet) -> Values | None:
     return np.column_stack([column.values for column in columns])
 
 
-def _concordance(sheet: Sheet, people: Rows, kinds: Mapping[str, Rows]) -> ConcordanceResult | None:
+def _concordance(sheet: Sheet, raters: _Raters) -> ConcordanceResult | None:
+    counted, people, kinds = raters
     ratings = _comparable_ratings(sheet)
     if ratings is None:
         return None
@@ -159,18 +181,19 @@ def _concordance(sheet: Sheet, people: Rows, kinds: Mapping[str, Rows]) -> Conco
         untested = {} if people[rows].all() else {"chi_square": None, "p": None}
         return ConcordanceResult(**found._asdict() | untested)
 
-    if whole := among(complete):
+    if whole := among(complete & counted):
         whole.kinds = {name: own for name, rows in kinds.items() if (own := among(complete & rows))}
     return whole
 
 
-def _attrition(run: Run, previous: Table, sheet: Sheet, earlier: NDArray[np.int_]) -> Attrition:
-    then, now = previous.sheet.responded(), sheet.responded()
+def _attrition(run: Run, previous: Table, votes: Sheet) -> Attrition:
+    earlier = _earlier_rows(previous.votes, votes)
+    then, now = previous.votes.responded(), votes.responded()
     stayed = np.zeros(len(then), bool)
     stayed[earlier[now & (earlier >= 0)]] = True
     stayed &= then
     left = then & ~stayed
-    ratings = _comparable_ratings(previous.sheet)
+    ratings = _comparable_ratings(previous.votes)
 
     def mean(rows: Rows) -> float | None:
         if ratings is None or np.isnan(ratings[rows]).all():
@@ -179,11 +202,10 @@ def _attrition(run: Run, previous: Table, sheet: Sheet, earlier: NDArray[np.int_
 
     changed = []
     if left.any() and stayed.any():
-        groups = rows_by(previous.sheet.seats, "group")
-        groups = {name: rows[stayed] for name, rows in groups.items()}
-        for id, column in previous.sheet.columns.items():
-            stayers = Column(column.item, column.status[stayed], column.values[stayed])
-            if verdict_of(stayers, run.study.consensus, groups) != previous.items[id].verdict:
+        groups = {name: rows[stayed] for name, rows in previous.groups.items()}
+        for id, column in previous.votes.columns.items():
+            verdict = verdict_of(column.among(stayed), run.study.consensus, groups)
+            if verdict != previous.items[id].verdict:
                 changed.append(id)
     return Attrition(
         stayed=int(stayed.sum()),

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from tholos.record.entries import Disagreement, FinalReport, Point, Report, RoundReport
 from tholos.record.run import Round, Run
 from tholos.results.amendments import at_its_limit
+from tholos.results.backing import Backers, backers_of, has_consensus, refiled
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.results.debate import EXHAUSTED, exhausted
-from tholos.results.turnout import has_fieldwork, missing_note
+from tholos.results.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
 from tholos.text.plain import count
 
 
@@ -23,17 +24,21 @@ class Section:
 class Outline:
     summary: str
     sections: list[Section]
-    answers: int
-    """How many answers the points could rest on."""
+    backers: Backers
+    """The answers that the points could rest on."""
     notes: list[str]
     """Facts about the run, from code."""
 
 
-def round_sections(report: RoundReport) -> list[Section]:
+def round_sections(report: RoundReport, backers: Backers) -> list[Section]:
+    report = refiled(report, backers)
     return _with_entries(
-        Section("Agreements", report.agreements),
-        Section("Disagreements", report.disagreements),
-        Section("Minority views", report.minority_views),
+        *_models_apart(
+            backers,
+            Section("Agreements", report.agreements),
+            Section("Disagreements", report.disagreements),
+            Section("Minority views", report.minority_views),
+        ),
         Section("Questions for the next round", report.questions, counts_support=False),
         *_leftovers(report),
     )
@@ -42,8 +47,9 @@ def round_sections(report: RoundReport) -> list[Section]:
 def round_outline(run: Run, round: Round) -> Outline | None:
     if round.report is None:
         return None
-    sections = round_sections(round.report)
-    return Outline(round.report.summary, sections, len(round.counted or []), _absences(run, round))
+    backers = backers_of(run, round)
+    notes = _who_counts(run, round) + _absences(run, round)
+    return Outline(round.report.summary, round_sections(round.report, backers), backers, notes)
 
 
 def conclusion(run: Run) -> Outline | None:
@@ -52,20 +58,22 @@ def conclusion(run: Run) -> Outline | None:
         return _of_a_debate(run)
     reported = [round for round in run.rounds if round.report]
     notes = [_ending(run, len(reported))]
+    notes += _who_counts(run, reported[-1]) if reported else []
     notes += [note for round in reported for note in _absences(run, round)]
     if run.final:
-        sections = _final_sections(run, run.final, reported)
-        return Outline(run.final.summary, sections, len(reported[-1].counted or []), notes)
+        backers = backers_of(run, reported[-1])
+        sections = _final_sections(run, run.final, reported, backers)
+        return Outline(run.final.summary, sections, backers, notes)
     if run.status != "finished":
         return None
     if not reported:
-        return Outline("The budget ran out before any round was complete.", [], 0, [])
+        return Outline("The budget ran out before any round was complete.", [], Backers(), [])
     last = round_outline(run, reported[-1])
     assert last
     unpaid = run.stop_reason == "budget"
     why = "A final report could not be paid for" if unpaid else "No statement was rated"
     notes.append(f"{why}, so this is round {len(reported)}'s{'' if unpaid else ' report'}.")
-    return Outline(last.summary, last.sections, last.answers, notes)
+    return Outline(last.summary, last.sections, last.backers, notes)
 
 
 def _of_a_debate(run: Run) -> Outline | None:
@@ -73,7 +81,9 @@ def _of_a_debate(run: Run) -> Outline | None:
     notes = [_ending(run, len(held)), *(note for round in held for note in _absences(run, round))]
     notes += [EXHAUSTED] * (exhausted(run) and run.stop_reason != "exhausted")
     if (report := run.final) is None:
-        unpaid = Outline("The budget ran out before the debate could be summed up.", [], 0, notes)
+        unpaid = Outline(
+            "The budget ran out before the debate could be summed up.", [], Backers(), notes
+        )
         return unpaid if run.status == "finished" else None
     sections = {
         "Each side's best case": report.cases + report.uncovered,
@@ -84,7 +94,7 @@ def _of_a_debate(run: Run) -> Outline | None:
         ],
     }
     titled = (Section(*section, counts_support=False) for section in sections.items())
-    return Outline(report.summary, _with_entries(*titled), 0, notes)
+    return Outline(report.summary, _with_entries(*titled), Backers(), notes)
 
 
 def outline_blocks(outline: Outline | None) -> list[Block]:
@@ -92,7 +102,7 @@ def outline_blocks(outline: Outline | None) -> list[Block]:
         return []
     blocks: list[Block] = [Paragraph(outline.summary, "lead")]
     for section in outline.sections:
-        entries = [_bullet(entry, section, outline.answers) for entry in section.entries]
+        entries = [_bullet(entry, section, outline.backers) for entry in section.entries]
         blocks += [Heading(section.title), Bullets(entries)]
     return [*blocks, Paragraph(" ".join(outline.notes), "note")] if outline.notes else blocks
 
@@ -103,16 +113,18 @@ def revisions(round: Round) -> tuple[int, int]:
     return sum(paired), len(paired)
 
 
-def _bullet(entry: Point | Disagreement, section: Section, answers: int) -> Bullet:
+def _bullet(entry: Point | Disagreement, section: Section, backers: Backers) -> Bullet:
     if isinstance(entry, Disagreement):
-        return Bullet(entry.text, children=[_bullet(s, section, answers) for s in entry.sides])
+        return Bullet(entry.text, children=[_bullet(s, section, backers) for s in entry.sides])
     if not entry.answers:
         return Bullet(entry.text)
-    support = f"{len(entry.answers)} of {answers}: " if section.counts_support else ""
+    support = f"{backers.support(entry)}: " if section.counts_support else ""
     return Bullet(f"{entry.text} ({support}{', '.join(entry.answers)})")
 
 
-def _final_sections(run: Run, report: FinalReport, rounds: list[Round]) -> list[Section]:
+def _final_sections(
+    run: Run, report: FinalReport, rounds: list[Round], backers: Backers
+) -> list[Section]:
     changes = list(report.changes)
     for round in rounds[1:]:
         revised, paired = revisions(round)
@@ -121,11 +133,29 @@ def _final_sections(run: Run, report: FinalReport, rounds: list[Round]) -> list[
         if paired or not has_fieldwork(run):
             changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
     return _with_entries(
-        Section("Recommendations", report.recommendations),
-        Section("Remaining dissent", report.dissent),
+        *_models_apart(
+            backers,
+            Section("Recommendations", report.recommendations),
+            Section("Remaining dissent", report.dissent),
+        ),
         Section("What changed", [Point(text=change, answers=[]) for change in changes]),
         *_leftovers(report),
     )
+
+
+def _models_apart(backers: Backers, *sections: Section) -> list[Section]:
+    """The sections without what no person holds, and then that."""
+    apart = [e for section in sections for e in section.entries if backers.only_models_hold(e)]
+    kept = [Section(s.title, [e for e in s.entries if e not in apart]) for s in sections]
+    return [*kept, Section("From the models alone", apart)]
+
+
+def _who_counts(run: Run, round: Round) -> list[str]:
+    notes = [PEOPLE_DECIDE] if run.people_decide(round) else []
+    voters, answered = electorate(run, round), len(backers_of(run, round).counted)
+    if voters and (response := voters.shortfall(answered)):
+        notes.append(f"Round {round.number} is short of the quorum: {response}.")
+    return notes
 
 
 def _leftovers(report: Report) -> list[Section]:
@@ -148,10 +178,19 @@ def _absences(run: Run, round: Round) -> list[str]:
     return [f"Missing from round {round.number}: {'; '.join(who)}."] if who else []
 
 
+def lost_its_consensus(run: Run) -> bool:
+    """Whether an open study stopped on a consensus that the people's answers do not make."""
+    if run.stop_reason != "consensus" or not (last := run.rounds[-1]).report:
+        return False
+    return run.people_decide(last) and not has_consensus(run, last)
+
+
 def _ending(run: Run, rounds: int) -> str:
     threshold = f"{run.study.consensus.share:g}%"
     people, debate = has_fieldwork(run), run.study.protocol == "debate"
     panel = "those who answered" if people else "the panel"
+    if run.rounds and run.people_decide(run.rounds[-1]):
+        panel = "the people who answered"
     why = {
         "consensus": f"on consensus: at least {threshold} of {panel} back a common point, and "
         "one side of every disagreement",
@@ -164,5 +203,7 @@ def _ending(run: Run, rounds: int) -> str:
         "budget": "because of its budget",
         None: "",
     }[run.stop_reason]
+    if lost_its_consensus(run):
+        why = "though the people had reached no consensus"
     noun = "debate" if debate else "study"
     return f"The {noun} stopped after {count(rounds, 'round')}{why and ', '}{why}."

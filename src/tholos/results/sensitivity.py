@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tholos.results.items import ItemResult, rows_by, verdict_of
+from tholos.results.items import ItemResult, verdict_of
 from tholos.results.rounds import Table, latest_results
 from tholos.stats.rules import Verdict
 from tholos.study.items import Item
@@ -26,13 +26,12 @@ class Flip(BaseModel):
 
 def sensitivity(consensus: Consensus, tables: dict[int, Table]) -> list[Flip]:
     flips = []
-    groups = {number: rows_by(table.sheet.seats, "group") for number, table in tables.items()}
     for id, (number, result) in latest_results(tables).items():
         if result.verdict is None:
             continue
-        column = tables[number].sheet.columns[id]
+        column, groups = tables[number].votes.columns[id], tables[number].groups
         others = {
-            change: verdict_of(column, consensus.model_copy(update=update), groups[number])
+            change: verdict_of(column, consensus.model_copy(update=update), groups)
             for change, update in _alternatives(consensus, column.item)
         }
         if _between_thirds(consensus, result):

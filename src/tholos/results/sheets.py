@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from tholos.study.items import Item
 AnswerStatus = Literal["answered", "unable", "missing", "failed"]
 STATUSES: Sequence[AnswerStatus] = ("answered", "unable", "missing", "failed")
 ANSWERED, UNABLE, MISSING, FAILED = range(4)
+Rows = NDArray[np.bool_]
 
 
 @dataclass
@@ -46,6 +48,13 @@ class Column:
             return Estimate(lower=lower, best=number, upper=upper)
         return int(number) if self.item.kind == "rating" and number.is_integer() else number
 
+    def among(self, rows: Rows) -> "Column":
+        """The values in some rows, without their texts."""
+        lower, upper, ranks = (
+            None if each is None else each[rows] for each in (self.lower, self.upper, self.ranks)
+        )
+        return Column(self.item, self.status[rows], self.values[rows], lower, upper, ranks)
+
     def all_values(self) -> list[Value]:
         """`value` for every row, which is too slow to call for each cell of a large survey."""
         if self.item.kind != "rating":
@@ -65,7 +74,14 @@ class Sheet:
     columns: dict[str, Column]
     """By item id, in the order asked."""
 
-    def responded(self) -> NDArray[np.bool_]:
+    def people(self) -> Rows:
+        return np.array([seat.kind == "human" for seat in self.seats], bool)
+
+    def among(self, rows: Rows) -> "Sheet":
+        columns = {id: column.among(rows) for id, column in self.columns.items()}
+        return Sheet(self.number, list(compress(self.seats, rows)), columns)
+
+    def responded(self) -> Rows:
         replied = [column.status <= UNABLE for column in self.columns.values()]
         return np.asarray(np.any(replied, axis=0))
 

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from tholos.record.run import Run
-from tholos.results.feedback import SMALLEST_GROUP, ItemFeedback, item_feedback
+from tholos.results.feedback import ItemFeedback, item_feedback
 from tholos.results.figures import given
 from tholos.results.items import Summary
 from tholos.results.rounds import table_of
 from tholos.study.items import Item
 
-MODELS = "Language models"
 _REASONS_A_SIDE, _OPEN_ANSWERS = 4, 30
 
 
@@ -22,6 +21,7 @@ class Reason(NamedTuple):
 class Shown(NamedTuple):
     item: Item
     """As it was asked then."""
+    withheld: bool
     parts: dict[str, Summary]
     own: str
     own_key: str
@@ -56,15 +56,6 @@ def shown_to(
         value = own.value if own else None
         said = "Unable to answer" if own and own.status == "unable" else given(value, item)
         text = own.text if own and own.text else ""
-        shown[item.id] = Shown(item, _parts(shared), said, str(value), text, reasons)
+        parts = shared.parts | {f"Group: {name}": each for name, each in shared.groups.items()}
+        shown[item.id] = Shown(item, shared.withheld, parts, said, str(value), text, reasons)
     return shown
-
-
-def _parts(feedback: ItemFeedback) -> dict[str, Summary]:
-    kinds, groups = feedback.summary.kinds, {f"Group: {n}": g for n, g in feedback.groups.items()}
-    if not kinds:
-        return {"The panel": feedback.summary, **groups}
-    # The people's figures less the groups' would give away a small remainder.
-    if 0 < abs(kinds["human"].n - sum(group.n for group in groups.values())) < SMALLEST_GROUP:
-        groups = {}
-    return {"People": kinds["human"], MODELS: kinds["model"], **groups}

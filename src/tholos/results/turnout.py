@@ -8,6 +8,8 @@ from tholos.record.run import Round, Run
 from tholos.results.response import has_finished
 from tholos.text.plain import count
 
+PEOPLE_DECIDE = "Only the people's answers count. The models' figures stand beside them."
+
 
 class Turnout(NamedTuple):
     """People only, by id."""
@@ -36,7 +38,7 @@ def headcount(run: Run) -> str:
 def turnout(run: Run, round: Round) -> Turnout:
     number, fieldwork = round.number, run.fieldwork
     found = Turnout([], [], [], [], [])
-    for id in (seat.id for seat in run.panel if seat.kind == "human"):
+    for id in (seat.id for seat in run.panel_of(round) if seat.kind == "human"):
         left_in = fieldwork.left_in.get(id, number + 1)
         if left_in < number or (left_in == number and id not in fieldwork.left_midway):
             continue
@@ -57,6 +59,27 @@ def asked(run: Run, round: Round) -> int:
     if not has_fieldwork(run):
         return len(round.speakers or run.panel_of(round))
     return len(run.study.model_seats()) + len(turnout(run, round).invited)
+
+
+class Electorate(NamedTuple):
+    """Those whose answers could count in a round with people."""
+
+    invited: int
+    quorum: int
+
+    def shortfall(self, answered: int) -> str | None:
+        """The response in words, if it is under the quorum."""
+        return f"{answered:,} of {self.invited:,} answered" if answered < self.quorum else None
+
+
+def electorate(run: Run, round: Round) -> Electorate | None:
+    """None unless people were invited to this round."""
+    if round.imported or not (people := len(turnout(run, round).invited)):
+        return None
+    # A fork's own study has no people, so a round that it kept goes by its parent's.
+    study = run.study if run.study.has_people else run.declared
+    personas = len(study.model_seats()) if study.count_models else 0
+    return Electorate(people + personas, study.quorum_among(people))
 
 
 def shown_in(run: Run, round: Round) -> list[Seat]:

@@ -256,8 +256,16 @@ class Study(Declared):
 
     @property
     def answers_needed(self) -> int:
-        """People come and go, so a round with people needs only what the study asks for."""
-        return self.quorum or (1 if self.has_people else self.size // 2 + 1)
+        """The quorum of a panel of personas. With people, it depends on who is invited."""
+        return self.quorum or self.size // 2 + 1
+
+    def quorum_among(self, invited: int) -> int:
+        """The quorum of a round to which this many people are invited."""
+        personas = len(self.model_seats())
+        counted = personas if self.count_models else 0
+        if self.quorum:  # It may be more than the people alone could ever make up.
+            return min(self.quorum, self.size - personas + counted)
+        return (invited + counted) // 2 + 1
 
     def seat_model(self, seat: int) -> ModelRef:
         own = ModelChoice() if isinstance(self.panel, int) else self.panel[seat]

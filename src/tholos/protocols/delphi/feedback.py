@@ -3,7 +3,8 @@
 from tholos.protocols.fitting import fit
 from tholos.record.entries import Disagreement, Point, Question, RoundReport
 from tholos.record.run import Round, Run
-from tholos.results.anonymous import report_as_shown
+from tholos.results.anonymous import backers_as_shown, report_as_shown
+from tholos.results.backing import Backers
 from tholos.results.sections import Section, round_sections
 from tholos.text.plain import clip
 
@@ -27,16 +28,16 @@ def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
     if not run.study.shows_statistics:
         return "\n".join(fit(_reasons(run, round, report), tokens))
 
-    total = len(round.counted or [])
+    backers = backers_as_shown(run, round)
     lines = [report.summary]
-    for section in round_sections(report):
+    for section in round_sections(report, backers):
         lines.append(f"{section.title}:")
         for entry in section.entries:
             if isinstance(entry, Disagreement):
                 lines.append(f"- {entry.text}")
-                lines += [f"  - {_point(side, section, total)}" for side in entry.sides]
+                lines += [f"  - {_point(side, section, backers)}" for side in entry.sides]
             else:
-                lines.append(f"- {_point(entry, section, total)}")
+                lines.append(f"- {_point(entry, section, backers)}")
     return "\n".join(fit(lines, tokens))
 
 
@@ -75,6 +76,6 @@ def _reasons(run: Run, round: Round, report: RoundReport) -> list[str]:
     return ["Views given:", *views, *(["Questions:", *questions] if questions else [])]
 
 
-def _point(point: Point, section: Section, total: int) -> str:
-    support = f"({len(point.answers)} of {total}) " if section.counts_support else ""
+def _point(point: Point, section: Section, backers: Backers) -> str:
+    support = f"({backers.support(point)}) " if section.counts_support else ""
     return support + point.text

@@ -19,6 +19,7 @@ from tholos.record.events import Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Step
 from tholos.results.anonymous import anonymous
+from tholos.results.backing import backers_of
 from tholos.study.schema import Study
 from tholos.text.plain import count, one_line
 
@@ -31,6 +32,10 @@ _LEAST_ROOM = 150
 _ON_QUOTES = (
     f"Code has checked the answers' quotes against the evidence. Only those marked {VERIFIED} "
     "are in it: present no other as a source's words."
+)
+_ON_MODELS = (
+    "People sit on this panel, and only their answers count. Entries marked (model) come from "
+    "language models. Cite them too, but base the summary on the people's answers alone."
 )
 
 
@@ -120,7 +125,8 @@ def reading_prompt(
 ) -> Prompt:
     study = run.study
     profile = run.profile(study.facilitator_model)
-    listing = "\n".join(map(_line, sources))
+    advice = backers_of(run, round).beside
+    listing = "\n".join(_line(source, advice) for source in sources)
     messages = [
         Message("system", _system(study, profile)),
         Message("user", render(study, profile, name, round=round.number, answers=listing, **more)),
@@ -137,15 +143,19 @@ def reading_prompt(
 
 def _system(study: Study, profile: Profile) -> str:
     text = render(study, profile, "facilitator")
+    if study.has_people and study.model_seats() and not study.count_models:
+        text += f"\n\n{_ON_MODELS}"
     return f"{text}\n\n{_ON_QUOTES}" if study.all_evidence() or study.search else text
 
 
-def _line(source: Source) -> str:
+def _line(source: Source, advice: frozenset[str]) -> str:
     weight = (
         ""
         if source.answers == [source.label] or source.label[0] == "S"
         else f"({count(len(source.answers), 'answer')}) "
     )
+    if source.label[0] != "S" and advice.issuperset(source.answers):
+        weight += "(model) "
     return f"[{source.label}] {weight}{source.text}"
 
 

@@ -15,6 +15,7 @@ from tholos.models.replies import BadReply, Text, parse, schema_of
 from tholos.protocols import materials, stance
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.seats import Member, awaited
+from tholos.protocols.orders import Orders
 from tholos.protocols.templates import answer_words
 from tholos.record.entries import Idea, Key
 from tholos.record.events import Answered, Drafted, Event
@@ -37,8 +38,9 @@ def ask(run: Run, round: Round) -> list[Step]:
     ideas, heats = {idea.id: idea for idea in listed_in(run, CLARIFYING)}, parts.done(run, "heat")
     described = {id: _described(idea) for id, idea in ideas.items()}
     steps: list[Step] = []
+    orders, rows = Orders(run), {seat.id: row for row, seat in enumerate(run.panel)}
     for member in awaited(run, round):
-        order = run.random("ballot", member.seat.id).sample(list(ideas), len(ideas))
+        order = orders.of(rows[member.seat.id], list(ideas), "ballot")
         if member.profile.guided:
             steps += _by_odds(member, ideas, order)
         else:

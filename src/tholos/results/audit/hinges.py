@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from tholos.record.run import Run
 from tholos.results.figures import label
-from tholos.results.items import item_result, rows_by
+from tholos.results.items import item_result
 from tholos.results.rounds import Table, latest_results
 from tholos.results.sheets import MISSING, UNABLE, Column
 
@@ -29,22 +29,22 @@ def hinges(run: Run, tables: dict[int, Table]) -> list[Hinge]:
         return _lone_points(run)
     found = []
     for id, (number, result) in latest_results(tables).items():
-        sheet = tables[number].sheet
-        column, groups = sheet.columns[id], rows_by(sheet.seats, "group")
+        sheet, consensus = tables[number].votes, run.study.consensus
+        column, groups = sheet.columns[id], tables[number].groups if consensus.every_group else {}
         if not result.verdict_text or result.n < _FEWEST:
             continue
         # Those of one group who gave the same answer are alike to any rule.
         alike: dict[tuple[str, str | None], list[int]] = {}
         for row in np.flatnonzero(column.status <= UNABLE).tolist():
             alike.setdefault((str(column.values[row]), sheet.seats[row].group), []).append(row)
+        with_all = item_result(column, consensus, groups).verdict_text
         decisive: dict[str, list[int]] = {}
         for rows in alike.values():
             status = column.status.copy()
             status[rows[0]] = MISSING
             less = Column(column.item, status, column.values)
-            heeded = groups if run.study.consensus.every_group else {}
-            verdict = item_result(less, run.study.consensus, heeded, {}).verdict_text
-            if verdict and verdict != result.verdict_text:
+            verdict = item_result(less, consensus, groups).verdict_text
+            if verdict and verdict != with_all:
                 decisive.setdefault(verdict, []).extend(rows)
         for verdict, rows in decisive.items():
             seats = [sheet.seats[row] for row in sorted(rows)]

@@ -127,8 +127,9 @@ def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
 
 
 def same_outcome(kind: Kind, one: Pool, other: Pool) -> bool:
-    if kind in ("rating", "choice"):  # a choice's verdict names its option
-        return one.verdict_text == other.verdict_text
+    if kind in ("rating", "choice"):
+        same_option = one.verdict != "in" or one.leading == other.leading
+        return one.verdict == other.verdict and same_option
     if one.median is None or other.median is None:
         return one.median == other.median
     larger = max(abs(one.median), abs(other.median))

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tholos.record.entries import Seat
 from tholos.record.forks import Readings, Trial, TrialKind
 from tholos.record.run import Round, Run
-from tholos.results.items import ItemResult, item_result, rows_by
+from tholos.results.items import ItemResult, groups_of, item_result
 from tholos.results.lineage import models_in
 from tholos.results.placebo import MEASURED, majority
 from tholos.results.sheets import ANSWERED, UNABLE, Column, sheet_of
@@ -100,4 +100,4 @@ def pooled(run: Run, item: Item, askings: Iterable[Readings]) -> ItemResult:
     seats: Sequence[Seat] = [run.seats[id] for id, _ in given]
     status = np.array([UNABLE if value is None else ANSWERED for _, value in given], np.int8)
     column = Column(item, status, np.array([value for _, value in given], np.float64))
-    return item_result(column, run.study.consensus, rows_by(list(seats), "group"), {})
+    return item_result(column, run.study.consensus, groups_of(seats))

@@ -83,7 +83,7 @@ def _ask(
         study.propose
         and not profile.guided
         and round.number < study.rounds.most
-        and round.items[-1] in items.values()
+        and any(item.id == round.items[-1].id for item in items.values())
         and not round.given(run.panel[row].id, PROPOSAL)
     )
     key = replace(briefing.key(row, batch[0][0]), part=f"to {batch[-1][0].id}")

@@ -7,6 +7,7 @@ import numpy as np
 
 from tholos.evidence.passages import Passage
 from tholos.protocols.grounding import cite, retold
+from tholos.protocols.orders import Orders
 from tholos.record.entries import Answer, Estimate, Key, Seat, Value
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run
@@ -36,9 +37,19 @@ class Briefing:
     def __init__(self, run: Run, round: Round, previous: Table | None) -> None:
         self.run, self.round, self._previous = run, round, previous
         self._ids = run.answer_ids(round.number)
+        self._orders = Orders(run)
         self._shared: dict[str, ItemFeedback] = {}
         # A fork's panel may not be that of the round before.
         self._rows = {s.id: row for row, s in enumerate(previous.sheet.seats)} if previous else {}
+
+    def items_for(self, row: int) -> list[Item]:
+        """The round's items, and each one's options, in this seat's own order."""
+        items = self._orders.of(row, self.round.items, "items")
+        return [self._with_own_options(row, item) if item.options else item for item in items]
+
+    def _with_own_options(self, row: int, item: Item) -> Item:
+        options = self._orders.of(row, item.options, "options", item.id)
+        return item.model_copy(update={"options": options})
 
     def feedback(self, row: int, item: Item, *, brief: bool) -> Feedback:
         if self._previous is None or item.id not in self._previous.items:
@@ -48,8 +59,8 @@ class Briefing:
         shared, own = self._shared[item.id], self._last_answer(self.run.panel[row], item)
         sheet, then = self._previous.sheet, self._rows.get(self.run.panel[row].id, -1)
         lines = []
-        if shared.summary.text != item.text:
-            lines.append(f"It was reworded from: {one_line(shared.summary.text)}")
+        if shared.item.text != item.text:
+            lines.append(f"It was reworded from: {one_line(shared.item.text)}")
         if own:
             value = _value(own.value) if own.status == "answered" else "unable to score"
             said = [value, retold(own.text or "", own.citations)]
@@ -57,7 +68,7 @@ class Briefing:
         if self.run.trial == "placebo":
             lines += self._placebo(sheet, item, then) if own and own.status == "answered" else []
         elif item.kind != "open" and self.run.study.shows_statistics:
-            lines.append(f"The panel: {_figures(item, shared.summary)}")
+            lines += [f"{name}: {_figures(item, part)}" for name, part in shared.parts.items()]
             groups = list(shared.groups.items())[: 0 if brief else _MOST_GROUPS]
             lines += [f"Group {name}: {_figures(item, group)}" for name, group in groups]
         per_side = 1 if brief else max(1, _MOST_REASONS // max(len(shared.sides), 1))

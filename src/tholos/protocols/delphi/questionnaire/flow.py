@@ -12,9 +12,9 @@ from tholos.record.events import RoundOpened, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
 from tholos.results.items import ItemResult
+from tholos.results.response import quorum
 from tholos.results.rounds import Table, table_of
 from tholos.study.items import Item
-from tholos.study.schema import Study
 
 
 def questionnaire_steps(run: Run) -> list[Step]:
@@ -41,7 +41,7 @@ def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
         seat = run.panel[row]
         pending: list[Item] = [
             item
-            for item in round.items
+            for item in briefing.items_for(row)
             if not round.given(seat.id, item.id) and briefing.key(row, item) not in run.failures
         ]
         guided = run.profile(run.study.seat_model(row)).guided
@@ -58,19 +58,20 @@ def _stop_reason(run: Run, round: Round, table: Table) -> StopReason | None:
     judged = [result for result in results if result.kind != "open"]
     unsettled = [result for result in judged if not result.settled]
     by_rule = least < most and round.number >= least
+    needed = quorum(run, round.number)
     nothing_left = study.retire and len(judged) == len(results)
     if judged and not unsettled and (by_rule or nothing_left):
         return "consensus"
-    if by_rule and unsettled and all(_is_stable(result, study) for result in unsettled):
+    if by_rule and unsettled and all(_is_stable(result, needed) for result in unsettled):
         return "stable_disagreement"
     if round.number >= most:
         return "round_limit"
     return None if can_afford_another(run, round) else "budget"
 
 
-def _is_stable(result: ItemResult, study: Study) -> bool:
+def _is_stable(result: ItemResult, needed: int) -> bool:
     """An item that few were able to score is no disagreement, however still it stands."""
     change = result.stability
-    if change is None or change.paired < max(study.answers_needed, 2):
+    if change is None or change.paired < max(needed, 2):
         return False
     return 1 - change.unchanged < STABLE_UNDER

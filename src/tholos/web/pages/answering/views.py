@@ -11,11 +11,12 @@ from tholos.api.answering import Outcome, revision
 from tholos.api.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
 from tholos.errors import InputError
 from tholos.record.run import Round, Run
-from tholos.results.anonymous import report_as_shown
-from tholos.results.feedback import ItemFeedback
+from tholos.results.anonymous import backers_as_shown, report_as_shown
+from tholos.results.feedback import MODELS, ItemFeedback
 from tholos.results.figures import given, median_and_quartiles, number
 from tholos.results.sections import round_sections
-from tholos.results.shown import MODELS, shown_to
+from tholos.results.shown import shown_to
+from tholos.results.small_groups import TOO_FEW
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.study.items import Item
@@ -29,6 +30,7 @@ _TOOLS = {
     "models_label": MODELS,
     "most_characters": MOST_CHARACTERS,
     "number": number,
+    "too_few": TOO_FEW,
 }
 
 
@@ -84,12 +86,13 @@ def form_view(
 
 def _report(run: Run, round: Round, panelist: str) -> dict[str, Any]:
     report, own = report_as_shown(run, round), round.given(panelist)
-    answers = round.counted or []
+    answers, backers = round.counted or [], backers_as_shown(run, round)
     return {
         "summary": report.summary,
-        "sections": round_sections(report),
-        "answers": len(answers),
+        "sections": round_sections(report, backers),
+        "support": backers.support,
         "by_models": {each.id for each in answers if run.seats[each.panelist].kind == "model"},
+        "models_count": run.study.count_models,
         "own": own.text if own else "",
     }
 

@@ -112,6 +112,7 @@ def _collecting(site: Site, run: Run, round: Round) -> dict[str, Any]:
         "models": len(models),
         "models_done": sum(map(round.responded, models)),
         "closing": run.fieldwork.closing_of(round.number),
+        "quorum": response.quorum(run, round.number),
         "overdue": fieldwork.is_overdue(run, round),
     }
 

@@ -1,0 +1,28 @@
+"""Give each persona its own order of a list, since models favour what comes first.
+
+The orders are turns of one shuffle, so that every entry comes early as often as late. With plain
+shuffles, three of four seats would often see the same one of two options first.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from tholos.record.run import Run
+
+Entry = TypeVar("Entry")
+
+
+class Orders:
+    def __init__(self, run: Run) -> None:
+        rows = run.study.model_seats()
+        # Models are dealt to seats in turn, and no order should go with one model.
+        run.random("orders").shuffle(rows)
+        self._run, self._places = run, {row: place for place, row in enumerate(rows)}
+
+    def of(self, row: int, entries: Sequence[Entry], *purpose: str) -> list[Entry]:
+        """For the seat in this `row` of the panel."""
+        turns = min(len(self._places), len(entries))
+        shuffle, turn = divmod(self._places[row], turns)
+        order = self._run.random("order", *purpose, shuffle).sample(entries, len(entries))
+        start = turn * len(entries) // turns
+        return order[start:] + order[:start]

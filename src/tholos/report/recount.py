@@ -1,0 +1,51 @@
+"""Where a verdict differs from the one that release 0.1.0 gave, in which personas counted."""
+
+from tholos.record.run import Round, Run
+from tholos.results.audit.pools import pool
+from tholos.results.figures import label
+from tholos.results.items import ItemResult, groups_of, item_result
+from tholos.results.rounds import table_of
+from tholos.results.sections import lost_its_consensus
+from tholos.results.sheets import ANSWERED
+
+_WHY = "This study was held when models counted as people do. Here only the people count"
+
+
+def recount(run: Run) -> list[str]:
+    rounds = [round for round in run.rounds if _counted_models(run, round)]
+    if not rounds:
+        return []
+    changes = [change for round in rounds if round.items for change in _changes(run, round)]
+    if run.rounds[-1] in rounds and lost_its_consensus(run):
+        changes.append("Verdict changed: the consensus that it stopped on rested on the models.")
+    return [f"{_WHY}, and {'these are corrected' if changes else 'no verdict changed'}.", *changes]
+
+
+def _counted_models(run: Run, round: Round) -> bool:
+    collected = run.fieldwork.collected.get(round.number)
+    return collected is not None and collected.quorum is None and run.people_decide(round)
+
+
+def _changes(run: Run, round: Round) -> list[str]:
+    table, changes = table_of(run, round), []
+    groups = groups_of(table.sheet.seats)
+    for id, now in table.items.items():
+        column = table.sheet.columns[id]
+        # That release also passed over a group that gave no answer.
+        heard = {n: rows for n, rows in groups.items() if (column.status[rows] == ANSWERED).any()}
+        then = item_result(column, run.study.consensus, heard)
+        if _outcome(then) != _outcome(now):
+            changes.append(
+                f"Verdict changed in round {round.number}: “{label(now)}” was {_in_words(then)} "
+                f"with the models, and is {_in_words(now)}."
+            )
+    return changes
+
+
+def _outcome(result: ItemResult) -> tuple[object, ...]:
+    option = pool(result).leading if result.verdict == "in" else None
+    return result.verdict, result.settled, option
+
+
+def _in_words(result: ItemResult) -> str:
+    return result.verdict_text or ("settled" if result.settled else "not settled")
