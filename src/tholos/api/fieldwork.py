@@ -43,7 +43,7 @@ def close_round(mirror: Mirror, number: int) -> None:
             return
         fewest = quorum(run, number) if run.study.quorum else 1
         if not (events := collected(run, connection, round, "owner", fewest=fewest)):
-            who = count(fewest, "panelist" if run.study.count_models else "person")
+            who = count(fewest, "person" if run.people_decide(round) else "panelist")
             raise InputError(
                 f"Round {number} needs answers from {who} "
                 "before it can close. Wait for them, or send a reminder."
