@@ -1,0 +1,68 @@
+"""Silent and small groups, and quantities that are years."""
+
+import pytest
+
+import tholos
+from tests.report.questionnaires import imported
+from tests.report.test_reports import Page
+from tholos.report.feedback import write_feedback
+from tholos.store.log import load_named
+
+CLINICIANS_AND_PATIENTS = dict(enumerate(["Clinician"] * 3 + ["Patient"] * 3))
+EVERY_GROUP = {"groups": CLINICIANS_AND_PATIENTS, "consensus": {"every_group": True}}
+
+
+def test_a_silent_group_leaves_an_item_undecided_and_is_named():
+    round = {"pain": dict.fromkeys(range(6), 8), "motion": dict.fromkeys(range(3), 8)}
+    result = tholos.show(imported([round], **EVERY_GROUP))
+    assert [item.verdict for item in result.rounds[0].items] == ["in", "undecided"]
+    assert "The group Patient gave no answer to “Outcome motion" in result.final_report
+
+
+def test_so_does_a_group_that_is_missing_from_a_rounds_file():
+    rounds = [{"pain": dict.fromkeys(range(people), 8)} for people in (6, 3)]
+    result = tholos.show(imported(rounds, **EVERY_GROUP))
+    assert [round.items[0].verdict for round in result.rounds] == ["in", "undecided"]
+
+
+def test_a_report_pools_a_small_group_so_that_the_total_does_not_give_it_away():
+    groups = dict(enumerate(["Patient"] * 4 + ["Clinician"] * 3 + ["Funder"]))
+    id = imported([{"pain": dict(enumerate([9, 9, 9, 9, 7, 7, 7, 2]))}], groups=groups)
+    report = " ".join(tholos.write_report(id, "report.md").read_text().split())
+    assert "Funder" not in report
+    assert "| Item | Patient | Others, pooled |" in report
+    assert "| 100%, median 9 (n = 4) | 75%, median 7 (n = 4) |" in report
+    assert tholos.show(id).rounds[0].items[0].groups["Funder"].median == 2
+
+
+def test_a_report_gives_no_mean_of_one_who_left():
+    id = imported([{"pain": {0: 9, 1: 9, 2: 9, 3: 2}}, {"pain": {0: 9, 1: 9, 2: 9}}])
+    report = tholos.write_report(id, "report.md").read_text()
+    assert "1 of the 4 who answered" in report and "Their mean rating" not in report
+
+
+@pytest.mark.parametrize("others", [{}, {"work": {0: 1, 1: 5, 2: 9}}])
+def test_a_sheet_shows_nothing_of_an_item_that_two_answered(others):
+    id = imported([{"pain": {0: 9, 1: 8}, **others}], texts={"pain": {1: "A secret."}})
+    text = Page(write_feedback(load_named(id), "out", {})[0].read_text()).text
+    assert "Too few people answered" in text and "Your answer: 9" in text
+    assert not any(each in text for each in ("secret", "8.5", "100% rated", "1 reached consensus"))
+
+
+@pytest.mark.parametrize(
+    ("item", "values", "settled"),
+    [
+        ({"text": "Year when the last diesel bus retires"}, [2030, 2035, 2080, 2100], False),
+        ({"text": "Year when the number of cyclists doubles"}, [2030, 2035, 2080, 2100], False),
+        ({"text": "Der letzte Dieselbus"}, [2030, 2035, 2080, 2100], False),
+        ({"text": "The last bus", "unit": "year"}, [2030, 2035, 2080, 2100], False),
+        ({"text": "Year when the new bridge opens"}, [2031, 2031, 2031, 2032], True),
+        ({"text": "Cyclists on the bridge each day"}, [2030, 2035, 2080, 2100], True),
+        ({"text": "Cyclists", "unit": "trips per year"}, [2030, 2035, 2080, 2100], True),
+    ],
+)
+def test_years_are_settled_by_how_many_lie_between_them(item, values, settled):
+    items = [{"id": "q", "kind": "quantity", **item}]
+    result = tholos.show(imported([{"q": dict(enumerate(values))}], items=items))
+    assert result.rounds[0].items[0].settled == settled
+    assert "2,0" not in result.final_report
