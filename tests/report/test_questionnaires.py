@@ -72,7 +72,7 @@ def test_an_imported_study_has_what_a_reviewer_asks_for(suffix):
         "8 (100%) in round 1 and 6 (75%) in round 2",
         "2 of the 8 who answered in round 1 did not answer again (25%)",
         "1 item retired as settled",
-        "Groups differ in their verdict on 1 of 3 items",
+        "Groups differ in their verdict on 1 of 2 items",
         "a threshold of 65%",
         "Wilcoxon p",
         "It keeps me awake.",

@@ -155,8 +155,8 @@ def test_groups_are_described_and_may_be_required():
 
 
 @pytest.mark.parametrize("rule", ["comet", "rand"])
-@pytest.mark.parametrize(("lone", "verdict"), [(8, "in"), (5, "undecided"), (UNABLE, "in")])
-def test_a_group_of_one_is_heard_and_a_silent_group_is_not(rule, lone, verdict):
+@pytest.mark.parametrize(("lone", "verdict"), [(8, "in"), (5, "undecided"), (UNABLE, "undecided")])
+def test_a_group_of_one_is_heard_and_a_silent_group_blocks_a_verdict(rule, lone, verdict):
     table = last(imported(1, {"a": [9] * 5 + [lone]}), groups="aaaaab", every_group=True, rule=rule)
     assert table.items["a"].verdict == verdict
 
@@ -176,11 +176,11 @@ def test_people_and_models_apart_with_p_values_for_people_only():
     assert {kind: own.median for kind, own in item.kinds.items()} == {"human": 4, "model": 9}
     people = stats.friedmanchisquare(*(cells[:3] for cells in second.values()))
     assert w.kinds["human"].p == approx(people.pvalue)
-    assert (w.raters, w.p, w.chi_square) == (6, None, None)
+    assert (w.raters, w.p) == (3, approx(people.pvalue))
     assert (w.kinds["model"].w, w.kinds["model"].p) == (1, None)
     change = item.stability
     assert change.kinds["human"].p == approx(stats.wilcoxon([1, 2, 3], method="approx").pvalue)
-    assert (change.paired, change.p, change.kinds["model"].p) == (6, None, None)
+    assert (change.paired, change.p, change.kinds["model"].p) == (3, change.kinds["human"].p, None)
 
 
 def test_w_skips_an_unrated_item_and_needs_one_scale():

@@ -29,7 +29,7 @@ def report_parts(report: RoundReport) -> Iterator[tuple[str, str]]:
 
 
 def report_as_shown(run: Run, round: Round) -> RoundReport:
-    report = _as_edited(run, round)
+    report = as_edited(run, round)
     withheld = _withheld(run, round)
     return _without(report, withheld) if withheld else report
 
@@ -56,7 +56,7 @@ def _without(report: RoundReport, answers: set[str]) -> RoundReport:
     return report.model_copy(update={**lists, "questions": [], "summary": TOO_FEW})
 
 
-def _as_edited(run: Run, round: Round) -> RoundReport:
+def as_edited(run: Run, round: Round) -> RoundReport:
     assert round.report
     rewritten = run.fieldwork.plan_of(round.number + 1).rewritten
     if not rewritten and all(text for _, text in report_parts(round.report)):

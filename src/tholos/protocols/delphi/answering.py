@@ -25,6 +25,7 @@ from tholos.record.entries import Answer, Key, Seat
 from tholos.record.events import Answered, Event
 from tholos.record.run import Run
 from tholos.record.steps import Ask
+from tholos.results.anonymous import report_as_shown
 from tholos.study.items import QUESTION
 from tholos.text.plain import clip, fingerprint
 
@@ -88,7 +89,8 @@ def ask_panelist(run: Run, number: int, index: int, answer_id: str) -> Ask:
 def _queries(run: Run, seat: Seat, number: int) -> list[str]:
     """What the user's notes, the panelist's own view and the facilitator's questions are about."""
     question = clip(run.study.question, _QUESTION_CHARACTERS)
-    report = run.rounds[number - 2].report if number > 1 and run.study.shows_reasons else None
+    last = run.rounds[number - 2] if number > 1 and run.study.shows_reasons else None
+    report = report_as_shown(run, last) if last and last.report else None
     return [
         *(note.text for note in run.notes_for(number)[-1:]),
         f"{question} {' '.join(seat.beliefs) or seat.background}",
