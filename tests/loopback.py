@@ -29,6 +29,8 @@ class Reply:
     delay: float = 0.0
     cut_connection: bool = False
     body: dict | None = None
+    hidden_tokens: int = 0
+    """Reasoning that is counted in the total alone."""
     hold: threading.Event | None = None
     """A stream stops half way until this is set."""
     streams: bool = True
@@ -302,6 +304,6 @@ def _success(call, reply):
         "usage": {
             "prompt_tokens": read,
             "completion_tokens": written,
-            "total_tokens": read + written,
+            "total_tokens": read + written + reply.hidden_tokens,
         },
     }

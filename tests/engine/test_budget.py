@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
 import tholos
 from tests.conftest import PANEL, QUESTION
+from tests.loopback import Loopback, Reply
+from tests.web.serving import serving
 
 
-@pytest.mark.parametrize("budget", [10, 1500, 4000, 12_000])
+@pytest.mark.parametrize("budget", [1500, 4000, 12_000])
 def test_a_token_budget_is_never_passed_and_can_be_raised(delphi, server, budget):
     server.words = 150
     result = delphi(rounds=4, max_tokens=budget)
@@ -67,3 +71,67 @@ def test_an_estimate_calls_nothing_and_is_near_the_truth(delphi, server, panel):
 
 def test_an_estimate_needs_no_key():
     assert tholos.estimate(QUESTION, model="anthropic:claude-haiku-4-5").cost > 0
+
+
+@pytest.mark.parametrize("protocol", ["delphi", "debate", "nominal"])
+@pytest.mark.parametrize("panel", [PANEL, 4])
+def test_a_budget_that_buys_nothing_is_refused_with_one_that_will_do(
+    study_file, server, protocol, panel
+):
+    server.words = 150
+    options = {"protocol": protocol, "panel": panel, "progress": False}
+    with pytest.raises(tholos.InputError, match="too small") as refused:
+        tholos.run(study_file, max_tokens=100, **options)
+    assert (server.calls, tholos.list_runs()) == ([], [])
+
+    least = int(re.search(r"--max-tokens (\d+)", str(refused.value))[1])
+    first = tholos.run(study_file, max_tokens=least, **options).rounds[0]
+    assert {answer.status for answer in first.answers} == {"answered"}
+    assert first.report or protocol == "debate"
+
+
+def test_a_forks_budget_and_a_cost_budget_are_checked_too(delphi, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    delphi(model="openai:gpt-4o", base_url=None)
+    with pytest.raises(tholos.InputError, match=r"--max-cost 0\.0\d+"):
+        tholos.fork("last", 2, max_cost=0.0001)
+    assert len(tholos.list_runs()) == 1
+
+
+def test_reasoning_that_only_the_total_shows_is_counted(delphi, server):
+    server.script = lambda call: Reply(hidden_tokens=3000)
+    usage = delphi(rounds=5, max_tokens=12_000).usage
+    assert 3000 * len(server.calls) < usage.input_tokens + usage.output_tokens <= 12_000
+
+
+def test_reasoning_is_counted_in_a_stream_too(server):
+    server.latency, server.script = 0.1, lambda call: Reply(hidden_tokens=3000)
+    with serving("fake", server.url) as app:
+        usage = app.stopped(app.start(protocol="debate"))["usage"]
+    assert any(call.streamed for call in server.calls)
+    assert usage["output_tokens"] > 3000 * len(server.calls)
+
+
+def test_a_call_that_may_have_been_billed_counts_for_what_it_set_aside(delphi, server, logged):
+    server.script = lambda call: {1: Reply(delay=2), 2: Reply(cut_connection=True)}.get(call.number)
+    delphi(timeout=1, rounds=1)
+    lost = [call for call in logged("called") if call["error"]]
+    assert len(lost) == 2
+    for call in lost:
+        assert call["input_tokens"] > 50
+        assert call["output_tokens"] == server.calls[0].body["max_tokens"]
+
+
+def test_a_call_that_never_left_costs_nothing(delphi, server):
+    with Loopback() as gone:
+        pass
+    with pytest.raises(tholos.RunFailed) as failed:
+        delphi(base_url=gone.url)
+    assert failed.value.result.usage.input_tokens == 0
+
+
+def test_an_answer_in_two_scripts_fits_the_facilitators_window(delphi, server):
+    mixed = "园" * 5000 + "a" * 4990
+    server.script = lambda call: mixed + "." if call.purpose == "answer" else None
+    assert delphi(rounds=1, context_window=4096, quorum=1).status == "finished"

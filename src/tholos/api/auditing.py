@@ -5,10 +5,11 @@ from typing import Any, TypedDict, Unpack
 
 from tholos.api import running
 from tholos.api.forking import branch
-from tholos.api.outputs import check_report_name
+from tholos.api.outputs import check_not_input, check_report_name
 from tholos.api.steering import why_not_build_on
 from tholos.api.studies import amend
 from tholos.api.trials import Planned, answered_calls, departure, likely_costs, planned_trials
+from tholos.api.trust import settle_trust
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
@@ -21,6 +22,7 @@ from tholos.results.audit.whole import Audit, audit_of, spent_on
 from tholos.results.usage import Usage, usage_line, usage_of
 from tholos.store import log
 from tholos.store.database import open_database
+from tholos.store.trust import holds_own_files
 from tholos.study.schema import Study
 
 
@@ -51,6 +53,11 @@ def audit(
     check_auditable(state, options)
     estimate, shown = estimate_left(state), Progress(progress)
     if not dry_run:
+        check_not_input(output, state)
+        if planned_trials(state):
+            study, remedy = _terms(state.study, options), f"run: tholos resume {state.id} --trust"
+            files = ["its evidence"] if holds_own_files(state, study) else []
+            settle_trust([study], options, files=files, remedy=remedy)
         hold_trials(state, options, lambda trial: _advance(trial, shown))
         state = log.load_named(state.id)
     found = audit_of(state)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tholos.api.outputs import check_report_name, check_suffix, default_report_path
+from tholos.api.outputs import check_not_input, check_report_name, check_suffix, default_report_path
+from tholos.api.trust import settle_trust
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
 from tholos.record.events import Amended, Event
@@ -16,6 +17,7 @@ from tholos.results.screened import screened_records, screened_table
 from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
+from tholos.store.portable import portable
 from tholos.store.sweeps import names_a_sweep
 from tholos.study.schema import Panelist, Study
 
@@ -42,13 +44,13 @@ def export(run: str, output: PathLike) -> Path:
         return write_sweep_table(sweep_result(run), output)
     path = Path(output).expanduser()
     check_suffix(path, [".jsonl", ".csv", ".xlsx", ".ris"])
-    with open_database() as database:
-        id = log.find(database, run)
-        if path.suffix.lower() == ".jsonl":
-            archive.write_log(database, id, path)
-            return path
-        state = log.load(database, id)
-    write_tables(state, path)
+    state = log.load_named(run)
+    check_not_input(path, state)
+    if path.suffix.lower() == ".jsonl":
+        with open_database() as database:
+            archive.write_log(database, state.id, path)
+    else:
+        write_tables(state, path)
     return path
 
 
@@ -67,8 +69,11 @@ def write_tables(run: Run, path: Path) -> None:
         write_excel(path, tables)
 
 
-def import_run(file: PathLike) -> Result:
-    """Add an exported log to the store, under its own id. Importing it twice changes nothing."""
+def import_run(file: PathLike, *, trust: bool = False) -> Result:
+    """Add an exported log to the store, under its own id. Importing it twice changes nothing.
+
+    `trust` lets the servers that it names have your key and evidence.
+    """
     path = Path(file).expanduser()
     id, logged = archive.read_log(path)
     try:
@@ -84,8 +89,9 @@ def import_run(file: PathLike) -> Result:
     with open_database() as database:
         with database.reading() as connection:
             stored = list(log.read(connection, id))
-        if stored[: len(logged)] != logged:
+        if list(portable(stored[: len(logged)])) != list(portable(logged)):
             log.create(database, id, logged + log.stamp(_without_evidence(run.study)))
+        settle_trust([run.study], {}, trust)
         return result_of(log.load(database, id))
 
 
@@ -99,6 +105,7 @@ def write_document(run: Run, output: PathLike) -> Path:
     path = Path(output).expanduser()
     if path.is_dir():
         path /= default_report_path(run.id).name
+    check_not_input(path, run)
     content = rendered(run, path.suffix.lower())
     with replacing(path) as scratch:
         scratch.write_bytes(content)

@@ -6,13 +6,17 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from tholos.api import running
+from tholos.api.consent import check_consent
 from tholos.api.estimating import estimate_study
-from tholos.api.outputs import check_report_name
+from tholos.api.outputs import check_not_input, check_report_name
+from tholos.api.preflight import check_budget, check_readable
 from tholos.api.redesigning import Design, changes, inherited, redesign
 from tholos.api.steering import bounded, why_not_build_on
 from tholos.api.studies import RunOptions, check_keys
+from tholos.api.trust import Trust, settle_trust
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
+from tholos.files.inputs import check_not_among
 from tholos.models.catalog import look_up
 from tholos.progress import Progress
 from tholos.protocols.seating import reseat
@@ -24,6 +28,7 @@ from tholos.record.run import Run, fold
 from tholos.results.usage import Usage
 from tholos.store import log
 from tholos.store.database import open_database, uploads_of
+from tholos.store.trust import addresses_of, holds_own_files
 from tholos.study.items import Item
 from tholos.study.schema import MAX_ROUNDS, Rounds, Study
 
@@ -62,6 +67,7 @@ def fork(
     study: PathLike | None = None,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[ForkOptions],
 ) -> "Result":
     """Keep a run's rounds before `round`, and run the rest anew, as a run of its own.
@@ -70,8 +76,24 @@ def fork(
     the first new round. The rest is as for `resume`.
     """
     check_report_name(output)
-    id = branch(run, departure(round, options, note, study), running.new_id())
+    how, parent = departure(round, options, note, study), log.load_named(run)
+    _check(parent, how)
+    new = how.design(inherited(parent, parent, round)).study
+    check_not_input(output, parent)
+    check_not_among(output, [*filter(None, [study]), *new.all_evidence()])
+    settle_trust([new], options, trust, _files_sent(parent, new))
+    check_readable(new, id := running.new_id())
+    branch(parent.id, how, id)
     return running.follow(id, {}, output, Progress(progress))
+
+
+def _files_sent(parent: Run, study: Study) -> list[str]:
+    """The kept rounds quote the parent's evidence, even where the fork reads none of its own."""
+    evidence, earlier = study.all_evidence(), parent.study
+    moved = set(addresses_of(study)) - set(addresses_of(earlier))
+    if moved or evidence != earlier.all_evidence() or holds_own_files(parent, study):
+        return evidence or sorted({passage.source for passage in parent.passages.values()})
+    return []
 
 
 def estimate_fork(run: str, how: Departure) -> Usage:
@@ -159,6 +181,8 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
             "a file, and add --study FILE."
         )
     check_keys(design.study)
+    if before.rounds:
+        check_consent(parent, design.study, server_may_move=False)
     changed = changes(before, same, design, how.note)
     study = _with_own_uploads(design.study, name, id)
     forked = Forked(
@@ -176,7 +200,12 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
         new += [events.Profiled(model=name, profile=each) for name, each in profiles.items()]
     if how.note:
         new.append(events.Noted(round=how.round, text=how.note))
-    return [*log.stamp([created]), *kept, *log.stamp([*new, *_opening(parent, how)])]
+    new += _opening(parent, how)
+    if not how.trial:  # An audit has a budget of its own, and says where it ran out.
+        for event in new:
+            before.apply(event)
+        check_budget(before, study.max_tokens, study.max_cost)
+    return [*log.stamp([created]), *kept, *log.stamp(new)]
 
 
 def _is_note(event: Event, number: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tholos.api import steering
-from tholos.api.outputs import check_report_name
+from tholos.api.outputs import check_not_input, check_report_name
 from tholos.api.running import follow
 from tholos.api.runs import show
 from tholos.api.studies import check_keys
@@ -15,6 +15,8 @@ from tholos.files.disk import PathLike
 from tholos.progress import Progress
 from tholos.results.result import Result
 from tholos.store import log
+from tholos.store.database import open_database
+from tholos.store.trust import check_evidence
 
 
 def say(
@@ -67,7 +69,11 @@ def edit_panel(
 
 def _check(run: str, output: PathLike | None) -> None:
     check_report_name(output)
-    check_keys(log.load_named(run).study)
+    state = log.load_named(run)
+    check_not_input(output, state)
+    check_keys(state.study)
+    with open_database() as database:
+        check_evidence(database, state)
 
 
 def _then_follow(id: str, output: PathLike | None, progress: bool) -> Result:

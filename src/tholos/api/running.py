@@ -7,24 +7,38 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from tholos.api.outputs import check_report_name, default_report_path
-from tholos.api.studies import RunOptions, StudyOptions, amend, check_keys, declare
+from tholos.api.consent import check_consent
+from tholos.api.outputs import check_not_input, check_report_name, default_report_path
+from tholos.api.preflight import check_budget, check_readable
+from tholos.api.studies import (
+    RunOptions,
+    StudyOptions,
+    amend,
+    check_keys,
+    given_options,
+    runnable,
+    source_of,
+)
+from tholos.api.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.engine.watching import Watcher
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
+from tholos.files.inputs import check_not_among, path_digests
 from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.progress import Progress
 from tholos.protocols.lookup import steps_of
 from tholos.record.events import Amended, Created, Event, Profiled, StatusChanged
-from tholos.record.run import Run
+from tholos.record.run import Run, fold
 from tholos.results.usage import usage_line
-from tholos.store import log
+from tholos.store import log, sweeps
 from tholos.store.database import open_database
-from tholos.store.owner import Rewritten, own
+from tholos.store.owner import Owner, Rewritten, own
+from tholos.store.trust import holds_own_files
 from tholos.study.identities import split_off
 from tholos.study.schema import Study
+from tholos.study.source import StudySource
 from tholos.text.language import guess_language
 
 if TYPE_CHECKING:
@@ -52,15 +66,17 @@ def delphi(
     *,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[StudyOptions],
 ) -> "Result":
     """Run a Delphi study on a question or a study file, and write its report.
 
     `options` are a study file's fields, and override the file's. `output` is a file or a folder
-    for the report, which otherwise goes into the store's folder. Raises `InputError` before
-    anything is called, or `RunFailed` after.
+    for the report, which otherwise goes into the store's folder. `trust` lets the servers that a
+    file names have your key and evidence. Raises `InputError` before anything is called, or
+    `RunFailed` after.
     """
-    return _start(declare(question, {**options, "protocol": "delphi"}), output, progress)
+    return _start(source_of(question, {**options, "protocol": "delphi"}), output, progress, trust)
 
 
 def debate(
@@ -68,10 +84,11 @@ def debate(
     *,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[StudyOptions],
 ) -> "Result":
     """Hold a debate on a topic or from a study file. The rest is as for `delphi`."""
-    return _start(declare(topic, {**options, "protocol": "debate"}), output, progress)
+    return _start(source_of(topic, {**options, "protocol": "debate"}), output, progress, trust)
 
 
 def run(
@@ -79,10 +96,11 @@ def run(
     *,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[StudyOptions],
 ) -> "Result":
     """Run a study file, by whichever protocol it names. The rest is as for `delphi`."""
-    return _start(declare(Path(study), options), output, progress)
+    return _start(source_of(Path(study), options), output, progress, trust)
 
 
 def resume(
@@ -90,6 +108,7 @@ def resume(
     *,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[RunOptions],
 ) -> "Result":
     """Continue a run from its log. No finished call is repeated.
@@ -97,23 +116,43 @@ def resume(
     A run that stopped for its budget goes on if it is given a larger one.
     """
     check_report_name(output)
-    with open_database() as database:
-        id = log.find(database, run)
-    return follow(id, options, output, Progress(progress))
+    state = log.load_named(run)
+    check_not_input(output, state)
+    study = amend(state.study, options) if given_options(options) else state.study
+    goes_on = bool(state.status != "finished" or given_options(options))
+    at_stake = options.get("evidence") or (goes_on and holds_own_files(state, study))
+    files = study.all_evidence() or ["the passages in its log"]
+    settle_trust([study], options, trust, files if at_stake else [])
+    if goes_on:
+        check_readable(study, state.id)
+    return follow(state.id, options, output, Progress(progress))
 
 
 def new_id() -> str:
     return secrets.token_hex(5)
 
 
-def create(study: Study, id: str | None = None, then: Sequence[Event] = ()) -> str:
-    """Store a new run with its first events, and return its id. Nothing is called yet."""
+def create(
+    study: Study,
+    id: str | None = None,
+    then: Sequence[Event] = (),
+    inputs: Sequence[PathLike] = (),
+) -> str:
+    """Store a new run with its first events, and return its id. Nothing is called yet.
+
+    `inputs` are the files that it was made from.
+    """
     check_keys(study)
     seed = secrets.randbelow(2**31) if study.seed is None else study.seed
     id = id or new_id()
     study, identities = split_off(study)
+    created = Created(
+        release=version("tholos"), study=study, seed=seed, inputs=path_digests(inputs)
+    )
+    if study.max_tokens or study.max_cost:
+        check_budget(fold(id, "", [created, *then]), study.max_tokens, study.max_cost)
+    check_readable(study, id)
     with open_database() as database:
-        created = Created(release=version("tholos"), study=study, seed=seed)
         log.create(database, id, log.stamp([created, *then]), identities)
     return id
 
@@ -144,9 +183,7 @@ async def carry_on(
                 options = None
                 if owner.run.status == "running":
                     _introduce(owner.run, watcher)
-                    from tholos.engine.advance import advance  # slow to import, often not needed
-
-                    await advance(owner, steps_of, watcher)
+                    await _advance(owner, watcher)
                 return owner.run
             except Rewritten as erasure:
                 watcher.notice(f"{erasure} Calls in flight are made again.", "yellow")
@@ -154,9 +191,28 @@ async def carry_on(
                 on_epoch(owner.epoch)
 
 
-def _start(study: Study, output: PathLike | None, progress: bool) -> "Result":
+async def _advance(owner: Owner, watcher: Watcher) -> None:
+    """The engine and the sweeps are slow to import, and often not needed."""
+    with owner.database.reading() as connection:
+        sweep = sweeps.sweep_of(connection, owner.run.id)
+    if sweep:
+        from tholos.experiments.sweeps.advancing import advance_alone
+
+        await advance_alone(owner, sweep.id, sweep.terms, watcher)
+    else:
+        from tholos.engine.advance import advance
+
+        await advance(owner, steps_of, watcher)
+
+
+def _start(source: StudySource, output: PathLike | None, progress: bool, trust: Trust) -> "Result":
+    study = runnable(source)
     check_report_name(output)
-    return follow(create(study), {}, output, Progress(progress))
+    inputs = [*filter(None, [source.path]), *source.sheets()]
+    check_not_among(output, [*inputs, *study.all_evidence()])
+    sheets = [source.sheet] if source.sheet and "items" not in source.options else []
+    settle_trust([study], source.options, trust, files_sent([study], source.path, sheets))
+    return follow(create(study, inputs=inputs), {}, output, Progress(progress))
 
 
 def follow(
@@ -214,6 +270,7 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
             f"A budget covers the whole run, which has used {usage_line(run.spending)}. "
             "Give a larger one than it had."
         )
+    check_consent(run, study, server_may_move=True)
     if here:  # a worker has keys of its own
         check_keys(study)
     events: list[Event] = [Amended(study=study)] if study != run.study else []
@@ -227,6 +284,9 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
 def _introduce(run: Run, progress: Watcher) -> None:
     models = run.study.models()
     progress.notice(f"Run {run.id}, with {', '.join(map(str, models)) or 'people only'}")
+    remedy = f"run: tholos resume {run.id} --trust"
+    if withheld := withheld_key_notice([run.study], remedy):
+        progress.notice(withheld, "yellow")
     if run.declared.all_evidence() and not run.study.all_evidence():
         progress.notice(
             "An imported run reads no evidence until you name it: "

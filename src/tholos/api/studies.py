@@ -71,16 +71,19 @@ class StudyOptions(RunOptions, total=False):
     consent: str | None
     background: Sequence[str | Mapping[str, Any]] | None
     erase_answers: bool | None
+    count_models: bool | None
 
 
 def declare(question: PathLike, options: Mapping[str, Any]) -> Study:
+    return runnable(source_of(question, options))
+
+
+def source_of(question: PathLike, options: Mapping[str, Any]) -> StudySource:
     given = given_options(options)
     if _is_study_file(question):
         path = Path(question).expanduser()
-        source = StudySource(read_fields(path), given, path)
-    else:
-        source = StudySource({"question": question}, given)
-    return runnable(source.with_sheets())
+        return StudySource(read_fields(path), given, path).with_sheets()
+    return StudySource({"question": question}, given).with_sheets()
 
 
 def declare_fields(fields: Mapping[str, Any]) -> Study:
@@ -128,12 +131,14 @@ def amend(study: Study, options: Mapping[str, Any]) -> Study:
         )
     if "model" in given and study.has_people and not study.model:
         raise InputError("This study's people consented to one with no model. Start a new study.")
-    source = StudySource(
-        study.model_dump(), given | {"send_key": "base_url" in given or study.send_key}
-    )
+    if "base_url" in given and not study.send_key:
+        # The user's own address gets the key, and the seats' addresses still get none.
+        study = study.with_models(lambda own: {"send_key": not own.base_url})
+        study = study.model_copy(update={"send_key": True})
+    source = StudySource(study.model_dump(), given)
     study = source.study(fewest=1)
     if "model" in given:
-        study = study.with_models(lambda _: {"model": None, "base_url": None})
+        study = study.with_models(lambda _: {"model": None, "base_url": None, "send_key": True})
         if "base_url" not in given:
             study = _without_stale_server(study)
     study = _with_absolute_paths(study, source)

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from tholos.api.outputs import check_suffix, default_report_path
+from tholos.api.outputs import check_not_input, check_suffix, default_report_path
 from tholos.experiments.sweeps.report import sweep_document
 from tholos.experiments.sweeps.result import SweepResult
 from tholos.experiments.sweeps.table import sweep_tables
 from tholos.files.disk import PathLike, replacing
 from tholos.report.table import write_csv, write_excel
 from tholos.results.markdown import document_markdown
+from tholos.store import log, sweeps
+from tholos.store.database import open_database
 
 TABLES = [".csv", ".xlsx"]
 
@@ -17,6 +19,7 @@ def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
     path, document = Path(output).expanduser(), sweep_document(result)
     if path.is_dir():
         path /= default_report_path(result.id).name
+    _check_not_input(path, result)
     if path.suffix.lower() == ".md":
         content = document_markdown(document).encode()
     elif path.suffix.lower() == ".docx":
@@ -34,8 +37,18 @@ def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
 
 def write_sweep_table(result: SweepResult, output: PathLike) -> Path:
     check_suffix(path := Path(output).expanduser(), TABLES)
+    _check_not_input(path, result)
     if path.suffix.lower() == ".csv":
         write_csv(path, sweep_tables(result)["runs"])
     else:
         write_excel(path, sweep_tables(result))
     return path
+
+
+def _check_not_input(path: Path, result: SweepResult) -> None:
+    """A sweep's runs are all made from the same files, so the newest stands for them."""
+    with open_database() as database:
+        with database.reading() as connection:
+            members = sweeps.members(connection, result.id)
+        if members:
+            check_not_input(path, log.load(database, max(members, key=lambda m: m.created_at).id))

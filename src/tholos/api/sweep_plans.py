@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from tholos.api.preflight import check_budget, check_readable
 from tholos.api.studies import check_keys, given_options, runnable
 from tholos.api.working import open_queue
 from tholos.experiments.sweeps.enrolling import Enrolled, enrol
 from tholos.experiments.sweeps.planning import Plan, plan_sweep
 from tholos.experiments.sweeps.source import read_sweep
 from tholos.files.disk import PathLike
+from tholos.record.events import Created
+from tholos.record.run import fold
 from tholos.store.database import open_database
 
 
@@ -17,9 +20,20 @@ def declare_sweep(file: PathLike, options: Mapping[str, Any]) -> Plan:
     return plan_sweep(read_sweep(Path(file).expanduser(), given_options(options)), runnable)
 
 
+def check_plan(plan: Plan) -> None:
+    """Refuse a sweep whose runs could read no evidence, or pay for no first call."""
+    studies = plan.studies()
+    for study in {tuple(study.all_evidence()): study for study in studies}.values():
+        check_readable(study, str(plan.path))
+    for study in studies:
+        for budget in (study, plan.terms):
+            unstored = fold("", "", [Created(release="", study=study, seed=0)])
+            check_budget(unstored, budget.max_tokens, budget.max_cost)
+
+
 def store_sweep(plan: Plan, *, for_workers: bool = False) -> Enrolled:
     """Nothing is called yet. `enrolling.to_do` then lists the runs for `advance_run`."""
-    for study in {cell.condition: cell.study for cell in plan.cells}.values():
+    for study in plan.studies():
         if not for_workers:  # they have keys of their own
             check_keys(study)
     with open_database() as database:

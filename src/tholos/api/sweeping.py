@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from tholos.api.outputs import check_suffix, default_report_path
 from tholos.api.studies import StudyOptions
-from tholos.api.sweep_plans import declare_sweep, store_sweep
+from tholos.api.sweep_plans import check_plan, declare_sweep, store_sweep
+from tholos.api.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
 from tholos.experiments.sweeps.driving import drive
@@ -15,6 +16,7 @@ from tholos.experiments.sweeps.estimating import estimate_run, estimate_runs
 from tholos.experiments.sweeps.planning import Plan
 from tholos.experiments.sweeps.progress import SweepProgress
 from tholos.files.disk import PathLike
+from tholos.files.inputs import check_not_among
 from tholos.results.usage import Usage, usage_line, usage_of
 from tholos.store.database import open_database
 from tholos.text.plain import count
@@ -47,6 +49,7 @@ def sweep(
     wait: bool = True,
     output: PathLike | None = None,
     progress: bool = True,
+    trust: Trust = False,
     **options: Unpack[StudyOptions],
 ) -> "SweepResult":
     """Run a sweep file, or continue it, and write its report and table.
@@ -55,15 +58,20 @@ def sweep(
     for both, or one file. Raises `InputError` before anything is called. Runs that fail raise
     nothing: the result's `status` is then `failed`, and calling again retries them.
 
-    With `queue`, workers advance the runs. Without `wait`, it returns once they are queued.
+    `trust` is as for `delphi`. With `queue`, workers advance the runs. Without `wait`, it
+    returns once they are queued.
     """
     if not (queue or wait):
         raise InputError("--no-wait leaves the runs to workers, so give --queue too.")
     _check_output(output)
     plan, shown = declare_sweep(file, {**options, "repeats": repeats}), SweepProgress(progress)
+    studies = plan.studies()
+    check_not_among(output, [*plan.files, *(each for s in studies for each in s.all_evidence())])
+    settle_trust(studies, options, trust, files_sent(studies, plan.path, plan.files))
+    check_plan(plan)
     id, notes = store_sweep(plan, for_workers=queue)
     shown.notice(f"{plan.outline()}.")
-    for note in notes:
+    for note in filter(None, [*notes, withheld_key_notice(studies, "add --trust.")]):
         shown.notice(note, "yellow")
     try:
         with shown.live():

@@ -17,6 +17,7 @@ from tholos.api.studies import declare_fields
 from tholos.assistants.desk import Desk
 from tholos.assistants.tools import Tools
 from tholos.errors import TholosError
+from tholos.store import trust
 from tholos.store.database import open_database
 from tholos.study.source import unknown
 from tholos.text.plain import clean, clip
@@ -53,6 +54,7 @@ def serve(options: Mapping[str, Any]) -> None:
     """`options` are a study's fields: the default model, and the most that a run may use."""
     usual = declare_fields({"question": "?", **options})
     with open_database() as database:
+        trust.remember(database, trust.addresses_of(usual))
         # It claims no run: an assistant starts its servers unasked, which must spend nothing.
         runner = Runner(database)
         runner.start()

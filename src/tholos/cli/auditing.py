@@ -1,6 +1,5 @@
 """`audit`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 import tholos
 from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, say
+from tholos.cli.output import confirm, on_a_terminal, print_json, print_markdown, say
 
 
 def audit(
@@ -48,11 +47,9 @@ def audit(
         print_json(found.model_dump(mode="json")) if as_json else print(told)
         return
     say(cost)
-    if found.estimate.calls and not yes and sys.stdin.isatty() and sys.stderr.isatty():
-        say("Make these calls? [y/N]")  # not by typer, whose prompt writes to standard output
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            say("Nothing was called.")
-            return
+    if found.estimate.calls and not yes and on_a_terminal() and not confirm("Make these calls?"):
+        say("Nothing was called.")
+        return
     try:
         found = tholos.audit(found.id, output=output, **options)
     except KeyboardInterrupt:

@@ -27,10 +27,11 @@ def export(
 
 def import_run(
     file: Annotated[Path, typer.Argument(metavar="FILE.jsonl", help="From `tholos export`.")],
+    trust: flags.Trust = False,
     as_json: flags.Json = False,
 ) -> None:
     """Add an exported log to the store."""
-    result = tholos.import_run(file)
+    result = tholos.import_run(file, trust=trust)
     if as_json:
         print_result_json(result)
     else:

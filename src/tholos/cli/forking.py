@@ -8,7 +8,7 @@ import typer
 
 import tholos
 from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, say
+from tholos.cli.output import print_json, print_markdown, say, trusting
 from tholos.cli.running import print_estimate, run_and_print, run_options
 
 
@@ -35,6 +35,7 @@ def fork(
     max_tokens: flags.MaxTokens = None,
     seed: flags.Seed = None,
     no_embeddings: flags.NoEmbeddings = False,
+    trust: flags.Trust = False,
     dry_run: flags.DryRun = False,
     output: flags.Report = Path(),
     as_json: flags.Json = False,
@@ -48,7 +49,7 @@ def fork(
         usage = estimate_fork(run, departure(round, options, note, study))
         print_estimate(usage, "the new rounds, but not a closing report", as_json)
         return
-    options.update(note=note, study=study)
+    options.update(note=note, study=study, trust=trusting(trust))
     result = run_and_print(partial(tholos.fork, run, round, output=output, **options), as_json)
     assert result.fork
     say(f"Beside its parent: tholos compare {result.fork.parent} {result.id}")

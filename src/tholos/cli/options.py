@@ -12,7 +12,7 @@ def flag(name: str, metavar: str, help: str) -> Any:
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, a prefix of one, or 'last'.")]
 KeepDuplicates = Annotated[bool, typer.Option("--keep-duplicates", help="Merge nothing.")]
-Encoding = Annotated[str | None, flag("--encoding", "NAME", "Default: UTF-8 or 16, else cp1252.")]
+Encoding = Annotated[str | None, flag("--encoding", "NAME", "Default: told from the file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Report = Annotated[
     Path,
@@ -82,6 +82,10 @@ Seed = Annotated[int | None, flag("--seed", "N", "Fixes the shuffles, and is sen
 NoEmbeddings = Annotated[
     bool,
     typer.Option("--no-embeddings", help="Skip the measures that need them, and their download."),
+]
+Trust = Annotated[
+    bool,
+    typer.Option("--trust", help="Let the servers that the file names have your key and evidence."),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Estimate calls, tokens and cost, and call nothing.")

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tholos.api.trust import Trust
     from tholos.results.result import Result
 
 _MOST_ANSWERS_INDENTED = 10_000
@@ -27,6 +28,20 @@ def print_json(document: object) -> None:
 
 def say(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def on_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> bool:
+    say(f"{question} [y/N]")  # Not by typer, whose prompt writes to standard output.
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def trusting(flag: bool) -> "Trust":
+    """What `--trust` comes to. Without the flag, a user at a terminal is asked."""
+    return confirm if on_a_terminal() and not flag else flag
 
 
 def print_result_json(result: "Result") -> None:

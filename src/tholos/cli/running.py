@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, print_outcome, print_result_json, say
+from tholos.cli.output import (
+    print_json,
+    print_markdown,
+    print_outcome,
+    print_result_json,
+    say,
+    trusting,
+)
 
 if TYPE_CHECKING:
     from tholos.results.result import Result
@@ -50,6 +57,7 @@ def starter(name: str) -> Callable[..., None]:
         max_tokens: flags.MaxTokens = None,
         seed: flags.Seed = None,
         no_embeddings: flags.NoEmbeddings = False,
+        trust: flags.Trust = False,
         dry_run: flags.DryRun = False,
         output: flags.Report = Path(),
         as_json: flags.Json = False,
@@ -63,6 +71,7 @@ def starter(name: str) -> Callable[..., None]:
             return
         from tholos.api import running
 
+        options["trust"] = trusting(trust)
         run_and_print(partial(getattr(running, name), study, output=output, **options), as_json)
 
     signature = inspect.signature(start)
@@ -84,11 +93,13 @@ def resume(
     max_cost: flags.MaxCost = None,
     max_tokens: flags.MaxTokens = None,
     no_embeddings: flags.NoEmbeddings = False,
+    trust: flags.Trust = False,
     output: flags.Report = Path(),
     as_json: flags.Json = False,
 ) -> None:
     """Continue a run. It remembers its models; --model replaces them all."""
     options = run_options(locals())
+    options["trust"] = trusting(trust)
     from tholos.api import running
 
     run_and_print(partial(running.resume, run, output=output, **options), as_json)

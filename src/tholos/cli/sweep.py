@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, say
+from tholos.cli.output import print_json, print_markdown, say, trusting
 from tholos.cli.running import run_options
 from tholos.errors import TholosError
 
@@ -52,6 +52,7 @@ def sweep(
     ] = None,
     seed: flags.Seed = None,
     no_embeddings: flags.NoEmbeddings = False,
+    trust: flags.Trust = False,
     dry_run: flags.DryRun = False,
     output: Annotated[Path, _OUTPUT] = Path(),
     as_json: flags.Json = False,
@@ -64,6 +65,7 @@ def sweep(
         return
     from tholos.api import sweeping
 
+    options["trust"] = trusting(trust)
     gc.set_threshold(50_000)  # what each run leaves must not pile up over thousands
     try:
         result = sweeping.sweep(file, queue=queue, wait=not no_wait, output=output, **options)

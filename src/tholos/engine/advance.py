@@ -7,6 +7,7 @@ the size of the panel.
 import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from itertools import count
 
 from tholos.engine.asking import Asker
@@ -21,6 +22,7 @@ from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef
 from tholos.record.events import Event, Profiled, StatusChanged, Stopped
 from tholos.record.steps import Ask, Decide, Embed, Protocol, Step
+from tholos.store import trust
 from tholos.store.database import StoreError
 from tholos.store.owner import Owner
 
@@ -69,7 +71,10 @@ async def _work(owner: Owner, protocol: Protocol, watcher: Watcher, means: Means
                 if str(ref := refs[0]) not in run.profiles:
                     profile = look_up(ref, run.study.context_window)
                     owner.append([Profiled(model=str(ref), profile=profile)])
-                connections[ref] = await means.connect(stack, run, ref, watcher)
+                trust.check_evidence(owner.database, run)
+                stranger = ref.base_url and trust.untrusted(owner.database, [ref.base_url])
+                reached = replace(ref, trusted=False) if stranger else ref
+                connections[ref] = await means.connect(stack, run, reached, watcher)
 
         try:
             asker = Asker(owner, connections, searcher, watcher, means.budget(run))

@@ -107,13 +107,16 @@ class Asker:
             except CallError as fault:
                 tries.broken_streams += bool(on_text and fault.broke_off)
                 error, outcome = str(fault), self._on_fault(ask, fault, tries)
+                # Nobody says what a lost reply cost, so it counts for all that it could have.
+                used = (prompt.tokens, limit) if fault.may_be_billed else (0, 0)
             else:
-                self._budget.calibrate(prompt, response.input_tokens)
+                used = (response.input_tokens, response.output_tokens)
+                self._budget.calibrate(prompt, limit, response)
                 error, outcome = self._on_reply(ask, response, tries)
                 tries.broken_streams += bool(on_text and response.ending == "cut_off")
                 if not error and tries.broken_streams >= MOST_BROKEN_STREAMS:
                     outcome += self._correct(ask.model, streams=False)  # only streams break here
-            called = self._called(ask, request, response, error, time.monotonic() - started)
+            called = self._called(ask, request, response, error, used, time.monotonic() - started)
             self._owner.append([called, *outcome])
 
     def _previewer(self, ask: Ask, profile: Profile, tries: _Tries) -> Callable[[str], None] | None:
@@ -183,9 +186,9 @@ class Asker:
         request: Request,
         response: Response | None,
         error: str | None,
+        used: tuple[int, int],
         seconds: float,
     ) -> Called:
-        used = (response.input_tokens, response.output_tokens) if response else (0, 0)
         return Called(
             key=ask.key,
             attempt=self._run.attempts[ask.key] + 1,

@@ -9,7 +9,7 @@ import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from tholos.models.prompt import Profile, Prompt
+from tholos.models.prompt import Profile, Prompt, Response
 from tholos.record.run import Run
 
 
@@ -28,17 +28,20 @@ class Budget:
         self._tokens = 0
         self._cost = 0.0
         self._underestimate: float | None = None
+        self._overrun = 0
+        """The most by which a reply has passed its limit, as hidden reasoning may."""
         self._settled = asyncio.Event()
 
-    def calibrate(self, prompt: Prompt, counted: int) -> None:
-        self._underestimate = max(self._underestimate or 1, counted / prompt.tokens)
+    def calibrate(self, prompt: Prompt, limit: int, response: Response) -> None:
+        self._underestimate = max(self._underestimate or 1, response.input_tokens / prompt.tokens)
+        self._overrun = max(self._overrun, response.output_tokens - limit)
 
     @asynccontextmanager
     async def reserve(self, prompt: Prompt, profile: Profile, wanted: int) -> AsyncIterator[int]:
         """Yield the most tokens that the reply may have. Log the call before leaving the block."""
         while True:
             input_tokens = int(prompt.tokens * (self._underestimate or 1))
-            affordable = self._affordable(input_tokens, profile)
+            affordable = self._affordable(input_tokens, profile) - self._overrun
             unproven = self._underestimate is None and affordable < math.inf
             if not self._calls or (affordable >= wanted and not unproven):
                 break
@@ -47,7 +50,8 @@ class Budget:
         if affordable < prompt.reply_tokens:
             raise OutOfBudget
         limit = int(min(wanted, affordable))
-        tokens, cost = input_tokens + limit, profile.cost(input_tokens, limit) or 0.0
+        written = limit + self._overrun
+        tokens, cost = input_tokens + written, profile.cost(input_tokens, written) or 0.0
         self._set_aside(1, tokens, cost)
         try:
             yield limit

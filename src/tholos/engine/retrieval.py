@@ -12,7 +12,7 @@ from tholos.engine.embedding import Embeddings
 from tholos.engine.sharing import SharedTasks, warn_once
 from tholos.engine.threads import in_thread
 from tholos.evidence import vectors
-from tholos.evidence.library import Library
+from tholos.evidence.library import Library, nothing_readable
 from tholos.evidence.passages import Passage
 from tholos.models.hub import Listener
 from tholos.record.steps import Search
@@ -22,7 +22,6 @@ from tholos.text.urls import is_url
 SMALL_CORPUS = 200
 """Passages. So few are embedded before the first search, and more in the background."""
 _PATIENCE_SECONDS = 2
-_NOTHING_READ = "None of the files or addresses given as evidence could be read."
 
 
 class Retrieval:
@@ -73,12 +72,12 @@ class Retrieval:
             return
         reading = self._tasks.start("read", partial(self._read, locations))
         await self._wait_for(reading, "Reading the evidence.")
-        for warning in self._library.take_warnings():
+        warnings = self._library.take_warnings()
+        if not (rows := sorted(set(chain.from_iterable(self._library.rows(locations))))):
+            raise nothing_readable(warnings)
+        for warning in warnings:
             warn_once(self._owner, warning)
-        rows = sorted(set(chain.from_iterable(self._library.rows(locations))))
-        if not rows:
-            warn_once(self._owner, _NOTHING_READ)
-        elif self._study.embeddings:
+        if self._study.embeddings:
             missing = await in_thread(lambda: vectors.recall(self._index, rows))
             embedding = self._tasks.start("embed", partial(self._embed, missing))
             if len(missing) <= SMALL_CORPUS:

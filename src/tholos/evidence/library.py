@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
 
+from tholos.errors import InputError
 from tholos.evidence.cutting import passages_of
 from tholos.evidence.index import Index
 from tholos.files.documents import KINDS, UNSUPPORTED, read_pages
+from tholos.files.encodings import SAVE_IT, encoding_warning
 from tholos.files.folders import files_under
 from tholos.files.pages import Page, Unreadable
 from tholos.text.plain import clip, one_line
+from tholos.text.urls import is_url
 
 MOST_FILES = 5000
 """In one folder."""
@@ -31,12 +34,14 @@ class Library:
         """By the file, folder or address that the user gave."""
         self._files: dict[str, range] = {}
         self._names: set[str] = set()
+        self._guesses: list[str] = []
         self._skipped: dict[str, list[str]] = defaultdict(list)
 
     def rows(self, locations: Iterable[str]) -> list[range]:
         return [rows for location in locations for rows in self._rows.get(location, [])]
 
-    def add_path(self, location: str) -> None:
+    def add_path(self, location: str, *, first_only: bool = False) -> None:
+        """With `first_only`, it stops at the first file that has any text."""
         root = Path(location)
         is_folder = os.path.isdir(root)  # noqa: PTH112 (this never raises)
         paths = list(islice(files_under(root), MOST_FILES + 1)) if is_folder else [root]
@@ -45,9 +50,13 @@ class Library:
             self._skip(root.name, "an empty folder")
         if len(paths) > MOST_FILES:
             self._skip(f"part of {root.name}", f"over the limit of {MOST_FILES:,} files a folder")
-        self._rows[location] = [
-            self._add_file(path, folder) for path in paths[:MOST_FILES] if not self._stop.is_set()
-        ]
+        self._rows[location] = []
+        for path in paths[:MOST_FILES]:
+            if self._stop.is_set():
+                break
+            self._rows[location].append(rows := self._add_file(path, folder))
+            if rows and first_only:
+                break
 
     def add_url(self, url: str, pages: Sequence[Page] | Unreadable) -> None:
         try:
@@ -62,7 +71,7 @@ class Library:
 
     def take_warnings(self) -> list[str]:
         """One for each reason, however many files it holds for."""
-        warnings = []
+        warnings, self._guesses = self._guesses[:_MOST_NAMED], []
         while self._skipped:
             reason, names = self._skipped.popitem()
             more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
@@ -108,6 +117,10 @@ class Library:
             raise Unreadable("scanned, with no text. Run OCR first" if scanned else "no text")
         passages = passages_of(name, pages)
         self._check_room(len(passages))
+        for page in pages:
+            if page.guessed_encoding:
+                text = "\n".join(page.paragraphs)
+                self._guesses.append(encoding_warning(name, page.guessed_encoding, text, SAVE_IT))
         if blank > _BLANK_SHARE * len(pages):
             self._skip(f"{blank} of {len(pages)} pages of {name}", "scanned or blank")
         return self.index.add(passages)
@@ -115,3 +128,27 @@ class Library:
     def _check_room(self, passages: int) -> None:
         if len(self.index.passages) + passages > MOST_PASSAGES:
             raise Unreadable(f"the evidence is over the limit of {MOST_PASSAGES:,} passages")
+
+
+def check_any_readable(locations: Sequence[str], run: str) -> None:
+    """Read until some text is found. Files go first, since they are quicker than addresses."""
+    library = Library(threading.Event())
+    for location in sorted(locations, key=is_url):
+        if is_url(location):
+            from tholos.evidence.web import read_url
+
+            try:
+                library.add_url(location, read_url(location, named=True, run=run))
+            except Unreadable as reason:
+                library.add_url(location, reason)
+        else:
+            library.add_path(location, first_only=True)
+        if library.index.passages:
+            return
+    raise nothing_readable(library.take_warnings())
+
+
+def nothing_readable(warnings: Sequence[str]) -> InputError:
+    return InputError(
+        f"None of the evidence can be read. {' '.join(warnings)} Mend that, or give other evidence."
+    )

@@ -2,6 +2,7 @@
 
 import re
 
+import httpx2
 from pydantic_ai import exceptions as provider
 
 from tholos.models.names import ModelRef
@@ -26,6 +27,11 @@ _NO_MODEL = re.compile(
 )
 _SCHEMA = re.compile(r"response_format|json_schema|structured output|grammar", re.IGNORECASE)
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|moderation|flagged", re.I)
+_NO_KEY_SENT = (
+    "No key goes to an address that you have not given or trusted, nor where the study says "
+    "`send_key: false`. To send THOLOS_API_KEY, resume with that address as --base-url, or with "
+    "--trust."
+)
 
 
 def diagnose(
@@ -44,13 +50,15 @@ def diagnose(
     typed = prompt.schema is not None and profile.takes_schema
 
     if isinstance(error, TimeoutError | provider.ModelTimeoutError):
-        return CallError(f"{ref} did not answer in time. Raise --timeout if it is slow.", "wait")
+        late = f"{ref} did not answer in time. Raise --timeout if it is slow."
+        return CallError(late, "wait", may_be_billed=_was_connected(error))
     if isinstance(error, provider.ModelConnectionError):
         return CallError(
             f"The connection to {ref} failed: {clip(words, 200).rstrip('.')}. "
             "Check the address, and that the server is running.",
             "wait",
             broke_off=True,
+            may_be_billed=_was_connected(error),
         )
     if isinstance(error, provider.ModelQuotaExceededError) or _NO_BALANCE.search(body):
         return CallError(f"{said} Add credit to the account, or choose another --model.", "halt")
@@ -60,6 +68,8 @@ def diagnose(
     if rejected and _FILTERED.search(body):
         return CallError(said, "skip")
     if isinstance(error, provider.ModelAuthenticationError) or _BAD_KEY.search(body):
+        if not ref.trusted:
+            return CallError(f"{said} {_NO_KEY_SENT}", "halt")
         variables = " or ".join(ref.key_variables) or "the key"
         return CallError(f"{said} Set {variables} to a key that may use this model.", "halt")
     overflowed = isinstance(error, provider.ModelContextWindowExceededError) or status == 413
@@ -87,6 +97,14 @@ def diagnose(
     if streamed:
         return CallError(said, "adapt", correction={"streams": False})
     return CallError(f"{said} Change what it objects to, or choose another --model.", "halt")
+
+
+def _was_connected(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return False
+        error = error.__cause__
+    return True
 
 
 def without_key(text: str, key: str | None) -> str:

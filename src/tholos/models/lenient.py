@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
@@ -17,7 +18,9 @@ class LenientClient(httpx2.AsyncClient):
         if response.status_code != 200 or not request.url.path.endswith("/chat/completions"):
             return response
         if "text/event-stream" in response.headers.get("content-type", ""):
-            return response
+            return httpx2.Response(
+                200, headers=_fresh_headers(response), stream=_Counted(response), request=request
+            )
         try:
             body = json.loads(sent := await response.aread())
             status = _even_out(body)
@@ -25,10 +28,49 @@ class LenientClient(httpx2.AsyncClient):
             return response  # the provider's library says what is wrong with it
         if status == 200 and not options.get("stream") and body == json.loads(sent):
             return response
-        headers = [pair for pair in response.headers.items() if pair[0] not in _STALE_HEADERS]
+        headers = _fresh_headers(response)
         whole_for_a_stream = status == 200 and options.get("stream")
         content = _as_stream(body) if whole_for_a_stream else json.dumps(body)
         return httpx2.Response(status, headers=headers, content=content, request=request)
+
+
+class _Counted(httpx2.AsyncByteStream):
+    """A streamed reply, with its usage mended."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._response = response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        unfinished = b""
+        async for piece in self._response.aiter_bytes():
+            *lines, unfinished = (unfinished + piece).split(b"\n")
+            yield b"".join(_with_usage_mended(line) + b"\n" for line in lines)
+        yield unfinished
+
+    async def aclose(self) -> None:
+        await self._response.aclose()
+
+
+def _with_usage_mended(line: bytes) -> bytes:
+    if b'"total_tokens"' not in line:
+        return line
+    try:
+        chunk = json.loads(line.removeprefix(b"data:"))
+        chunk["usage"] = _whole_usage(chunk["usage"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return line
+    return b"data: " + json.dumps(chunk).encode()
+
+
+def _whole_usage(usage: dict[str, Any]) -> dict[str, Any]:
+    """Some servers count reasoning in the total alone. It is billed as output."""
+    read, total = usage.get("prompt_tokens") or 0, usage.get("total_tokens") or 0
+    written = max(usage.get("completion_tokens") or 0, total - read)
+    return usage | {"prompt_tokens": read, "completion_tokens": written, "total_tokens": total}
+
+
+def _fresh_headers(response: httpx2.Response) -> list[tuple[str, str]]:
+    return [pair for pair in response.headers.items() if pair[0] not in _STALE_HEADERS]
 
 
 def _as_stream(body: dict[str, Any]) -> str:
@@ -46,9 +88,7 @@ def _even_out(body: dict[str, Any]) -> int:
     if type(body.get("created")) is not int or not 0 < body["created"] < 2**32:
         body["created"] = 1
     body["model"] = body.get("model") or ""
-    usage = body.get("usage") or {}
-    counts = ("prompt_tokens", "completion_tokens", "total_tokens")
-    body["usage"] = usage | {name: usage.get(name) or 0 for name in counts}
+    body["usage"] = _whole_usage(body.get("usage") or {})
     for index, choice in enumerate(body["choices"]):
         choice["index"], choice["message"]["role"] = index, "assistant"
         reason, text = choice.get("finish_reason"), str(choice["message"].get("content"))

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 from tholos.errors import TholosError
+from tholos.text.plain import one_line
 
 TOKENS_PER_WORD = 1.4
 
@@ -77,6 +78,8 @@ class CallError(TholosError):
     correction: dict[str, Any] = field(default_factory=dict)
     broke_off: bool = False
     """The connection failed or ended early."""
+    may_be_billed: bool = False
+    """The server had the request, and may have gone on to answer it."""
 
     def __str__(self) -> str:
         return self.message
@@ -87,9 +90,13 @@ def estimate_tokens(text: str) -> int:
     return len(text.encode()) * 2 // 7 + 1
 
 
-def characters_for(tokens: int, sample: str) -> int:
-    """How many characters of text like `sample` fit in `tokens`."""
-    return max(tokens, 0) * len(sample) // estimate_tokens(sample)
+def characters_for(tokens: int, text: str) -> int:
+    """The length to which `clip` must cut `text` for it to fit in `tokens`.
+
+    It counts the bytes of the part that is kept, because a text may change script half way.
+    """
+    room = (tokens * 7 - 1) // 2 - len("…".encode())
+    return len(one_line(text).encode()[: max(room, 0)].decode(errors="ignore"))
 
 
 def message_tokens(messages: list[Message]) -> int:

@@ -39,6 +39,8 @@ class Created(Entry):
     release: str
     study: Study
     seed: int
+    inputs: list[str] = []
+    """A digest of the path of each file that the run was made from, so none is written over."""
 
 
 class Amended(Entry):
@@ -179,6 +181,8 @@ class RoundImported(Entry):
     columns: dict[str, ImportedColumn]
     notes: list[str] = []
     """What was taken from the files, and what was left out."""
+    comments: dict[str, list[str]] = {}
+    """Comments that belong to no one item, by the question that asked for them."""
 
 
 class Answered(Entry):

@@ -14,6 +14,7 @@ from tholos.files.disk import read_text, replacing
 from tholos.record.events import FORMAT, TaggedEvent
 from tholos.store import log
 from tholos.store.database import Database
+from tholos.store.portable import portable
 from tholos.text.plain import clip
 
 MAX_MEGABYTES = 1000
@@ -42,7 +43,7 @@ def write_log(database: Database, id: str, path: Path) -> None:
         print(
             _Header(tholos="log", format=FORMAT, run=id, events=count).model_dump_json(), file=file
         )
-        for seq, (at, event) in enumerate(log.read(connection, id), 1):
+        for seq, (at, event) in enumerate(portable(log.read(connection, id)), 1):
             print(f'{{"seq":{seq},"at":"{at}","event":{event.model_dump_json()}}}', file=file)
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
     types,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -148,6 +148,9 @@ sweep_runs = Table(
     Column("seq", Integer, nullable=False),
     Column("held", Boolean, nullable=False),
 )
+
+# The servers that may be sent the user's key and evidence. A backup leaves them out.
+trusted = Table("trusted", metadata, Column("address", Text, primary_key=True))
 
 # The processes that take runs from the queue. A backup leaves them out.
 workers = Table(

@@ -14,6 +14,7 @@ from tholos.api.background.runner import Runner
 from tholos.api.studies import declare_fields
 from tholos.errors import InputError
 from tholos.mail.relay import configured_relay
+from tholos.store import trust
 from tholos.store.database import open_database
 from tholos.web import claims
 from tholos.web.access import kept_secret, owner_token
@@ -76,6 +77,7 @@ def listening(
     url, relay = public_url(url), configured_relay()
     usual = declare_fields({"question": "?", "model": model, "base_url": base_url})
     with open_database() as database, _listener(host, port) as listener:
+        trust.remember(database, trust.addresses_of(usual))
         port = listener.getsockname()[1]
         runner = Runner(database, claims.claim, claims.release)
         token, secret = owner_token(), kept_secret()

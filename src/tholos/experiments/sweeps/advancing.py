@@ -57,6 +57,10 @@ async def advance_run(
         try:
             with own(database, id, heard, worker) as owner:
                 owned, terms = True, Terms.model_validate_json(sweep.terms)
+                if any(map(commons.health.is_down, owner.run.study.models())):
+                    return "model_down"
+                if not _made_ready(owner, terms):
+                    return "ended"
                 return await _advance(owner, sweep.id, terms, commons, watcher)
         except Replaced:
             return "elsewhere"
@@ -66,14 +70,21 @@ async def advance_run(
             return "elsewhere"  # it was taken a moment ago
 
 
+async def advance_alone(owner: Owner, sweep: str, terms: str, watcher: Watcher) -> None:
+    """A run that is resumed by itself still draws on its sweep's budget."""
+    async with Commons() as commons:
+        outcome = await _advance(owner, sweep, Terms.model_validate_json(terms), commons, watcher)
+    if outcome == "no_budget":
+        raise InputError(
+            f"Run {owner.run.id} is part of sweep {sweep}, whose budget is used up. Run the sweep "
+            "again with a larger --max-tokens or --max-cost."
+        )
+
+
 async def _advance(
     owner: Owner, sweep: str, terms: Terms, commons: Commons, watcher: Watcher
 ) -> Outcome:
     run, models = owner.run, tuple(owner.run.study.models())
-    if any(map(commons.health.is_down, models)):
-        return "model_down"
-    if not _made_ready(owner, terms):
-        return "ended"
     means = Means(partial(commons.connect, terms), embedder=commons.embedder)
     protocol: Callable[[Run], Sequence[Step]] = partial(_steps, terms)
     allowance, estimate = Allowance(owner, sweep, commons.meters[models]), ledger.Amount()

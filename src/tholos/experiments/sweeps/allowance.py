@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from tholos.engine.budget import Budget, Withheld
-from tholos.models.prompt import Profile, Prompt
+from tholos.models.prompt import Profile, Prompt, Response
 from tholos.store import ledger
 from tholos.store.ledger import Amount, spent
 from tholos.store.owner import Owner
@@ -28,6 +28,8 @@ class Meter:
     goes alone, to find out."""
 
     surplus: int | None = None
+    overrun: int = 0
+    """The most by which a reply has passed its limit."""
     first_call: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -65,15 +67,18 @@ class Allowance(Budget):
         with owner.writing() as connection:
             ledger.settle(connection, owner.run.id, spent(owner.run.spending), owner.seq)
 
-    def calibrate(self, prompt: Prompt, counted: int) -> None:
-        super().calibrate(prompt, counted)
-        self._meter.surplus = max(self._meter.surplus or 0, counted - _most_tokens(prompt))
+    def calibrate(self, prompt: Prompt, limit: int, response: Response) -> None:
+        super().calibrate(prompt, limit, response)
+        meter = self._meter
+        meter.surplus = max(meter.surplus or 0, response.input_tokens - _most_tokens(prompt))
+        meter.overrun = max(meter.overrun, self._overrun)
 
     @asynccontextmanager
     async def reserve(self, prompt: Prompt, profile: Profile, wanted: int) -> AsyncIterator[int]:
         async with super().reserve(prompt, profile, wanted) as limit, self._once_metered():
             read = _most_tokens(prompt) + (self._meter.surplus or 0)
-            call = Amount(read + limit, profile.cost(read, limit) or 0.0)
+            written = limit + self._meter.overrun
+            call = Amount(read + written, profile.cost(read, written) or 0.0)
             await self._cover(call)
             self._flying, self._in_flight = self._flying + 1, self._in_flight.plus(call)
             try:

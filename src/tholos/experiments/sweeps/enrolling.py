@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, bindparam
 
 from tholos.experiments.sweeps.planning import Cell, Plan
+from tholos.files.inputs import path_digests
 from tholos.record.events import Created, StatusChanged
 from tholos.store import ledger, log, sweeps, tables
 from tholos.store.database import Database
@@ -110,7 +111,7 @@ def _store_sweep(connection: Connection, plan: Plan, sweep: Row[Any] | None) -> 
 def _store_runs(
     connection: Connection, plan: Plan, sweep: str, seed: int, known: dict[str, Row[Any]]
 ) -> None:
-    release, new, kept = version("tholos"), [], []
+    release, inputs, new, kept = version("tholos"), path_digests(plan.files), [], []
     for place, cell in enumerate(plan.cells):
         row: dict[str, object] = {"place": place, "condition": cell.condition}
         row |= {"question": cell.question, "repeat": cell.repeat}
@@ -118,7 +119,7 @@ def _store_runs(
             kept.append(row | {"run": member.id})
             continue
         id = secrets.token_hex(5)
-        log.insert(connection, id, log.stamp([_created(cell, seed, release)]))
+        log.insert(connection, id, log.stamp([_created(cell, seed, release, inputs)]))
         row |= {"run_id": id, "sweep_id": sweep, "cell": cell.digest}
         new.append(row | {"tokens": 0, "cost": 0, "seq": 1, "held": False})
     connection.execute(tables.sweep_runs.update().filter_by(sweep_id=sweep).values(place=None))
@@ -127,10 +128,10 @@ def _store_runs(
             connection.execute(statement, rows)
 
 
-def _created(cell: Cell, sweep_seed: int, release: str) -> Created:
+def _created(cell: Cell, sweep_seed: int, release: str, inputs: list[str]) -> Created:
     """A seed depends on the question and the repeat, and so is the same in every condition."""
     study = cell.study
     seed = random.Random(f"{sweep_seed}/{cell.repeat}/{study.question}").getrandbits(31)
     if study.seed is not None:  # only then is it sent to servers
         study = study.model_copy(update={"seed": seed})
-    return Created(release=release, study=study, seed=seed)
+    return Created(release=release, study=study, seed=seed, inputs=inputs)

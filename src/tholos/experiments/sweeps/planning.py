@@ -51,14 +51,19 @@ class Plan:
     cells: list[Cell]
     """Each local model's together. Then a repeat and a question at a time, so that a sweep which
     stops early has compared its conditions on the same questions."""
+    files: list[Path]
+    """Those that it was read from."""
+
+    def studies(self) -> list[Study]:
+        """One for each condition."""
+        return list({cell.condition: cell.study for cell in self.cells}.values())
 
     def outline(self) -> str:
         return outline(len(self.conditions), self.questions, self.repeats)
 
     def runs_at_once(self) -> int:
         """A run may have only one call to make, so it takes a run for each call allowed."""
-        studies = {cell.condition: cell.study for cell in self.cells}.values()
-        providers = {provider_of(model) for study in studies for model in study.models()}
+        providers = {provider_of(model) for study in self.studies() for model in study.models()}
         return sum(_LOCAL_RUNS if name == "local" else self.terms.limit(name) for name in providers)
 
 
@@ -89,7 +94,8 @@ def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
     ]
     turns = [local_models(row[0]) for row in studies]
     cells.sort(key=lambda cell: turns.index(turns[cell.condition]))
-    return Plan(source.path, list(source.levels), labels, questions, source.repeats, terms, cells)
+    factors, files = list(source.levels), source.files()
+    return Plan(source.path, factors, labels, questions, source.repeats, terms, cells, files)
 
 
 def _conditions(source: SweepSource) -> list[Sequence[Layer]]:

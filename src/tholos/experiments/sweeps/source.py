@@ -56,6 +56,12 @@ class SweepSource:
     redirected: bool
     """Whether a flag has chosen other models or another server than the file's."""
 
+    def files(self) -> list[Path]:
+        """The sweep file, and the study file and sheets that it names."""
+        questions = self.place.document.get("questions")
+        sheet = [_file(self.place, questions)] if isinstance(questions, str) else []
+        return [self.path, self.study.path or self.path, *sheet, *self.study.sheets()]
+
 
 def read_sweep(path: Path, options: Mapping[str, Any]) -> SweepSource:
     text, documents = read_yaml(path)

@@ -1,0 +1,73 @@
+"""Refuse a run that could only waste its money: one with no readable evidence, or no budget."""
+
+import math
+
+from tholos.api.estimating import estimate_study
+from tholos.errors import InputError, TholosError
+from tholos.models.catalog import look_up
+from tholos.protocols.lookup import steps_of
+from tholos.record.events import Profiled
+from tholos.record.run import Run
+from tholos.record.steps import Ask, Decide
+from tholos.study.schema import Rounds, Study
+
+
+def check_readable(study: Study, run: str) -> None:
+    if evidence := study.all_evidence():
+        from tholos.evidence.library import check_any_readable
+
+        check_any_readable(evidence, run)
+
+
+def check_budget(run: Run, max_tokens: int | None, max_cost: float | None) -> None:
+    """Refuse a budget that cannot even send the first calls. `run` is a copy, and is changed."""
+    if max_tokens is None and max_cost is None:
+        return
+    tokens, cost = _least_needed(run)
+    short_of_tokens = tokens > (max_tokens or math.inf)
+    if not short_of_tokens and cost <= (max_cost or math.inf):
+        return
+    work = "one record"
+    if run.study.screening is None:
+        rounds = Rounds(*[2 if run.study.distill else 1] * 2)
+        usual = estimate_study(run.study.model_copy(update={"rounds": rounds}))
+        tokens = max(tokens, usual.input_tokens + usual.output_tokens)
+        cost, work = max(cost, usual.cost or 0), "one round and its report"
+    if short_of_tokens:
+        flag = f"--max-tokens {math.ceil(tokens / 100) * 100}"
+    else:
+        flag = f"--max-cost {math.ceil(cost * 1000) / 1000:g}"
+    raise InputError(
+        f"The budget is too small for the first calls. The least for {work} is about {flag}. "
+        "To estimate the whole, add --dry-run."
+    )
+
+
+def _least_needed(run: Run) -> tuple[int, float]:
+    """The tokens and cost of the first calls' prompts, with room for one reply."""
+    try:
+        asks = _first_asks(run)
+        prompts = [(run.profile(ask.model), ask.prompt()) for ask in asks]
+    except TholosError:  # The run will meet this fault itself, and can be resumed from it.
+        return 0, 0.0
+    if not prompts:
+        return 0, 0.0
+    used = [(profile, prompt.tokens, 0) for profile, prompt in prompts]
+    used.append((prompts[0][0], 0, prompts[0][1].reply_tokens))
+    cost = sum(profile.cost(read, written) or 0 for profile, read, written in used)
+    return sum(read + written for _, read, written in used), cost
+
+
+def _first_asks(run: Run) -> list[Ask]:
+    for ref in run.study.models():
+        if str(ref) not in run.profiles:
+            run.apply(Profiled(model=str(ref), profile=look_up(ref, run.study.context_window)))
+    while run.status == "running":
+        steps = steps_of(run)
+        if not (decisions := [step.event for step in steps if isinstance(step, Decide)]):
+            asks = [step for step in steps if isinstance(step, Ask)]
+            # Each record of a screening is worth judging, whether or not the next one is.
+            return asks[: run.study.size] if run.study.screening else asks
+        for event in decisions:
+            run.apply(event)
+    return []

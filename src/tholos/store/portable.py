@@ -1,0 +1,68 @@
+"""A log as it is exported: files go by their names, so it tells nothing of the user's folders."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from tholos.record.events import (
+    EVENT,
+    Amended,
+    Called,
+    Created,
+    Event,
+    StatusChanged,
+    StepFailed,
+    Warned,
+)
+from tholos.record.forks import Forked
+from tholos.store.log import Logged
+from tholos.study.schema import Panelist, Study
+from tholos.text.urls import is_url
+
+_FOLDERS = re.compile(r"(?<![^\s'\"(])(?:/(?:[^/\s]+(?: [^/\s.,:;]+)?/)+|[A-Za-z]:\\(?:[^\\]+\\)+)")
+
+
+def portable(logged: Iterable[Logged]) -> Iterator[Logged]:
+    model_files: dict[str, str] = {}
+    for at, event in logged:
+        if isinstance(event, Created | Amended | Forked):
+            files = (ref.file for ref in event.study.models())
+            model_files |= {str(file): file.name for file in files if file and file.is_absolute()}
+        yield Logged(at, _renamed(_without_folders(event), model_files))
+
+
+def _without_folders(event: Event) -> Event:
+    match event:
+        case Created():
+            return event.model_copy(update={"study": _with_names(event.study), "inputs": []})
+        case Amended() | Forked():
+            return event.model_copy(update={"study": _with_names(event.study)})
+        case Called(error=str(error)) | StepFailed(error=error) | StatusChanged(error=str(error)):
+            return event.model_copy(update={"error": _FOLDERS.sub("", error)})
+        case Warned(text=text):
+            return event.model_copy(update={"text": _FOLDERS.sub("", text)})
+        case _:
+            return event
+
+
+def _with_names(study: Study) -> Study:
+    def names(evidence: list[str]) -> dict[str, list[str]]:
+        return {"evidence": [e if is_url(e) else PurePath(e).name or "folder" for e in evidence]}
+
+    study = study.with_models(lambda own: names(own.evidence) if isinstance(own, Panelist) else {})
+    return study.model_copy(update=names(study.evidence))
+
+
+def _renamed(event: Event, names: dict[str, str]) -> Event:
+    """A model's file is its name, which stands in many fields."""
+    if not names:
+        return event
+    text = event.model_dump_json()
+    for path, name in names.items():
+        text = text.replace(_as_in_json(path), _as_in_json(name))
+    return EVENT.validate_json(text)
+
+
+def _as_in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
