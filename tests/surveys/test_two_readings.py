@@ -102,8 +102,13 @@ def test_items_that_look_like_those_are_kept(header, cells):
 
 def test_a_columns_neighbours_settle_it():
     text = table(Gender="1 2", Education="1 3", Pain="8 7", Language="9 7", Sleep="5 6")
-    assert list(values(analyze(text))) == ["Pain", "Language", "Sleep"]
     assert "--take 'Photo ID'" in refusal(text.replace("Language", "Photo ID"))
+    assert list(values(analyze(text))) == ["Pain", "Language", "Sleep"]
+
+
+def test_codes_that_fill_the_scale():
+    text = table(**{"Ward (1=acute, 2=rehab, 3=day)": "1 2 3"}, Pain="3 3 2")
+    assert "--skip 'Ward" in refusal(text, scale="1-3")
 
 
 def test_a_slip_does_not_hide_an_item():

@@ -206,9 +206,14 @@ def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str |
     words = _QUESTION_NUMBER.sub("", spaced(name))
     if legend and reading.scale:
         explained = all(min(legend) <= value <= max(legend) for value in _values(column, cells))
+        header = spaced(column.header)
         if explained and max(legend) < reading.scale.high:
-            return BACKGROUND
-        if _COUNT_OR_CLASS.search(words) and not _SCALE_LABEL.search(spaced(column.header)):
+            return UNCLEAR if re.search(SCALE_WORDS, header) else BACKGROUND
+        every_point = len(legend) > max(reading.scale.high - reading.scale.low, 2)
+        alone = others[1:] and sum(bool(_LEGEND.search(other.header)) for other in others) == 1
+        if not _SCALE_LABEL.search(header) and (
+            _COUNT_OR_CLASS.search(words) or (every_point and alone)
+        ):
             return UNCLEAR
     if legend or _OPINION.search(words) or _has_scale_labels(column, cells, others):
         return None
