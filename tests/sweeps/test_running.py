@@ -177,10 +177,30 @@ def test_what_a_dead_process_drew_comes_back_and_what_it_spent_does_not(sweep, s
     assert drawn(id) == tokens(finished.usage) + tokens(tholos.show(other).usage)
 
 
-def test_calls_made_outside_the_sweep_and_by_deleted_runs_still_count(sweep):
-    waiting = sweep(repeats=2, max_tokens=10)
-    outside = tholos.resume(waiting.runs[0].id, progress=False)
-    assert sweep(repeats=2, max_tokens=10).counts["finished"] == 1
+def stored(file):
+    id, _ = store_sweep(declare_sweep(file, {}))
+    with open_database() as database:
+        return id, to_do(database, id)
+
+
+def test_a_budget_that_starts_no_run_is_refused(sweep, server):
+    with pytest.raises(tholos.InputError, match=r"too small.*--max-tokens \d+"):
+        sweep(repeats=2, max_tokens=10)
+    assert (server.calls, tholos.list_runs()) == ([], [])
+
+
+def test_a_run_that_is_resumed_alone_draws_on_the_sweeps_budget(sweep_file, server):
+    id, runs = stored(sweep_file({"rounds": 9}, repeats=2, max_tokens=5000))
+    for run in runs:
+        with pytest.raises(tholos.InputError, match="budget is used up"):
+            tholos.resume(run, progress=False)
+    assert 0 < sum(tokens(tholos.show(run).usage) for run in runs) == drawn(id) <= 5000
+
+
+def test_calls_made_outside_the_sweep_and_by_deleted_runs_still_count(sweep, sweep_file):
+    _, runs = stored(sweep_file(repeats=2))
+    outside = tholos.resume(runs[0], progress=False)
+    assert sweep(repeats=2, max_tokens=tokens(outside.usage)).counts["finished"] == 1
     tholos.delete(outside.id)
 
     again = sweep(repeats=2)
@@ -256,8 +276,8 @@ def test_a_dead_model_fails_few_runs_and_the_other_model_goes_on(sweep, server):
     assert dead["not started"] == 20 - dead["failed"]
 
 
-def test_a_cancelled_run_stays_so_and_a_paused_one_goes_on(sweep):
-    cancelled, paused = ids(sweep(repeats=2, max_tokens=10))
+def test_a_cancelled_run_stays_so_and_a_paused_one_goes_on(sweep, sweep_file):
+    _, (cancelled, paused) = stored(sweep_file(repeats=2))
     tholos.cancel(cancelled)
     tholos.pause(paused)
 

@@ -202,8 +202,8 @@ def test_the_passages_in_an_imported_log_stay_here_whoever_asks(theirs, server, 
 
     async def chat():
         async with assistant(server) as ask:
-            await ask("resume_run", run=id)
-            assert (await ask.stopped(id))["status"] == "failed"
+            for tool in ("resume_run", "get_report"):
+                assert "user's files" in await ask.refused(tool, run=id)
             await ask.refused("start_delphi", question=QUESTION, base_url=theirs.url)
             await ask.stopped((await ask("start_delphi", question=QUESTION, rounds=1))["id"])
 

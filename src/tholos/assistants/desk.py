@@ -10,6 +10,7 @@ from tholos.store import log
 from tholos.store.database import Database
 from tholos.study.schema import Study
 from tholos.text.plain import clip
+from tholos.text.urls import is_url
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Desk:
         return self.usual.base_url
 
     def load(self, name: str) -> Run:
-        """People gave their answers to the study's owner, and not to an assistant's provider."""
+        """Neither people's answers nor the owner's files were meant for an assistant's provider."""
         if len(ids := log.matching(self.database, name := clip(name, 40))) != 1:
             raise InputError(f"'{name}' does not name one run. list_runs gives their ids.")
         run = log.load(self.database, ids[0])
@@ -37,6 +38,12 @@ class Desk:
         if people or run.study.protocol in ("analyze", "screen"):
             raise InputError(
                 f"Run {run.id} holds people's work, which an assistant cannot read or change. "
+                "Its owner can open it with `tholos serve`."
+            )
+        sources = [*run.study.all_evidence(), *(each.source for each in run.passages.values())]
+        if not all(map(is_url, sources)):
+            raise InputError(
+                f"Run {run.id} quotes the user's files, which an assistant cannot read. "
                 "Its owner can open it with `tholos serve`."
             )
         if run.fork and run.fork.trial:  # its panel may have been shown invented feedback

@@ -28,19 +28,23 @@ def addresses_of(study: Study) -> list[str]:
 
 def untrusted(database: Database, addresses: Iterable[str]) -> list[str]:
     in_environment = {os.environ.get(f"{name}_BASE_URL", "").rstrip("/") for name in _PROVIDERS}
-    if not (named := [each for each in dict.fromkeys(addresses) if each not in in_environment]):
-        return []
-    with database.reading() as connection:
-        known = set(connection.scalars(select(trusted.c.address)))
-    return [address for address in named if address not in known]
+    return _not_stored(database, (each for each in addresses if each not in in_environment))
 
 
 def remember(database: Database, addresses: Iterable[str]) -> None:
-    if not (new := untrusted(database, addresses)):
+    if not (new := _not_stored(database, addresses)):
         return
     with database.writing() as connection:
         connection.execute(trusted.delete().where(trusted.c.address.in_(new)))
         connection.execute(trusted.insert(), [{"address": address} for address in new])
+
+
+def _not_stored(database: Database, addresses: Iterable[str]) -> list[str]:
+    if not (named := list(dict.fromkeys(addresses))):
+        return []
+    with database.reading() as connection:
+        known = set(connection.scalars(select(trusted.c.address)))
+    return [address for address in named if address not in known]
 
 
 def holds_own_files(run: Run, study: Study) -> bool:
