@@ -32,6 +32,10 @@ def values(panel, number=1):
         (CHANCE, {"value": "nan"}, "in digits"),
         (CHANCE, {"value": "5", "unable": "unable"}, "not both"),
         (AMOUNT, {"value": "1,200"}, "two ways"),
+        (AMOUNT, {"value": "1.200"}, "two ways. Write 1200 or 1.2"),
+        (AMOUNT, {"value": "3", "upper": "3.142"}, "Write 3142 or 3.1420"),
+        (AMOUNT, {"value": "5 10"}, "two ways"),
+        (CHANCE, {"value": "5 0"}, "two ways"),
         (AMOUNT, {"lower": "1"}, "best guess"),
         (AMOUNT, {"lower": "3", "value": "2"}, "between"),
         (CHOICE, {"value": "0"}, "one of the options"),
@@ -48,17 +52,17 @@ def test_a_doubtful_value_is_refused_and_never_mended(item, typed, problem):
     st.sampled_from([RATING, CHANCE, AMOUNT, CHOICE, RANKING]),
     st.dictionaries(
         st.sampled_from(["value", "lower", "upper", "rank0", "rank1", "text"]),
-        st.sampled_from(["1", "2", "-2", "0,5", "57", "x"]),
+        st.sampled_from(["1", "2", "-2", "0,5", "3.1420", "1 200", "57", "x"]),
     ),
 )
 def test_an_answer_comes_back_as_a_form_that_gives_it_again(item, typed):
     typed = {name: text for name, text in typed.items() if name in field_names(item)}
     try:
-        answer = answer_of("a", "p1", item, typed, str)
+        answer = answer_of("a", "p1", item, typed, lambda text, _: text)
     except tholos.InputError:
         return
     again = typed_of(item, answer) if answer else {}
-    assert answer_of("a", "p1", item, again, str) == answer
+    assert answer_of("a", "p1", item, again, lambda text, _: text) == answer
 
 
 def test_people_only_use_no_model_even_where_there_is_a_default(monkeypatch):

@@ -1,21 +1,18 @@
 """Back the whole store up, and restore it. Both work beside a live server."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from tholos.api.carrying_over import carry_over
 from tholos.api.runs import remove_files
-from tholos.errors import InputError, TholosError
+from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.store import log
-from tholos.store.backups import bundle, copying, uploads
+from tholos.store import leftovers, log
+from tholos.store.backups import bundle, copying, saved_copies, uploads
 from tholos.store.database import Database, home, open_database
 
 
@@ -35,10 +32,11 @@ def backup(file: PathLike) -> Path:
     Only you can read the file. Given a folder, it is named for the time.
     """
     path = Path(file).expanduser()
-    with open_database() as database, _workspace() as workspace:
+    with open_database() as database, leftovers.workspace(home(), database) as workspace:
         path = _dated(path, "tholos") if path.is_dir() else _replaceable(path)
         with database.reading() as connection:
             ids = copying.snapshot(connection, workspace / bundle.STORE)
+        leftovers.note_destination(workspace, path)
         bundle.pack(path, workspace / bundle.STORE, ids)
     return path
 
@@ -50,14 +48,14 @@ def restore(file: PathLike) -> Restored:
     used raises `InputError`, with nothing changed.
     """
     path = Path(file).expanduser()
-    with open_database() as database, _workspace() as workspace:
+    with open_database() as database, leftovers.workspace(home(), database) as workspace:
         manifest = bundle.unpack(path, workspace)
         with closing(Database(workspace / bundle.STORE)) as unpacked:
             copying.check(unpacked, manifest, path)
             # One lock from the copy to the commit, so that no acknowledged write falls between.
             with database.writing() as live:
                 before = copying.snapshot(live, workspace / "before.db")
-                previous = _dated(home() / "backups", "before-restore") if before else None
+                previous = _dated(saved_copies.folder(), saved_copies.STEM) if before else None
                 if previous:
                     bundle.pack(previous, workspace / "before.db", before)
                 ids = [row.id for row in reversed(log.newest_first(unpacked))]
@@ -70,26 +68,6 @@ def restore(file: PathLike) -> Restored:
             remove_files(id)
         database.drop_deleted_pages()
     return Restored(runs=ids, made_at=manifest.made_at, previous=previous, notes=notes)
-
-
-@contextmanager
-def _workspace() -> Iterator[Path]:
-    """One at a time and always the same, so that what a killed one left is removed by the next."""
-    folder = home() / "backups" / ".workspace"
-    try:
-        folder.parent.mkdir(mode=0o700, exist_ok=True)
-        with FileLock(folder.with_name(".lock")):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(mode=0o700)
-            try:
-                yield folder
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
-    except OSError as error:
-        raise TholosError(
-            f"Cannot use {error.filename or folder}: {error.strerror}. Check its disk's free space "
-            "and its permissions."
-        ) from None
 
 
 def _dated(folder: Path, stem: str) -> Path:

@@ -86,14 +86,12 @@ def _keep_links(live: Connection, unpacked: Connection, roster: list[Person]) ->
 
 def _leave_again(mirror: Mirror, left: Withdrew) -> bool:
     """False where the backup already knew."""
-    with mirror.writing() as (run, connection):
+    with mirror.current() as run:
         if run.fieldwork.withdrawn.get(left.panelist) == left:
             return False
-        if left.panelist not in run.seats:  # the backup is from before the panel was seated
-            people.remove(connection, run.id, left.panelist)
-            return True
-    if left.erased:  # the promise to erase answers may itself be later than the backup
-        erasing.erase(mirror, left.panelist, promised=left.erased == "answers")
+        seated = left.panelist in run.seats  # the backup may be from before the panel was seated
+    if left.erased or not seated:  # the promise to erase answers may be later than the backup
+        erasing.erase_in_store(mirror, left.panelist, promised=left.erased == "answers")
     else:
         erasing.withdraw(mirror, left.panelist)
     return True

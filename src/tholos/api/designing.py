@@ -55,7 +55,7 @@ def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> No
         if rule != run.study.consensus:
             study = run.study.model_copy(update={"consensus": rule})
             unnamed = own_answers.unnaming(run, connection)
-            mirror.log(connection, [Amended(study=study, reason=unnamed(reason))])
+            mirror.log(connection, [Amended(study=study, reason=unnamed(reason, None))])
 
 
 def _without_clashes(items: list[dict[str, Any]], letter: str) -> list[dict[str, Any]]:

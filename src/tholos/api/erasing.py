@@ -21,9 +21,15 @@ from tholos.record.people import Planned, Withdrew
 from tholos.record.run import Run
 from tholos.results.response import open_round
 from tholos.store import log, people
+from tholos.store.backups import saved_copies
+from tholos.store.database import Database, home
+from tholos.store.leftovers import workspace
+from tholos.store.mentions import remove_mentions
 from tholos.store.mirror import Mirror
+from tholos.store.people import Person
 from tholos.store.scrubbing import scrub
 from tholos.store.tables import drafts, mails
+from tholos.study.identities import Identity
 
 
 def withdraw(mirror: Mirror, panelist: str) -> None:
@@ -34,45 +40,86 @@ def withdraw(mirror: Mirror, panelist: str) -> None:
             mirror.log(connection, _leaving(run, connection, Withdrew(panelist=panelist)))
 
 
-def erase(mirror: Mirror, panelist: str, *, promised: bool = False) -> None:
+def erase(mirror: Mirror, panelist: str) -> None:
     """Withdraw a person, and remove who they are and, if that was promised, what they said: from
-    the run, and from every fork that shares its rounds."""
-    promised, done = _erase_in(mirror, panelist, promised), {mirror.id}
+    the run, from its forks, and from the copies that restores have kept."""
+    with workspace(home(), mirror.database) as folder:
+        with mirror.writing() as (run, connection):
+            _check_is_a_person(run, panelist)
+            person = people.of_run(connection, run.id).get(panelist)
+            promised = _answers_must_go(run, connection, panelist)
+        # The store goes last, so that it still knows the name if this must be repeated.
+        if person:
+            saved_copies.change_each(folder, lambda copy: _erase_in_copy(copy, person, promised))
+        erase_in_store(mirror, panelist, promised=promised)
+
+
+def erase_in_store(mirror: Mirror, panelist: str, *, promised: bool) -> None:
+    """In one store, which may be a backup's. The caller holds the workspace."""
+    with mirror.writing() as (run, connection):
+        known = people.of_run(connection, run.id).get(panelist)
+        promised |= _answers_must_go(run, connection, panelist)
+    person = Identity(known.name, known.email, known.about) if known else Identity()
+    done: set[str] = set()
     # A fork is made under its parent's lock, so one that is made meanwhile is found next time.
     while others := [
         row.id for row in log.family(mirror.database, mirror.id) if row.id not in done
     ]:
-        for id in others:
-            with suppress(InputError):  # deleted since, or forked before this person joined
-                _erase_in(Mirror(mirror.database, id), panelist, promised)
+        for id in (id for id in others if id != mirror.id):
+            with suppress(InputError):  # deleted since
+                _erase_in(Mirror(mirror.database, id), panelist, person, promised)
+        if mirror.id in others:  # after its forks, as only it knows the name
+            _erase_in(mirror, panelist, person, promised)
         done.update(others)
     scrub(mirror.database)
 
 
-def _erase_in(mirror: Mirror, panelist: str, promised: bool) -> bool:
-    """Whether their answers are gone too."""
+def _erase_in_copy(copy: Database, person: Person, promised: bool) -> bool:
+    """After a restore, a copy may know somebody else by the same id."""
+    with copy.reading() as connection:
+        then = people.of_run(connection, person.run_id).get(person.panelist)
+    if not then or not {then.name, then.email, then.token} & _known_by(person):
+        return False
+    erase_in_store(Mirror(copy, person.run_id), person.panelist, promised=promised)
+    return True
+
+
+def _known_by(person: Person) -> set[str]:
+    return set(filter(None, (person.name, person.email, person.token)))
+
+
+def _answers_must_go(run: Run, connection: Connection, panelist: str) -> bool:
+    left = run.fieldwork.withdrawn.get(panelist)
+    if left and left.erased:
+        return left.erased == "answers"
+    return answers_were_promised(_events(connection, run), panelist)
+
+
+def _erase_in(mirror: Mirror, panelist: str, person: Identity, promised: bool) -> None:
+    report = default_report_path(mirror.id)
     with mirror.writing() as (run, connection):
-        _check_is_a_person(run, panelist)
         left = run.fieldwork.withdrawn.get(panelist)
-        if left and left.erased:
-            promised = left.erased == "answers"
-        else:
-            promised |= answers_were_promised(_events(connection, run), panelist)
+        # A fork or a backup may be from before they joined, and still name them.
+        leaves = _is_a_person(run, panelist) and not (left and left.erased)
+        if leaves:
             erased: Literal["identity", "answers"] = "answers" if promised else "identity"
             leaving = _leaving(run, connection, Withdrew(panelist=panelist, erased=erased))
             mirror.log(connection, leaving)
+        remove_mentions(connection, run.id, panelist, person)
+        if leaves:
             _rewrite(mirror, run, connection, panelist, answers=promised)
         people.remove(connection, run.id, panelist)
-    # Also on a repeat, which finishes an erasure that was cut short here.
-    default_report_path(mirror.id).unlink(missing_ok=True)
-    return promised
+        report.unlink(missing_ok=True)  # before the commit, which a kill may follow
+    report.unlink(missing_ok=True)
+
+
+def _is_a_person(run: Run, panelist: str) -> bool:
+    seat = run.seats.get(panelist)
+    return bool(seat and seat.kind == "human" and run.study.protocol != "analyze")
 
 
 def _check_is_a_person(run: Run, panelist: str) -> None:
-    if (
-        not ((seat := run.seats.get(panelist)) and seat.kind == "human")
-        or run.study.protocol == "analyze"
-    ):
+    if not _is_a_person(run, panelist):
         raise InputError(
             f"Run {run.id} has invited no person '{panelist}'. `tholos people {run.id}` lists them."
         )

@@ -1,20 +1,24 @@
 """A person's answers in a round, made from what they typed."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from sqlalchemy import Connection
 
 from tholos.api.typed_values import is_unable, typed_of, value_of
 from tholos.errors import InputError
 from tholos.record.entries import Answer
-from tholos.record.people import PROPOSAL
+from tholos.record.people import PROPOSAL, Submitted
 from tholos.record.run import Round, Run
-from tholos.store import people
+from tholos.results.response import has_finished, invited, open_round
+from tholos.store import drafts, people
 from tholos.store.drafts import Typed
 from tholos.study.items import QUESTION, Item
-from tholos.text.naming import unnamer
+from tholos.text.contacts import without_contacts
+from tholos.text.naming import Names
 
-Unnamed = Callable[[str], str]
+Unnamed = Callable[[str, str | None], str]
+"""From a text and the id of the person who wrote it, which is None for the owner."""
 _PROPOSING = Item(id=PROPOSAL, kind="open", text="Is anything missing? Propose an item.")
 
 
@@ -33,10 +37,29 @@ def logged(round: Round, panelist: str, item: Item) -> Typed:
 
 
 def unnaming(run: Run, connection: Connection) -> Unnamed:
+    """Every text loses listed people's names and addresses. A person's own also loses the parts of
+    their name, and any address or telephone number."""
     study = run.study
     items = [*study.background, *(run.rounds[-1].items if run.rounds else [])]
-    public = [study.question, study.context, *(t for i in items for t in (i.text, *i.options))]
-    return unnamer(people.names_and_addresses(connection, run.id), " ".join(public))
+    texts = [study.question, study.context, *(t for i in items for t in (i.text, *i.options))]
+    public, listed = " ".join(texts), people.names_and_addresses(connection, run.id)
+    everyone = _names(tuple(listed.values()), public)
+
+    def unnamed(text: str, writer: str | None) -> str:
+        if not text or writer is None:
+            return everyone.removed(text, parts=False)
+        text = everyone.removed(without_contacts(text), parts=False)
+        if writer in listed:
+            text = _names((listed[writer],), public).removed(text, parts=True)
+        return without_contacts(text)  # a short number shows as a telephone's only beside a name
+
+    return unnamed
+
+
+@lru_cache(maxsize=8)
+def _names(listed: tuple[tuple[str, str], ...], public: str) -> Names:
+    """Kept, since every submit needs the names of the whole panel."""
+    return Names(listed, public)
 
 
 def problems(items: list[Item], typed: Mapping[str, Typed]) -> dict[str, str]:
@@ -50,7 +73,7 @@ def problems(items: list[Item], typed: Mapping[str, Typed]) -> dict[str, str]:
 
 
 def answer_of(id: str, panelist: str, item: Item, typed: Typed, unnamed: Unnamed) -> Answer | None:
-    value, text = value_of(item, typed), unnamed(typed.get("text", "")) or None
+    value, text = value_of(item, typed), unnamed(typed.get("text", ""), panelist) or None
     fields = {"id": id, "panelist": panelist, "item": item.id, "text": text}
     if value is not None or (text and item.kind == "open"):
         return Answer(**fields, value=value)
@@ -59,14 +82,29 @@ def answer_of(id: str, panelist: str, item: Item, typed: Typed, unnamed: Unnamed
     return Answer(**fields, status="missing") if text else None
 
 
+def take_drafts(run: Run, connection: Connection) -> list[Submitted]:
+    """Clear the open round's drafts, and return them as events for the same transaction."""
+    if (round := open_round(run)) is None:
+        return []
+    number, saved = round.number, drafts.of_round(connection, run.id, round.number)
+    ids, unnamed, events = run.answer_ids(number), unnaming(run, connection), []
+    for id in invited(run, number):
+        answers = answers_of(run, round, id, ids[id], saved.get(id, {}), unnamed)
+        if not is_logged(run, round, id, answers):
+            finished = has_finished(run, number, id)
+            events.append(Submitted(round=number, panelist=id, answers=answers, finished=finished))
+    drafts.clear(connection, run.id, number)
+    return events
+
+
 def answers_of(
-    run: Run, round: Round, panelist: str, id: str, drafts: Mapping[str, Typed], unnamed: Unnamed
+    run: Run, round: Round, panelist: str, id: str, saved: Mapping[str, Typed], unnamed: Unnamed
 ) -> list[Answer]:
     """A draft that makes no sense leaves what was submitted before it, or else only its words."""
     answers, before = [], run.rounds[round.number - 2] if round.number > 1 else Round(0)
     for item in asked(run, round):
         answer, own_id = round.answer(panelist, item.id), f"{id}/{item.id}" if round.items else id
-        if (typed := drafts.get(item.id)) is not None:
+        if (typed := saved.get(item.id)) is not None:
             try:
                 answer = answer_of(own_id, panelist, item, typed, unnamed)
             except InputError:

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from tholos.api.deciding import check_is_open
+from tholos.api.outputs import default_report_path
 from tholos.api.private_links import find_person
 from tholos.errors import InputError
 from tholos.record.decisions import Paired
 from tholos.record.events import StatusChanged
 from tholos.results.standings import unsettled
 from tholos.store import people
+from tholos.store.database import home
+from tholos.store.leftovers import workspace
+from tholos.store.mentions import remove_mentions
 from tholos.store.mirror import Mirror
 from tholos.store.scrubbing import scrub
 from tholos.study.identities import Identity
@@ -33,11 +37,15 @@ def invite_screeners(mirror: Mirror, names: Sequence[str]) -> None:
 
 
 def rename_screener(mirror: Mirror, screener: str, name: str) -> None:
-    """The old name is erased from the store."""
-    with mirror.writing() as (run, connection):
-        old = find_person(run, connection, screener).name
-        people.change(connection, run.id, screener, name=_name(name))
-    if old not in ("", _name(name)):
+    """The old name is erased from the store, with its mentions in notes."""
+    with workspace(home(), mirror.database):
+        with mirror.writing() as (run, connection):
+            old = find_person(run, connection, screener).name
+            people.change(connection, run.id, screener, name=_name(name))
+            if old in ("", _name(name)):
+                return
+            remove_mentions(connection, run.id, screener, Identity(old))
+            default_report_path(run.id).unlink(missing_ok=True)
         scrub(mirror.database)
 
 

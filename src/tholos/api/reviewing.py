@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from tholos.api.fieldwork import check_deadline, collected, woken
+from tholos.api.own_answers import unnaming
 from tholos.api.steering import MOST_CHARACTERS
 from tholos.errors import InputError
 from tholos.record.events import Amended, Event, Stopped, Warned
@@ -33,30 +34,26 @@ def edit_plan(
     if len(message) > MOST_CHARACTERS:
         raise InputError(f"Keep the message to {MOST_CHARACTERS:,} characters.")
 
-    def edited(run: Run) -> list[Event]:
-        plan = _plan(run, closing.round)
-        fields: dict[str, Any] = {"message": clean(message), "reinvite": reinvite}
+    with mirror.writing() as (run, connection):
+        plan, unnamed = _plan(run, closing.round), unnaming(run, connection)
+        fields: dict[str, Any] = {"message": unnamed(clean(message), None), "reinvite": reinvite}
         if plan.items and items is not None:
             fields["items"] = _checked(run, plan, items)
             ids = {item.id for item in fields["items"]}
             fields["origins"] = {id: origin for id, origin in plan.origins.items() if id in ids}
         new = plan.model_copy(update=fields)
         before = (plan, run.fieldwork.closing_of(plan.round))
-        return [event for event in (new, closing) if event not in before]
-
-    mirror.append(edited)
+        mirror.log(connection, [event for event in (new, closing) if event not in before])
 
 
 def edit_feedback(mirror: Mirror, number: int, texts: Mapping[str, str | None]) -> None:
     """By the keys of `Planned.rewritten`. None brings the author's own words back."""
-
-    def edited(run: Run) -> list[Event]:
-        plan = _plan(run, number)
+    with mirror.writing() as (run, connection):
+        plan, unnamed = _plan(run, number), unnaming(run, connection)
         merged = {**plan.rewritten, **texts}.items()
-        kept = {key: clean(text) for key, text in merged if text is not None}
-        return [plan.model_copy(update={"rewritten": kept})] if kept != plan.rewritten else []
-
-    mirror.append(edited)
+        kept = {key: unnamed(clean(text), None) for key, text in merged if text is not None}
+        if kept != plan.rewritten:
+            mirror.log(connection, [plan.model_copy(update={"rewritten": kept})])
 
 
 def open_next(mirror: Mirror, closing: ClosingSet) -> None:

@@ -2,11 +2,19 @@
 
 import shutil
 
+from sqlalchemy import select
+
+from tholos.api import own_answers
 from tholos.api.outputs import default_report_path
+from tholos.errors import InputError
 from tholos.record.events import StatusChanged
 from tholos.results.result import Result, RunSummary, result_of
 from tholos.store import log, sweeps
-from tholos.store.database import Database, open_database, uploads_of
+from tholos.store.database import Database, home, open_database, uploads_of
+from tholos.store.leftovers import workspace
+from tholos.store.liveness import is_owned
+from tholos.store.mirror import Mirror
+from tholos.store.tables import events, runs
 
 
 def list_runs() -> list[RunSummary]:
@@ -37,26 +45,53 @@ def pause(run: str) -> Result:
 
 
 def cancel(run: str) -> Result:
-    """End a run for good. What it has logged stays."""
-    unfinished = ["running", "waiting", "paused", "failed"]
+    """End a run for good. What it has logged stays, and so does what people have saved."""
     with open_database() as database:
-        id = log.find(database, run)
-        log.change_status(database, id, StatusChanged(status="cancelled"), only_from=unfinished)
-    return show(id)
+        mirror = Mirror(database, log.find(database, run))
+        with mirror.writing() as (state, connection):
+            if state.status == "finished":
+                raise InputError(f"Run {state.id} is already finished, so it cannot be cancelled.")
+            if state.status != "cancelled":
+                saved = own_answers.take_drafts(state, connection)
+                mirror.log(connection, [*saved, StatusChanged(status="cancelled")])
+    return show(mirror.id)
 
 
-def delete(run: str) -> None:
-    """Remove a run from the store, with its audit's forks. Other forks, and files that were
-    written elsewhere, stay. Given a sweep's id, remove it with all its runs."""
+def delete(run: str) -> list[str]:
+    """Remove a run from the store, with its audit and the forks that hold its people's answers.
+
+    Returns the ids of those forks. Other forks, and files that were written elsewhere, stay. Given
+    a sweep's id, remove it with all its runs.
+    """
     with open_database() as database:
         if sweeps.names_a_sweep(run):
             _delete_sweep(database, run)
-            return
+            return []
         id = log.find(database, run)
-        trials = [row.id for row in log.family(database, id) if row.parent == id and row.trial]
-        for each in [*trials, id]:
-            log.delete(database, each)
-            remove_files(each)
+        forks, family = forks_with_answers(id), log.family(database, id)
+        going = {id, *forks}
+        going |= {row.id for row in family if row.trial and row.parent in going}
+        rows = [row for row in reversed(family) if row.id in going]
+        if busy := next((row.id for row in rows if is_owned(row)), None):
+            raise InputError(f"Run {busy} is still running. Stop it first: tholos cancel {busy}")
+        with workspace(home(), database):
+            # The run goes last, so that its people can be erased for as long as a fork remains.
+            for row in sorted(rows, key=lambda row: row.id == id):
+                log.delete(database, row.id)
+                remove_files(row.id)
+    return forks
+
+
+def forks_with_answers(id: str) -> list[str]:
+    """The forks, at any depth, that hold answers of this run's people. Only through this run can
+    anybody be erased from them."""
+    submitted = events.c.data.startswith('{"type":"submitted"')
+    answered = select(events.c.seq).where(
+        events.c.run_id == runs.c.id, submitted, ~events.c.data.contains('"answers":[]')
+    )
+    query = select(runs.c.id).where(runs.c.origin == id, answered.exists()).order_by(runs.c.number)
+    with open_database() as database, database.reading() as connection:
+        return list(connection.scalars(query))
 
 
 def _delete_sweep(database: Database, name: str) -> None:

@@ -9,6 +9,8 @@ from tholos.study.items import Item
 
 UNABLE = "unable"
 MOST_CHARACTERS = 10_000
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_SPACED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
 
 
 def field_names(item: Item) -> list[str]:
@@ -34,7 +36,7 @@ def value_of(item: Item, typed: Typed) -> Value:
         return _ranking(item, given)
     if item.kind == "quantity":
         return _estimate(given)
-    number = _number(given["value"].removesuffix("%"))
+    number = _number(given["value"].removesuffix("%"), may_be_large=item.kind != "probability")
     if item.kind == "probability":
         if not 0 <= number <= 100:
             raise InputError("Give a percentage from 0 to 100.")
@@ -54,7 +56,7 @@ def typed_of(item: Item, answer: Answer) -> Typed:
     match answer.value:
         case Estimate(lower=lower, best=best, upper=upper):
             numbers = {"lower": lower, "value": best, "upper": upper}
-            typed |= {name: f"{n:.15g}" for name, n in numbers.items() if n is not None}
+            typed |= {name: _written(n) for name, n in numbers.items() if n is not None}
         case list() as order:
             typed |= {f"rank{n}": str(order.index(o) + 1) for n, o in enumerate(item.options)}
         case str() as option:
@@ -89,10 +91,19 @@ def _estimate(given: Typed) -> Estimate:
     return Estimate(lower=lower, best=best, upper=upper)
 
 
-def _number(text: str) -> float:
-    plain = re.sub(r"\s", "", text).replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
-        raise InputError(f"“{text}” can be read in two ways. Write it without the comma.")
+def _written(number: float) -> str:
+    text = f"{number:.15g}"
+    return f"{text}0" if _THOUSANDS_OR_DECIMALS.fullmatch(text) else text
+
+
+def _number(text: str, *, may_be_large: bool = True) -> float:
+    spaced = re.sub(r"^([-+]) ", r"\1", " ".join(text.replace("−", "-").split()))
+    if re.search(r"\d[.,]? [.,]?\d", spaced) and not _SPACED_THOUSANDS.fullmatch(spaced):
+        raise InputError(f"“{text}” can be read in two ways. Give one number, without spaces.")
+    plain = spaced.replace(" ", "")
+    if may_be_large and _THOUSANDS_OR_DECIMALS.fullmatch(plain):
+        whole, decimal = re.sub("[.,]", "", plain), _written(float(plain.replace(",", ".")))
+        raise InputError(f"“{text}” can be read in two ways. Write {whole} or {decimal}.")
     plain = plain.replace(",", ".")
     if not re.fullmatch(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d)?", plain):
         raise InputError("Give a number in digits, such as 1200 or 2.5.")

@@ -56,7 +56,8 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Remove a run from the store, or a sweep with all its runs."""
+    """Remove a run and the forks that hold its people's answers, or a sweep with all its runs."""
+    from tholos.api.runs import forks_with_answers
     from tholos.experiments.sweeps.overview import overview_of
     from tholos.store.sweeps import names_a_sweep
     from tholos.text.plain import clip, count
@@ -73,10 +74,15 @@ def delete(
         return
     result = tholos.show(run)
     if asks:
-        typer.confirm(f"Delete run {result.id} ({clip(result.question, 60)})?", abort=True)
-    tholos.delete(result.id)
-    say(f"Run {result.id} is deleted.")
+        also = _with_forks(forks_with_answers(result.id))
+        typer.confirm(f"Delete run {result.id} ({clip(result.question, 60)}){also}?", abort=True)
+    gone = tholos.delete(result.id)
+    say(f"Run {result.id} is deleted{_with_forks(gone)}.")
     if as_json:
-        print_json({"deleted": result.id})
+        print_json({"deleted": result.id} | ({"forks": gone} if gone else {}))
     if forks := [each.id for each in tholos.list_runs() if each.parent == result.id]:
-        say(f"Its forks stay, with the rounds that they kept: {', '.join(forks)}")
+        say(f"These forks stay, with the rounds that they kept: {', '.join(forks)}")
+
+
+def _with_forks(ids: list[str]) -> str:
+    return f", with the forks that hold its people's answers: {', '.join(ids)}" if ids else ""

@@ -15,6 +15,7 @@ import platformdirs
 from sqlalchemy import URL, Connection, exc
 
 from tholos.errors import InputError, TholosError
+from tholos.store.leftovers import clear_at_start
 from tholos.store.postgresql import PostgreSQL, parse_url
 from tholos.store.revisions import bring_up_to_date, revision_of
 from tholos.store.sqlite import SQLite
@@ -40,6 +41,8 @@ class Database:
         self._backend = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._backend.name
         """Where it is, with no password."""
+        self.started = False
+        """Whether this process has cleared up after killed ones, which it does once."""
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -141,6 +144,9 @@ def open_database() -> Iterator[Database]:
     url = os.environ.get("THOLOS_DATABASE_URL", "").strip()
     with _shared(parse_url(url) if url else folder / "tholos.db") as database:
         database.bring_up_to_date()
+        if not database.started:
+            database.started = True
+            clear_at_start(folder, database)
         yield database
 
 

@@ -38,9 +38,9 @@ def of_run(connection: Connection, run: str) -> dict[str, Person]:
     return {row.panelist: Person(*row) for row in rows}
 
 
-def names_and_addresses(connection: Connection, run: str) -> list[tuple[str, str]]:
-    query = select(people.c.name, people.c.email).where(people.c.run_id == run)
-    return [(name, email) for name, email in connection.execute(query).all()]
+def names_and_addresses(connection: Connection, run: str) -> dict[str, tuple[str, str]]:
+    query = select(people.c.panelist, people.c.name, people.c.email).where(people.c.run_id == run)
+    return {id: (name, email) for id, name, email in connection.execute(query).all()}
 
 
 def by_token(connection: Connection, token: str) -> Person | None:

@@ -1,9 +1,12 @@
 """Leave no trace of erased text in the store's files."""
 
-from tholos.store.database import Database
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tholos.store.database import Database
 
 
-def scrub(database: Database) -> None:
+def scrub(database: "Database") -> None:
     """Not within a transaction.
 
     SQLite zeroes a row that it deletes, but not the copies that it left behind when it moved the

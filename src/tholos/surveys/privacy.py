@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from tholos.text.contacts import EMAIL, without_contacts
+from tholos.text.naming import Names
 from tholos.text.plain import clean
 
 REMOVED = "[removed]"
 
-_EMAIL = re.compile(r"[\w.+'%-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _IP = re.compile(
     r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
     r"|(?<![\w:])(?:(?:[\da-f]{1,4}:){7}[\da-f]{1,4}"
@@ -16,11 +17,10 @@ _IP = re.compile(
 )
 _OUTLINE = re.compile(r"\d(\.\d\d?){3}[.:)]? (?=\w)")  # "1.2.3.4 Pain" is an item's number
 _WORD = re.compile(r"[^\W_]+")
-_NOT_NAMES = {"expert", "panelist", "panellist", "participant", "rater", "prof", "the", "and"}
 
 
 def is_address(text: str) -> bool:
-    return bool(_EMAIL.fullmatch(text) or _IP.fullmatch(text))
+    return bool(EMAIL.fullmatch(text) or _IP.fullmatch(text))
 
 
 def safe_header(header: str) -> str:
@@ -29,29 +29,38 @@ def safe_header(header: str) -> str:
 
 
 def _without_addresses(text: str) -> str:
-    return _IP.sub(REMOVED, _EMAIL.sub(REMOVED, text) if "@" in text else text)
+    return _IP.sub(REMOVED, EMAIL.sub(REMOVED, text) if "@" in text else text)
 
 
 class Scrubber:
     """Looks words up, so that its time does not grow with the size of the panel."""
 
     def __init__(self, private: Iterable[str], *, parts: bool) -> None:
-        """With `parts`, a first or last name goes even where it stands alone."""
+        """`parts` is for what people wrote. A first or last name then goes even where it stands
+        alone or is known only from an address, and so does a telephone number."""
         self._phrases: set[tuple[str, ...]] = set()
         self._as_written = set(private)
+        people = [("", value) for value in self._as_written if EMAIL.fullmatch(value)]
         for value in self._as_written:
             words = tuple(_WORD.findall(value.casefold()))
             # A bare number or letter is far more often a rating or a word than an id.
             if "@" in value or len(value) < (5 if value.isdecimal() else 2) or not words:
                 continue
-            self._phrases.add(words)
-            if parts and all(word.isalpha() and len(word) > 1 for word in words):
-                self._phrases |= {(word,) for word in words if word[2:] and word not in _NOT_NAMES}
+            if parts and all(map(str.isalpha, words)) and not (value.islower() and not words[1:]):
+                people.append((value, ""))
+            else:
+                self._phrases.add(words)
+        self._names = Names(people, mark=REMOVED) if parts else None
         self._starts = {phrase[0] for phrase in self._phrases}
         self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
 
     def __call__(self, text: str) -> str:
-        text = _without_addresses(clean(text))
+        text = self._without_ids(_without_addresses(clean(text)))
+        if self._names:
+            text = without_contacts(self._names.removed(text, parts=True), REMOVED, REMOVED)
+        return text
+
+    def _without_ids(self, text: str) -> str:
         if self._starts.isdisjoint(_WORD.findall(text.casefold())):
             return text
         found = list(_WORD.finditer(text))

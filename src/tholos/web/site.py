@@ -63,7 +63,9 @@ class Site:
         """On a closed round. Call it while holding the run's mirror."""
         from tholos.results.shown import feedback_on
 
-        key = f"{run.id}/{self.mirror(run.id).edition}/{number}"
+        # The owner may edit a closed round's reasons, and change the rule, after it was shown.
+        edits = (run.fieldwork.plan_of(number + 1).rewritten, len(run.amendments))
+        key = f"{run.id}/{self.mirror(run.id).edition}/{number}/{edits}"
         return self._feedback.get(key, lambda: feedback_on(run, number)) if number else {}
 
     def forget(self, id: str) -> None:

@@ -8,8 +8,8 @@ import lzma
 import os
 import shutil
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Literal
@@ -46,24 +46,43 @@ class Manifest(_Header):
 
 
 def pack(path: Path, store: Path, runs: Iterable[str]) -> None:
+    with _writing(path) as bundle:
+        bundle.write(store, STORE)
+        uploads = [name for run in runs for name in _pack_uploads(bundle, run)]
+        _pack_manifest(bundle, datetime.now(UTC), uploads)
+
+
+def pack_again(path: Path, folder: Path, manifest: Manifest) -> None:
+    """From the folder that it was unpacked into, once the store there has been migrated."""
+    with _writing(path) as bundle:
+        for name in (STORE, *manifest.uploads):
+            bundle.write(folder / name, name)
+        _pack_manifest(bundle, manifest.made_at, manifest.uploads)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[ZipFile]:
     """Whole or not at all, durable, and at no moment open to other users."""
     with replacing(path) as scratch:
         scratch.unlink(missing_ok=True)
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as bundle:
-                bundle.write(store, STORE)
-                manifest = Manifest(
-                    tholos="backup",
-                    format=BACKUP_FORMAT,
-                    made_at=datetime.now(UTC),
-                    revision=REVISION,
-                    event_format=FORMAT,
-                    uploads=[name for run in runs for name in _pack_uploads(bundle, run)],
-                )
-                bundle.writestr(_MANIFEST, manifest.model_dump_json())
+                yield bundle
             file.flush()
             os.fsync(file.fileno())
     _keep_name(path)
+
+
+def _pack_manifest(bundle: ZipFile, made_at: datetime, uploads: list[str]) -> None:
+    manifest = Manifest(
+        tholos="backup",
+        format=BACKUP_FORMAT,
+        made_at=made_at,
+        revision=REVISION,
+        event_format=FORMAT,
+        uploads=uploads,
+    )
+    bundle.writestr(_MANIFEST, manifest.model_dump_json())
 
 
 def _pack_uploads(bundle: ZipFile, run: str) -> list[str]:

@@ -12,10 +12,10 @@ from tholos.store.backups import bundle
 from tholos.store.database import Database, StoreError
 from tholos.store.liveness import NOBODY
 from tholos.store.revisions import revision_of
-from tholos.store.tables import metadata, runs, workers
+from tholos.store.tables import metadata, runs
 
 _ROWS_AT_ONCE = 100
-_COPIED = [table for table in metadata.sorted_tables if table is not workers]
+_COPIED = [table for table in metadata.sorted_tables if table.name not in ("workers", "trusted")]
 
 
 def run_ids(connection: Connection) -> list[str]:

@@ -16,6 +16,7 @@ from starlette.concurrency import run_in_threadpool
 
 from tholos.api.background.activity import Preparation, Preview
 from tholos.api.background.stage import stage
+from tholos.api.runs import forks_with_answers
 from tholos.errors import InputError
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
@@ -109,6 +110,7 @@ def _view(
         "stage": stage(run, preparation),
         "caveats": [line for line in caveats(run) if line not in run.warnings],
         "authors": _authors(run),
+        "forks_with_answers": forks_with_answers(run.id) if run.study.has_people else [],
         "seen": {
             "rounds": repeats.rounds_seen(run),
             "personas": repeats.personas_seen(run),

@@ -1,0 +1,144 @@
+"""Take a person's name and address out of every text in a log, whoever wrote it.
+
+It walks each event's JSON, so a new event or field is covered without being listed here.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import count
+from typing import Any
+
+from pydantic import ValidationError
+
+from tholos.record import events
+from tholos.record.decisions import Labelled, RecordsAdded
+from tholos.record.events import EVENT, Event
+from tholos.record.forks import Forked
+from tholos.record.people import Consented, Planned, Submitted
+from tholos.study.identities import Identity
+from tholos.study.items import Item
+from tholos.study.schema import Study
+from tholos.text.contacts import ADDRESS, PHONE, contacts_in
+from tholos.text.naming import NAME, Names
+from tholos.text.plain import fingerprint
+
+Change = Callable[[str], str]
+
+# A run needs these as they are, to find its models and its evidence.
+_LOCATIONS = ("model", "models", "base_url", "search", "evidence")
+# A paper's authors are not the study's people, though one may share a screener's name.
+_PUBLISHED = RecordsAdded | Labelled
+
+
+def unnaming(
+    log: Sequence[Event], panelist: str, person: Identity, others: Sequence[Identity]
+) -> Change:
+    """What removes the person from one text. A part of a name that one of the `others` shares may
+    mean them, and stays."""
+    listed = [(person.name, person.email)]
+    whole = Names(listed)
+    subject = whole.removed("\n".join(_declared(log)), parts=False)
+    names = Names(listed, subject, shared_with=[each.name for each in others])
+    written = "\n".join([person.about, *_written_by(log, panelist)])
+    # Older logs hold the other addresses and the telephone numbers that people signed with.
+    contacts = sorted(contacts_in(written), key=len, reverse=True)
+
+    @cache
+    def unnamed(text: str) -> str:
+        new = plain = _unescaped(text)
+        for contact in (each for each in contacts if each in plain):
+            mark = ADDRESS if "@" in contact else PHONE
+            new = re.sub(rf"(?<!\w){re.escape(contact)}(?!\w)", mark, new)
+        new = names.removed(whole.removed(new, parts=False), parts=True)
+        return text if new == plain else new
+
+    labels = _distinct_labels(log, unnamed)
+    return lambda text: labels.get(text) or unnamed(text)
+
+
+def without_mentions(log: Sequence[Event], unnamed: Change) -> list[Event]:
+    return [event if isinstance(event, _PUBLISHED) else _event(event, unnamed) for event in log]
+
+
+def _event(event: Event, unnamed: Change) -> Event:
+    old = event.model_dump(mode="json")
+    if (new := _changed(old, unnamed)) == old:
+        return event
+    try:
+        return EVENT.validate_json(json.dumps(new))
+    except ValidationError:  # a mark is longer than a short name, and the text was at its limit
+        shorter = _changed(old, lambda text: _no_longer(text, unnamed(text)))
+        return EVENT.validate_json(json.dumps(shorter))
+
+
+def _no_longer(old: str, new: str) -> str:
+    shortest_limit = 200
+    too_long = len(new) > max(len(old), shortest_limit)
+    return new.replace(NAME, "?").replace(ADDRESS, "?") if too_long else new
+
+
+def _changed(value: Any, change: Change) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [_changed(each, change) for each in value]
+    if isinstance(value, dict):
+        return {
+            change(key): each if key in _LOCATIONS else _changed(each, change)
+            for key, each in value.items()
+        }
+    return value
+
+
+def _unescaped(text: str) -> str:
+    """A model's reply is JSON, in which "\\nJos\\u00e9" hides a name."""
+    if "\\" not in text:
+        return text
+    letters = re.sub(r"\\u(?!00[0-7]|[dD][89a-fA-F])([0-9a-fA-F]{4})", _character, text)
+    return re.sub(r"\\[nrt]", " ", letters) if '{"' in re.sub(r"\s", "", text) else letters
+
+
+def _character(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16))
+
+
+def _distinct_labels(log: Sequence[Event], unnamed: Change) -> dict[str, str]:
+    """Two options, ids or groups that named people must not become one."""
+    items = [item for study in _studies(log) for item in (*study.items, *study.background)]
+    items += [i for e in log if isinstance(e, events.RoundOpened | Planned) for i in e.items]
+    labels = [label for item in items for label in (item.id, *item.options)]
+    labels += [s.group or "" for e in log if isinstance(e, events.Seated) for s in e.panel]
+    taken, distinct = set(map(fingerprint, labels)), {}
+    for label in dict.fromkeys(labels):
+        if (new := _no_longer(label, unnamed(label))) != label:
+            choices = (f"{new} {number}" if number > 1 else new for number in count(1))
+            distinct[label] = next(each for each in choices if fingerprint(each) not in taken)
+            taken.add(fingerprint(distinct[label]))
+    return distinct
+
+
+def _studies(log: Sequence[Event]) -> Iterator[Study]:
+    return (e.study for e in log if isinstance(e, events.Created | events.Amended | Forked))
+
+
+def _declared(log: Sequence[Event]) -> Iterator[str]:
+    """What the study is about, and the words that its results are labelled with."""
+    for study in _studies(log):
+        yield from (study.question, *study.scale.labels.values())
+        for item in (*study.items, *study.background):
+            yield from _wording(item)
+        for seat in study.panel if isinstance(study.panel, list) else []:
+            yield from (seat.title, seat.group or "")
+
+
+def _wording(item: Item) -> list[str]:
+    return [item.text, *item.options, *(item.scale.labels.values() if item.scale else [])]
+
+
+def _written_by(log: Sequence[Event], panelist: str) -> Iterator[str]:
+    for event in log:
+        if isinstance(event, Submitted | Consented) and event.panelist == panelist:
+            answers = event.answers if isinstance(event, Submitted) else event.background
+            yield from (answer.text or "" for answer in answers)
