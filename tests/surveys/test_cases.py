@@ -61,6 +61,20 @@ def test_text_boxes_are_comments(name, flags, items):
     assert [item for item, _ in comments(case(name, **flags))] == items
 
 
+def test_comments_after_a_grid_belong_to_no_one_row():
+    assert comments(case("qualtrics-matrix-comments")) == []
+    report = Path("report.md").read_text()
+    assert "Allow them in November" in report
+    assert "too broad" in report
+
+
+def test_general_comments_name_nobody():
+    analyze("Name,Pain,Sleep,Other comments\nIda Brandt,7,8,Too long. Ida Brandt (ib@example.org)")
+    assert "Too long." in (report := Path("report.md").read_text())
+    assert "Brandt" not in report
+    assert "example.org" not in report
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [("cp1251", "Новые велосипедные дорожки"), ("gbk", "增加自行车道"), ("cp1250", "Nowe")],

@@ -16,6 +16,20 @@ _CHARACTERS = 1000
 
 
 def reasons(run: Run, final: list[Finding], tables: dict[int, Table]) -> list[Block]:
+    return [*_on_items(run, final, tables), *_on_no_item(run)]
+
+
+def _on_no_item(run: Run) -> list[Block]:
+    blocks: list[Block] = []
+    for round in run.rounds:
+        for question, texts in round.imported.comments.items() if round.imported else ():
+            size = f"(round {round.number}, {count(len(texts), 'comment')} on no one item)"
+            entries = Bullets([Bullet(text) for text in texts])
+            blocks.append(Group("folded", [Paragraph(size, label=question), entries]))
+    return blocks
+
+
+def _on_items(run: Run, final: list[Finding], tables: dict[int, Table]) -> list[Block]:
     """Each item's, from the last round that has any."""
     sheets = {
         id: table.sheet

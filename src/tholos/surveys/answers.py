@@ -52,6 +52,8 @@ class Collected:
     """The scale's labels, as cells gave them."""
     private: set[str] = field(default_factory=set)
     """Ids and names, to keep out of the log."""
+    comments: list[tuple[str, str]] = field(default_factory=list)
+    """Those that belong to no one item, each after the question that asked for it."""
     numbered: bool = False
     """Whether the ids are records' numbers, which each site may count from 1."""
     rows_of: str = ""

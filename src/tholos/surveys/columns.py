@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from tholos.errors import InputError
 from tholos.surveys.cells import SCALE_WORDS, UNREADABLE, Cells, Mark
-from tholos.surveys.comments import attach, named_comments
+from tholos.surveys.comments import asks_for_comments, attach, named_comments
 from tholos.surveys.lookalikes import (
     BACKGROUND,
     BY_NAME,
@@ -59,7 +59,9 @@ def rated_columns(
     left[_TEXT] = [column for column in left[_TEXT] if asked[column.header] == 1]
     comments = attach(items, left[_COMMENTS])
     attached = {column for columns in comments.values() for column in columns}
-    left[_COMMENTS] = [column for column in left[_COMMENTS] if column not in attached]
+    loose = [column for column in left[_COMMENTS] if column not in attached]
+    table.general = [column for column in loose if asks_for_comments(column)]
+    left[_COMMENTS] = [column for column in loose if column not in table.general]
     for reason, columns in left.items():
         if columns:
             said = table.warnings if reason in _DOUBTFUL else table.notes

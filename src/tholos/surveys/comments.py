@@ -10,6 +10,7 @@ _GENERAL = re.compile(r"\b(other|general|final|further|additional|overall|survey
 _FILLER = re.compile(r"\b(statement|rating|score|text|on|for|about|any|your|optional|please)\b")
 
 
+_INVITATION = re.compile(r"\b([ck]om+ent|suggest|remark|feedback)")
 # Qualtrics's text box beside an option of question Q1 is Q1_2_TEXT.
 _TEXT_BOX = re.compile(r"(\w+?)_\d+_TEXT")
 
@@ -33,6 +34,11 @@ def _boxed_in(column: Column) -> str:
 
 def _stem(name: str) -> str:
     return " ".join(_FILLER.sub("", COMMENT.sub("", spaced(name))).split())
+
+
+def asks_for_comments(column: Column) -> bool:
+    """Unlike "Why did you join?" or the organiser's "Notes", which are not for the report."""
+    return bool(_INVITATION.search(spaced(column.header)))
 
 
 def attach(items: list[Column], comments: list[Column]) -> dict[Column, list[Column]]:

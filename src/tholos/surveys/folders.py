@@ -98,6 +98,7 @@ def _join(folder: Path, parts: list[Collected], reading: Reading) -> Collected:
         for key, person in part.people.items():
             first = joined.people.setdefault(key, person)
             first.group = first.group or person.group
+        joined.comments += part.comments
         joined.notes += part.notes
         joined.warnings += part.warnings
         joined.labels |= part.labels

@@ -152,6 +152,8 @@ def _read_turned(table: Table, cells: Cells, item: Column) -> list[Collected]:
     anyone = Cells(replace(cells.reading, items=None))
     people = list(rated_columns(table, anyone, [item, round] if round else [item]))
     table.notes.append(f"Took {count(len(people), 'column')} as panelists.")
+    if table.general:
+        table.notes.append(f"Left out as no one panelist's comments: {listed(table.general)}.")
     absent = {c.header for c in table.columns if not c.role and not any(c.cells)}
     times, height = len(people), len(table.rows)
     names = [person.header for person in people for _ in range(height)]

@@ -58,6 +58,7 @@ def read_survey(paths: Sequence[Path], reading: Reading) -> Survey:
                 panelists=seats,
                 paired=panel.paired,
                 columns={id: _column(found[id], [*round.people], reading, scrub) for id in ids},
+                comments=_general_comments(round, scrub),
                 notes=[*map(scrub_ids, round.notes), size],
             ),
             *(Warned(text=scrub_ids(f"Round {number}: {text}")) for text in round.warnings),
@@ -103,6 +104,14 @@ def _scale(rounds: list[Collected], reading: Reading, scrub: Scrubber) -> Scale 
     labels |= {value: label for label, value in reversed([*reading.labels.items()])}
     whole = {int(v): clip(label, 200) for v, label in sorted(labels.items()) if v.is_integer()}
     return Scale(low=reading.scale.low, high=reading.scale.high, labels=whole)
+
+
+def _general_comments(round: Collected, scrub: Scrubber) -> dict[str, list[str]]:
+    """Sorted, so that their order does not show who wrote them."""
+    found: dict[str, list[str]] = {}
+    for question, text in sorted(round.comments):
+        found.setdefault(clip(safe_header(question), 10_000), []).append(scrub(text))
+    return found
 
 
 def _item(id: str, answers: Answers, reading: Reading, scale: Scale | None) -> Item:

@@ -86,7 +86,12 @@ def split_rounds(table: Table, collected: Collected, reading: Reading) -> list[C
     table.notes.append("Took the rounds from the items' names (see --columns).")
     if not all(marks):
         table.notes.append("Put the items that name no round in the first.")
-    return [_round(table, collected, number, members) for number, members in items.items()]
+    rounds = [_round(table, collected, number, members) for number, members in items.items()]
+    for question, text in collected.comments:
+        mark = _round_in(question)
+        place = numbers.index(mark[2]) if mark and mark[2] in numbers else 0
+        rounds[place].comments.append((question, text))
+    return rounds
 
 
 def _name(header: str) -> str:
@@ -101,6 +106,7 @@ def _round(table: Table, whole: Collected, number: int, items: list[Answers]) ->
         label=str(number),
         people=people,
         items=items,
+        comments=[],
         notes=[],
         warnings=[],
         rows_of=str(table),

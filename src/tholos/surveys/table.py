@@ -60,6 +60,8 @@ class Table:
     """The number in the file of each row of cells."""
     tool: str | None = None
     skipped: list[Column] = field(default_factory=list)
+    general: list[Column] = field(default_factory=list)
+    """The columns of comments that belong to no one item."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -31,6 +31,8 @@ def read_wide(table: Table, cells: Cells) -> list[Collected]:
         rows = _once_each(roster, all_rows, cells)
         for row in rows:
             roster.seat(collected, row)
+        general = ((column.header, column.cells[row]) for column in table.general for row in rows)
+        collected.comments = [each for each in general if cells[each[1]].value is not Mark.BLANK]
         for column, comments in columns.items():
             text = column.header or f"Column {column.letters}"
             answers = Answers(text, column.code, column.section)
@@ -88,6 +90,8 @@ def _describe(table: Table, columns: dict[Column, list[Column]]) -> None:
     table.notes.append(f"Took as items: {listed(list(columns))}.")
     if pairs := [f"{each} on {item}" for item, comments in columns.items() for each in comments]:
         table.notes.append(f"Took as comments: {listed(pairs, 3)}.")
+    if table.general:
+        table.notes.append(f"Took as comments on no one item: {listed(table.general)}.")
     headers = Counter((column.section, plain(column.header)) for column in columns)
     if twins := [c for c in columns if headers[c.section, plain(c.header)] > 1]:
         letters = [column.letters for column in twins]
