@@ -208,8 +208,8 @@ def unknown(name: str, kind: str, allowed: Sequence[str]) -> str:
     return f"there is no such {kind}.{guess} Allowed: {', '.join(allowed)}."
 
 
-def read_yaml(path: Path) -> tuple[str, list[Any]]:
-    """The file's text, and its documents, which know their lines."""
+def read_yaml(path: Path) -> list[Any]:
+    """The file's documents, which know their lines."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -223,24 +223,17 @@ def read_yaml(path: Path) -> tuple[str, list[Any]]:
         raise InputError(_syntax_problem(path, text, error)) from None
     except (RecursionError, ValueError, TypeError) as error:
         raise InputError(f"{path} cannot be read as YAML: {clip(str(error), 100)}.") from None
-    return text, documents
+    return documents
 
 
 def read_fields(path: Path) -> Mapping[str, Any]:
-    _, documents = read_yaml(path)
+    documents = read_yaml(path)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(
             f"{path}, line 1: a study file holds one study, as fields. "
             "The least it needs is `question: Your question?`."
         )
     return documents[0]
-
-
-def check_whole(question: object, text: str, place: Place) -> None:
-    if isinstance(question, str) and re.search(rf"[:-] {re.escape(question)}(?<![?.]) #\S", text):
-        raise InputError(
-            f"{place.line()}: YAML reads all after ' #' as a comment. Put the question in quotes."
-        )
 
 
 def _as_typed(text: str) -> str:

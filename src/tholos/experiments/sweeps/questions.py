@@ -10,7 +10,7 @@ from tholos.experiments.sweeps.known import kind_of
 from tholos.files.disk import read_text
 from tholos.files.tables import MAX_MEGABYTES
 from tholos.study.sheet import listed, read_rows
-from tholos.study.source import Place, check_whole, read_yaml
+from tholos.study.source import Place, read_yaml
 from tholos.text.plain import fingerprint
 
 _OTHER_ANSWERS = (
@@ -55,11 +55,8 @@ def read_questions(path: Path) -> list[Entry]:
     return entries
 
 
-def listed_questions(given: list[Any], place: Place, text: str) -> list[Entry]:
-    entries = [_entry(place.line([at]), each) for at, each in enumerate(given)]
-    for at, entry in enumerate(entries if " #" in text else []):
-        check_whole(entry.fields.get("question"), text, place.within(at))
-    return entries
+def listed_questions(given: list[Any], place: Place) -> list[Entry]:
+    return [_entry(place.line([at]), each) for at, each in enumerate(given)]
 
 
 def with_kinds(entries: list[Entry]) -> list[Entry]:
@@ -74,14 +71,14 @@ def with_kinds(entries: list[Entry]) -> list[Entry]:
 
 
 def _yaml(path: Path) -> list[Entry]:
-    text, documents = read_yaml(path)
+    documents = read_yaml(path)
     place = Place(path, documents[0] if documents else [])
     given = place.document
     if isinstance(given, dict) and "questions" in given:
         given, place = given["questions"], place.within("questions")
     if len(documents) > 1 or not isinstance(given, list):
         raise InputError(f"{place.line()}: must be one list, with a dash before each question.")
-    return listed_questions(given, place, text)
+    return listed_questions(given, place)
 
 
 def _json_lines(path: Path) -> Iterator[Entry]:

@@ -18,14 +18,7 @@ from tholos.experiments.sweeps.questions import Entry, listed_questions, read_qu
 from tholos.models.names import ModelRef
 from tholos.study.fields import Declared, Whole
 from tholos.study.schema import Study
-from tholos.study.source import (
-    Place,
-    StudySource,
-    check_whole,
-    read_fields,
-    read_yaml,
-    unknown,
-)
+from tholos.study.source import Place, StudySource, read_fields, read_yaml, unknown
 from tholos.study.sweep import FACTORS, MAX_RUNS, Terms
 from tholos.text.urls import is_url
 
@@ -64,7 +57,7 @@ class SweepSource:
 
 
 def read_sweep(path: Path, options: Mapping[str, Any]) -> SweepSource:
-    text, documents = read_yaml(path)
+    documents = read_yaml(path)
     if len(documents) != 1 or not isinstance(fields := documents[0], dict):
         raise InputError(
             f"{path}, line 1: a sweep file holds one sweep, as fields, such as `study: study.yaml` "
@@ -77,10 +70,10 @@ def read_sweep(path: Path, options: Mapping[str, Any]) -> SweepSource:
             allowed = f"Allowed: {', '.join(_OWN)}, and a study's fields."
             raise InputError(f"{place.field([name])}: {problem.partition('Allowed:')[0]}{allowed}")
     flags = {name: value for name, value in options.items() if name not in _OWN}
-    study = _study(place, text)
+    study = _study(place)
     repeats, terms = _amounts(StudySource(fields, options, path), study)
     levels = _levels(place.within("vary"), fields.get("vary"), flags)
-    questions = _questions(place, text)
+    questions = _questions(place)
     runs = math.prod(map(len, levels.values())) * (len(questions) or 1) * repeats
     if runs > MAX_RUNS:
         raise InputError(
@@ -101,10 +94,9 @@ def _amounts(own: StudySource, study: StudySource) -> tuple[int, Terms]:
     return repeats, own.validated(Terms, {name: given.get(name) for name in _TERMS})
 
 
-def _study(place: Place, text: str) -> StudySource:
+def _study(place: Place) -> StudySource:
     named, folder = place.document.get("study"), place.path.parent
     own = {name: value for name, value in place.document.items() if name not in _OWN}
-    check_whole(own.get("question"), text, place.within("question"))
     elsewhere = {name: place.within(name) for name in own}
     if isinstance(named, str):
         file = _file(place.within("study"), named)
@@ -116,7 +108,6 @@ def _study(place: Place, text: str) -> StudySource:
             f"{place.field(['study'])}: must be a study file's path, or a study's fields."
         )
     inline = named or {}
-    check_whole(inline.get("question"), text, place.within("study", "question"))
     elsewhere = {name: place.within("study", name) for name in inline} | elsewhere
     return StudySource({**inline, **own}, path=place.path, elsewhere=elsewhere)
 
@@ -131,7 +122,7 @@ def _file(place: Place, name: str) -> Path:
     return path
 
 
-def _questions(place: Place, text: str) -> list[Entry]:
+def _questions(place: Place) -> list[Entry]:
     given = place.document.get("questions")
     if given is None:
         return []
@@ -141,7 +132,7 @@ def _questions(place: Place, text: str) -> list[Entry]:
         raise InputError(
             f"{place.field(['questions'])}: must be a file's path, or a list of questions."
         )
-    return listed_questions(given[: MAX_RUNS + 1], place.within("questions"), text)
+    return listed_questions(given[: MAX_RUNS + 1], place.within("questions"))
 
 
 def _levels(place: Place, vary: Any, flags: dict[str, Any]) -> dict[str, list[Layer]]:
