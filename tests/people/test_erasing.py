@@ -19,7 +19,7 @@ from tholos.models.prompt import Profile
 from tholos.record.erasure.rewriting import without_answers
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
-from tholos.results.anonymous import report_as_shown
+from tholos.results.anonymous import as_edited
 from tholos.store import log, tables
 from tholos.store.database import home, open_database
 from tholos.store.mirror import Mirror
@@ -202,7 +202,7 @@ def test_her_words_leave_an_open_study_which_goes_on(mixed, tmp_path):
         assert len(after) == len(before) + 1
         assert without_answers(after, "p1") == after
         assert first.report.summary == "Views differ. One says [erased] no time."
-        shown = report_as_shown(panel.run, first)
+        shown = as_edited(panel.run, first)
         assert [(p.text, len(p.answers)) for p in shown.agreements] == [("Money matters.", 2)]
         assert [p.text for p in shown.minority_views] == ["[erased].", "None."]
         assert [[s.text for s in d.sides] for d in shown.disagreements] == [
@@ -238,7 +238,7 @@ def test_her_reasons_and_the_stored_report_leave_a_finished_questionnaire(mixed,
         assert events_of(panel) == logged
         assert left_in_home(*MARKS) == []
         result = tholos.show(panel.id)
-        assert [round.items[0].n for round in result.rounds] == [3, 3]
+        assert [round.items[0].n for round in result.rounds] == [2, 2]
         assert panel.run.rounds[1].given("p4", "i1").text == "Those at [erased] matter, so yes."
         assert (result.status, result.usage) == ("finished", spent)
         survives_the_journey(panel, tmp_path)

@@ -11,7 +11,8 @@ from tests.web.serving import serving
 from tholos.api import reviewing, steering
 from tholos.api.erasing import erase
 from tholos.models.prompt import Profile
-from tholos.record.people import ClosingSet
+from tholos.record.entries import Answer
+from tholos.record.people import ClosingSet, Submitted
 from tholos.store import tables
 
 SIGNED = "Open 10-16 from 2025. Dr Quill (Ada), tel 07700 900123, ada.q@home.example"
@@ -24,6 +25,17 @@ def test_a_signature_reaches_neither_the_panel_nor_the_store_after_erasure():
         assert logged == "Open 10-16 from 2025. Dr [name] ([name]), tel [phone], [address]"
         erase(panel.mirror, "p1")
         assert left_in_home("Quill", "900123", "home.example") == []
+
+
+def test_a_signature_that_an_older_release_logged_is_erased():
+    with waiting_study() as panel:
+        panel.save("p1", {})
+        id = f"{panel.run.answer_ids(1)['p1']}/i1"
+        signed = Answer(id=id, panelist="p1", item="i1", value=7, text=SIGNED)
+        panel.mirror.append(lambda _: [Submitted(round=1, panelist="p1", answers=[signed])])
+        rate(panel, {"p2": "", "p3": ""})
+        erase(panel.mirror, "p1")
+        assert left_in_home("Quill", "(Ada)", "900123", "home.example", "10-16") == ["10-16"]
 
 
 def test_the_owners_message_names_nobody_and_keeps_its_telephone_number():
