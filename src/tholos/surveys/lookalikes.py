@@ -220,17 +220,18 @@ def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str |
     if _ASKS_A_FACT.search(words):
         sure = reading.kind != "quantity" and (_PERSONAL.search(words) or _is_low(column, cells))
         return BACKGROUND if sure or not cells.on_scale(column.cells) else UNCLEAR
-    if reading.kind == "quantity" or not _is_low(column, cells):
+    if reading.kind == "quantity":
         return None
     # As in "1 - Nurse", where no other column has such labels.
     own_labels = others != [column] and len(cells.labels_in(column.cells)) > 1
-    if own_labels or _COUNT_OR_CLASS.search(words) or role_of(words) == "background":
-        return UNCLEAR
-    if reading.kind == "rating" and _PERSONAL.search(words):
-        opening = words.split()[:2]
-        alike = (c for c in others if _opening(c) == opening and _looks_rated(c, cells))
-        return None if any(alike) else UNCLEAR
-    return None
+    suspect = own_labels or _COUNT_OR_CLASS.search(words) or role_of(words) == "background"
+    personal = reading.kind == "rating" and _PERSONAL.search(words)
+    if not (suspect or personal) or not _is_low(column, cells):
+        return None
+    # A question is an item if others that begin as it does are plainly rated.
+    opening = words.split()[:2]
+    alike = (c for c in others if _opening(c) == opening and _looks_rated(c, cells))
+    return UNCLEAR if suspect or not any(alike) else None
 
 
 def _opening(column: Column) -> list[str]:
