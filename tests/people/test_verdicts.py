@@ -161,4 +161,4 @@ def test_a_stored_open_study_says_that_its_consensus_was_the_models(mixed, serve
         answer_in_words(panel, "Mine is no.", "Mine is perhaps.")
         as_the_first_release_stored_it(panel.id, tmp_path / "log.jsonl")
         text = written(panel, "html")
-    assert not lacking(text, "the people had reached no consensus", "rested on the models")
+    assert not lacking(text, "the people had reached no consensus", "rested on the models", "“Yes.” was an agreement with the models, and is held by 0 of 2 people")

@@ -48,11 +48,11 @@ def test_every_kind_of_item_in_one_call(delphi, server):
     values = {answer["item"]: answer["value"] for answer in document["rounds"][1]["answers"]}
     assert values.pop("i1") in range(1, 10)
     assert values.pop("mood") in range(-2, 3)
+    assert sorted(values.pop("uses")) == ["Events", "Loans", "Study"]
     assert values.pop("when") in ("Morning", "Afternoon")
     assert values == {
         "year": 1.0,
         "visits": {"lower": 10, "best": 20, "upper": 40},
-        "uses": ["Study", "Loans", "Events"],
         "else": None,
     }
     assert all(answer.text for answer in result.rounds[1].answers)
@@ -107,7 +107,8 @@ def test_a_bad_value_is_asked_again_alone_and_never_becomes_a_vote(delphi, serve
     def script(call):
         reply = json.loads(server.usual(call))
         if call.role == "Nurse":
-            reply[max(call.items)]["value"] = bad
+            [name] = [name for name, told in call.items.items() if "Staff will" not in told]
+            reply[name]["value"] = bad
         return reply
 
     server.script = script

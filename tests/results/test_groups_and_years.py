@@ -31,7 +31,7 @@ def test_a_report_pools_a_small_group_so_that_the_total_does_not_give_it_away():
     report = " ".join(tholos.write_report(id, "report.md").read_text().split())
     assert "Funder" not in report
     assert "| Item | Patient | Others, pooled |" in report
-    assert "| 100%, median 9 (n = 4) | 75%, median 7 (n = 4) |" in report
+    assert "| 100% agree, median 9 (n = 4) | 75% agree, median 7 (n = 4) |" in report
     assert tholos.show(id).rounds[0].items[0].groups["Funder"].median == 2
 
 

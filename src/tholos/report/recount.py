@@ -2,6 +2,7 @@
 
 from tholos.record.run import Round, Run
 from tholos.results.audit.pools import pool
+from tholos.results.backing import backers_of, refiled
 from tholos.results.figures import label
 from tholos.results.items import ItemResult, groups_of, item_result
 from tholos.results.rounds import table_of
@@ -15,10 +16,17 @@ def recount(run: Run) -> list[str]:
     rounds = [round for round in run.rounds if _counted_models(run, round)]
     if not rounds:
         return []
-    changes = [change for round in rounds if round.items for change in _changes(run, round)]
+    changes = [
+        change
+        for round in rounds
+        for change in (_of_items(run, round) if round.items else _of_points(run, round))
+    ]
     if run.rounds[-1] in rounds and lost_its_consensus(run):
         changes.append("Verdict changed: the consensus that it stopped on rested on the models.")
-    return [f"{_WHY}, and {'these are corrected' if changes else 'no verdict changed'}.", *changes]
+    said = f"{_WHY}, {'which changes what follows' if changes else 'which changes no verdict'}."
+    if any(round.report for round in rounds):
+        said += " The facilitator's summaries still speak of people and models together."
+    return [said, *changes]
 
 
 def _counted_models(run: Run, round: Round) -> bool:
@@ -26,7 +34,24 @@ def _counted_models(run: Run, round: Round) -> bool:
     return collected is not None and collected.quorum is None and run.people_decide(round)
 
 
-def _changes(run: Run, round: Round) -> list[str]:
+def _of_points(run: Run, round: Round) -> list[str]:
+    if not (report := round.report):
+        return []
+    backers = backers_of(run, round)
+    then, now = report.agreements, refiled(report, backers).agreements
+    moved = [(point, "was an agreement") for point in then if point not in now]
+    moved += [(point, "was a minority view") for point in now if point not in then]
+    if run.final and round is run.rounds[-1]:
+        theirs = filter(backers.only_models_hold, run.final.recommendations)
+        moved += [(point, "was recommended") for point in theirs]
+    return [
+        f"Verdict changed in round {round.number}: “{point.text}” {was} with the models, and is "
+        f"held by {backers.support(point)}."
+        for point, was in moved
+    ]
+
+
+def _of_items(run: Run, round: Round) -> list[str]:
     table, changes = table_of(run, round), []
     groups = groups_of(table.sheet.seats)
     for id, now in table.items.items():

@@ -226,7 +226,7 @@ def in_a_cell(item: Item, summary: Summary | None) -> str:
         return count(summary.n, "answer")
     said = amount(summary.median, item.kind)
     if item.kind == "rating":
-        said = f"{percent(summary.agree)}, median\xa0{said}"
+        said = f"{percent(summary.agree)} agree, median\xa0{said}"
     elif item.kind == "choice":
         said = leading(summary)
     elif item.kind == "ranking":
