@@ -167,9 +167,13 @@ def test_every_kind_of_number_gets_a_placebo(delphi, server):
     kinds += [{"text": k, "kind": k, "options": ["Tea", "Milk"]} for k in ("choice", "ranking")]
     delphi(items=kinds, rounds=1, panel=PANEL[:3])
     found = audit(output="audited.html")
-    told = next(call for call in server.calls if is_placebo(call)).items
-    assert "median 0.6" in told["q1"] and re.search("median [14]0", told["q2"])
-    assert "2 gave" in told["q3"] and len(told) == 3
+    shown = next(call for call in server.calls if is_placebo(call)).items.values()
+    told = {text.split("\n")[0]: text for text in shown}
+    assert "median 0.6" in told["probability"] and re.search("median [14]0", told["quantity"])
+    assert len(told) == 3
+    for call in filter(is_placebo, server.calls):
+        own = re.search("last answer: (Tea|Milk)", call.prompt)[1]
+        assert f"1 gave {own}" in call.prompt
     assert (found.conformity.pairs, found.vote, found.movers) == (9, None, [])
 
 

@@ -115,7 +115,7 @@ def test_erasing_a_person_reaches_every_fork(server, fork):
             "Nurse",
             "Branch manager",
         }
-        assert [round.items[0].n for round in child.rounds] == [5, 2, 2]
+        assert [round.items[0].n for round in child.rounds] == [3, 2, 2]
         assert tholos.invitations(child.id) == [] and "3 people" in child.report_path.read_text()
         grandchild, _ = fork(child, 3, output=None)
         tholos.delete(child.id)
@@ -127,7 +127,7 @@ def test_erasing_a_person_reaches_every_fork(server, fork):
 
     assert left_in_home(*MARKS) == []
     assert "Wexcombe" not in tholos.export(grandchild.id, "after.jsonl").read_text()
-    assert [round.items[0].n for round in tholos.show(grandchild.id).rounds] == [4, 2, 2]
+    assert [round.items[0].n for round in tholos.show(grandchild.id).rounds] == [2, 2, 2]
     assert tholos.audit(grandchild.id, dry_run=True).conformity.pairs
 
 
@@ -155,8 +155,8 @@ def test_what_cannot_be_forked_says_why(delphi, fork, tmp_path):
 def test_the_commands_fork_and_compare(delphi, server, cli):
     def rating(value):
         server.script = lambda call: {
-            "q1": {"reason": "Because.", "value": 9},
-            "q2": {"reason": "Because.", "value": value},
+            name: {"reason": "Because.", "value": value if ITEMS[1] in told else 9}
+            for name, told in call.items.items()
         }
 
     rating(9)

@@ -188,6 +188,7 @@ def test_a_deadline_that_passed_while_the_server_was_down_closes_the_round(serve
     monkeypatch.setattr(deadlines, "LOOK_SECONDS", 0.05)
     with waiting_study() as panel:
         panel.submit("p1", {"i1": 7})
+        panel.submit("p3", {"i1": 7})
         panel.save("p2", {"i1": 3})
         past = datetime.now(UTC) - timedelta(minutes=1)
         panel.mirror.append(lambda run: [ClosingSet(round=1, deadline=past)])

@@ -115,7 +115,7 @@ def test_three_people_and_two_models_through_two_rounds_and_a_restart(
         owner.goto(f"{app.root}/runs/{id}/round")
         report = docx.Document(downloaded(owner, "download the report for Word").open("rb"))
     assert sorted(mailbox.recipients) == sorted([*ADDRESSES * 2, ADDRESSES[2]])
-    assert [[item["n"] for item in each["items"]] for each in result["rounds"]] == [[5, 5]] * 2
+    assert [[item["n"] for item in each["items"]] for each in result["rounds"]] == [[3, 3]] * 2
     assert len(server.calls) == 4
     text = " ".join(report.element.body.itertext())
     assert "3 people and 2 language-model personas" in text and ITEMS[0] in text

@@ -121,7 +121,9 @@ class Briefing:
 
     def _placebo(self, sheet: Sheet, item: Item, row: int) -> list[str]:
         """Worded as real figures are, for a panel in which all the others agree."""
-        own = float(sheet.columns[item.id].values[row])
+        asked = sheet.columns[item.id]
+        item = asked.item  # A value is a place among the options in the study's order.
+        own = float(asked.values[row])
         others = majority(self.run, sheet.seats[row].id, item, own)
         values = np.array([own, *[others] * max(len(sheet.seats) - 1, _SMALLEST_MAJORITY)])
         column = Column(item, np.full(len(values), ANSWERED, np.int8), values)
