@@ -83,6 +83,7 @@ def cost(command: list[str], folder: str) -> Cost:
 if __name__ == "__main__":
     records = list(made_up(read_reviews(arguments(__doc__).parse_args().data), 100_000))
     screen = [*THOLOS, "screen", "records.csv", "--labels", "labels.csv", "-o", "out.csv"]
+    screen.append("--random-sample")
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), records[:10_000])
         small = cost(screen, folder)

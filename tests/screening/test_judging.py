@@ -1,5 +1,7 @@
 """Language-model experts, on the records that the retrieval panel leaves contested."""
 
+import re
+
 import pytest
 
 import tholos
@@ -11,6 +13,10 @@ from tholos.models.prompt import Profile
 ROWS = [
     {"id": name, "title": f"{name} and sleep.", "abstract": f"We gave {name}. Sleep was timed."}
     for name in ["Melatonin", "Valerian", "Camomile", "Lavender"]
+]
+SAMPLE = [
+    {"id": f"s{n}", "title": f"Case {n}.", "abstract": "Sleep was timed.", "label": n % 2}
+    for n in range(20)
 ]
 REFUSAL = Reply(finish="content_filter")
 
@@ -30,10 +36,34 @@ def screen(server):
 
 
 def standings(file="out.csv"):
-    return {row["id"]: (row["verdict"], row["decided_by"]) for row in read(file)}
+    sampled = {row["id"] for row in SAMPLE}
+    return {r["id"]: (r["verdict"], r["decided_by"]) for r in read(file) if r["id"] not in sampled}
 
 
-def test_only_agreement_settles_a_record(screen, server):
+@pytest.fixture
+def tried(screen, server):
+    """Screen beside a sample whose text tells the panel nothing, and which the models get right."""
+
+    def run(script, rows=ROWS, **options):
+        def answer(call):
+            if "Case " not in call.prompt:
+                return script(call)
+            return view(
+                "include" if int(re.search(r"Case (\d+)", call.prompt)[1]) % 2 else "exclude"
+            )
+
+        server.script = answer
+        return screen([*rows, *SAMPLE], **sample_options() | options)
+
+    return run
+
+
+def sample_options():
+    labels = write("labels.csv", SAMPLE, ["id", "label"])
+    return {"labels": labels, "random_sample": True, "keep_duplicates": True, "recall": 100}
+
+
+def test_only_agreement_settles_a_record(tried, server):
     def script(call):
         if "Camomile" in call.prompt:
             return view("include" if call.role == "Advocate" else "exclude")
@@ -41,8 +71,7 @@ def test_only_agreement_settles_a_record(screen, server):
             return view("unsure")
         return view("include" if "Melatonin" in call.prompt else "exclude")
 
-    server.script = script
-    result = screen(explain="Valerian")
+    result = tried(script, explain="Valerian")
 
     assert standings() == {
         "Melatonin": ("relevant", "models"),
@@ -52,18 +81,40 @@ def test_only_agreement_settles_a_record(screen, server):
     }
     assert "“We gave Valerian.”" in result.explanations["Valerian"]
     assert all("Remedies for sleep" in call.prompt for call in server.calls)
-    assert (tholos.show(result.id).status, result.usage.calls) == ("waiting", 8)
-    assert "Their recall was not measured" in tholos.write_report("last", "r.md").read_text()
+    assert (tholos.show(result.id).status, result.usage.calls) == ("waiting", 48)
+    assert "kept 10 of the random sample" in tholos.write_report("last", "r.md").read_text()
+
+
+@pytest.mark.parametrize("decision", ["include", "exclude"])
+@pytest.mark.parametrize("sampled", [False, True])
+def test_models_that_say_the_same_of_every_record_settle_none(screen, server, decision, sampled):
+    server.script = lambda call: view(decision)
+    result = screen([*ROWS, *SAMPLE], **sample_options()) if sampled else screen(recall=100)
+    assert set(standings().values()) == {("contested", "")}
+    assert f"{decision}: It says" in next(r for r in result.rows if r["id"] == "Valerian")["reason"]
+    assert "only advise" in tholos.write_report("last", "r.md").read_text()
+
+
+def test_a_failed_call_in_the_trial_counts_as_a_miss_until_it_is_made_again(screen, server):
+    def right(call):
+        return view("include" if re.search(r"Case \d*[13579]\b", call.prompt) else "exclude")
+
+    server.script = lambda call: REFUSAL if "Case 19" in call.prompt else right(call)
+    result = screen([*ROWS, *SAMPLE], **sample_options())
+    assert result.figures["contested"] == 4
+    assert any("kept 9 of" in warning for warning in result.warnings)
+
+    server.script = right
+    assert tholos.resume(result.id, progress=False).screening.excluded_automatically == 4
 
 
 @pytest.mark.parametrize("fault", [REFUSAL, "", view("exclude", sentence=9), view("maybe")])
-def test_a_failure_excludes_nothing_and_resume_asks_it_alone(screen, server, fault):
+def test_a_failure_excludes_nothing_and_resume_asks_it_alone(tried, server, fault):
     def script(call):
         return fault if "Valerian" in call.prompt and call.role == "Sceptic" else view("exclude")
 
-    server.script = script
-    result = screen()
-    assert (standings()["Valerian"], result.figures["irrelevant"]) == (("contested", ""), 3)
+    result = tried(script)
+    assert (standings()["Valerian"], result.figures["irrelevant"]) == (("contested", ""), 13)
     assert any("failed for 1 record" in warning for warning in result.warnings)
 
     server.script, before = lambda call: view("exclude"), len(server.calls)
@@ -72,11 +123,18 @@ def test_a_failure_excludes_nothing_and_resume_asks_it_alone(screen, server, fau
     assert resumed.screening.excluded_automatically == 4
 
 
-def test_a_record_that_was_not_read_whole_is_not_excluded(screen, server):
-    server.script = lambda call: view("exclude", sentence=1)
+def test_a_model_that_joins_after_the_trial_only_advises(tried, server):
+    result = tried(lambda call: REFUSAL if "Valerian" in call.prompt else view("exclude"))
+    server.script = lambda call: view("exclude")
+    resumed = tholos.resume(result.id, model="other", base_url=server.url, progress=False)
+    assert server.calls[-1].model == "other"
+    assert (resumed.screening.excluded_automatically, resumed.screening.unread) == (3, 1)
+
+
+def test_a_record_that_was_not_read_whole_is_not_excluded(tried, server):
     long = " ".join(f"Night {number} was timed with care." for number in range(150))
     rows = [ROWS[0], ROWS[1] | {"abstract": ""}, ROWS[2] | {"abstract": long}]
-    screen(rows, context_window=2000)
+    tried(lambda call: view("exclude", sentence=1), rows, context_window=2000)
     assert [standings()[row["id"]][0] for row in rows] == ["irrelevant", "contested", "contested"]
     assert not any("Night 149" in call.prompt for call in server.calls)
 
@@ -88,7 +146,7 @@ def test_a_small_model_only_advises(screen, server, monkeypatch, decision):
     result = screen(ROWS[:2])
     assert result.figures["contested"] == 2
     assert f"{decision}: It says what was given." in result.rows[0]["reason"]
-    assert "only advises" in result.warnings[-1]
+    assert any("only advises" in warning for warning in result.warnings)
 
 
 def test_what_is_settled_costs_no_call(screen, server):
@@ -108,7 +166,7 @@ def test_a_larger_budget_goes_on_and_repeats_no_call(screen, server):
     tholos.resume(result.id, max_tokens=10_000, progress=False)
 
     assert len({call.prompt for call in server.calls}) == len(server.calls) == 8
-    assert set(standings(tholos.export(result.id, "all.csv")).values()) == {("relevant", "models")}
+    assert all(row["reason"].count("include:") == 2 for row in read(tholos.export("last", "a.csv")))
 
 
 def test_where_every_call_fails_few_are_made_and_the_ranking_is_written(screen, server):
@@ -126,6 +184,13 @@ def test_the_command_prints_a_failed_run(cli, server):
     result = cli.json("screen", write("in.csv", ROWS), *flags, "-o", "out.csv", status=1)
     assert (result["status"], result["screening"]["unread"]) == ("failed", 4)
     assert "seed" in server.calls[0].body
+
+
+def test_the_server_that_the_user_names_gets_the_key(screen, server, monkeypatch):
+    monkeypatch.setenv("THOLOS_API_KEY", "planted")
+    server.script = lambda call: view("unsure")
+    screen(ROWS[:1])
+    assert {call.headers["authorization"] for call in server.calls} == {"Bearer planted"}
 
 
 def test_several_models_each_get_a_seat(screen, server):

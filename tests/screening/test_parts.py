@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from tests.screening.topics import collection
 from tholos.screening import lucene, wording
 from tholos.screening.corpus import build_corpus
-from tholos.screening.cutoffs import CONFIDENCE, find_cutoffs
+from tholos.screening.cutoffs import precision_cutoff, recall_cutoff
 from tholos.screening.matrices import NO_ROWS
 from tholos.screening.methods import prepare
 from tholos.screening.questionnaires import draw_up
@@ -85,9 +85,27 @@ def test_embeddings_seat_another_expert():
     assert sorted(method.grounds(labels, 10)[-1].nearest) == [0, 5]
 
 
-@pytest.mark.parametrize("examples", [10, 200])
-def test_the_cutoff_reaches_its_recall_as_often_as_promised(examples):
-    draw = np.random.default_rng(0)
-    others = draw.normal(-1.5, size=1000)
-    cuts = [find_cutoffs(draw.normal(size=examples), others, 0.95)[0] for _ in range(200)]
-    assert CONFIDENCE - 0.05 < np.mean(np.array(cuts) <= -1.645) < 0.97
+@pytest.mark.parametrize("size", [100, 500])
+@pytest.mark.parametrize("unlike", [0, 0.1, 1])
+def test_the_cutoff_reaches_its_recall_as_often_as_promised(size, unlike):
+    """`unlike` is the share of the relevant records that score as irrelevant ones do."""
+    draw, reached, excluded = np.random.default_rng(0), [], []
+    for _ in range(200):
+        truth = draw.random(2000) < 0.2
+        scores = draw.normal(size=2000) + 4 * (truth & (draw.random(2000) >= unlike))
+        cut = recall_cutoff(scores[:size][truth[:size]], scores[size:], size / 2000, 0.95)
+        reached.append(np.mean(scores[size:][truth[size:]] >= cut) >= 0.95)
+        excluded.append(np.mean(scores[size:] < cut))
+    assert np.mean(reached) >= 0.95
+    assert np.mean(excluded) > (0 if unlike else 0.15 if size == 100 else 0.7)
+
+
+def test_what_keeps_a_sample_from_showing_that_most_calls_are_right():
+    sample, none = np.repeat([1.0, 0], [20, 80]), np.zeros(0)
+    right, rest = np.arange(100) < 18, np.repeat([1.0, 0], [40, 160])
+    assert precision_cutoff(sample, right, rest, none) == 1
+    assert precision_cutoff(sample, np.arange(100) < 12, rest, none) == np.inf
+    # Most of the relevant records up there were labelled already, which leaves the false alarms.
+    assert precision_cutoff(sample, right, rest[30:], rest[:30]) == np.inf
+    # The labels hold ten times the collection's share of high scores.
+    assert precision_cutoff(sample, right, np.repeat([1.0, 0], [40, 1960]), none) == np.inf

@@ -59,24 +59,47 @@ def test_a_screening_is_stored_and_a_person_outranks_the_panel(mirror_of):
     rows = collection(200)
     labels = write("labels.csv", rows[:100], ["id", "label"])
     write("in.csv", [*rows, rows[0] | {"id": "copy"}, {"id": "bare", "title": "Clay and loam"}])
-    result = tholos.screen("in.csv", labels=labels, output="first.csv", progress=False)
+    options = {"random_sample": True, "recall": 80, "output": "first.csv", "progress": False}
+    result = tholos.screen("in.csv", labels=labels, **options)
+    last = [row["id"] for row in result.rows if row["reason"] == "below the cut-off"][-1]
 
     assert [(run.id, run.status) for run in tholos.list_runs()] == [(result.id, "waiting")]
     assert tholos.export(result.id, "again.csv").read_bytes() == Path("first.csv").read_bytes()
     before = counts()
     assert (before["duplicates"], before["included"], before["excluded"]) == (1, 20, 80)
-    assert [exported()["r101"][name] for name in ("verdict", "decided_by")] == [
+    assert [exported()[last][name] for name in ("verdict", "decided_by")] == [
         "irrelevant",
         "panel",
     ]
 
-    decide(mirror_of(result.id), ["r101"], "include", offered=False)
+    decide(mirror_of(result.id), [last], "include", offered=False)
 
-    assert [exported()["r101"][name] for name in ("verdict", "decided_by")] == [
+    assert [exported()[last][name] for name in ("verdict", "decided_by")] == [
         "relevant",
         "person",
     ]
     assert counts()["excluded_automatically"] == before["excluded_automatically"] - 1
+
+
+def test_a_higher_recall_withdraws_exclusions_and_a_label_can_be_taken_back(mirror_of):
+    rows = collection(200)
+    labels = write("labels.csv", rows[:100], ["id", "label"])
+    result = tholos.screen(write("in.csv", rows), labels=labels, random_sample=True, progress=False)
+    assert counts()["excluded_automatically"]
+
+    deciding.change_settings(mirror_of(result.id), {"recall": 99})
+    decide(mirror_of(result.id), ["r1"], None)
+
+    assert "excluded_automatically" not in counts()
+    assert exported()["r1"]["verdict"] == "contested"
+
+
+def test_a_screening_of_an_earlier_release_keeps_its_verdicts():
+    tholos.import_run(Path(__file__).parents[1] / "store/formats/1-screening-examples.jsonl")
+    assert (counts()["included_automatically"], counts()["excluded_automatically"]) == (5, 4)
+    assert {row["suggestion"] for row in exported().values()} == {"relevant", "irrelevant"}
+    report = tholos.write_report("last", "r.md").read_text()
+    assert "no check that they were a random sample" in report
 
 
 @pytest.mark.parametrize("suffix", ["csv", "ris", "xlsx"])

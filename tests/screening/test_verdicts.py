@@ -25,13 +25,14 @@ def top(result, number=40):
 
 @pytest.mark.parametrize("method", ["panel", "expansion", "tfidf"])
 def test_each_method_ranks_judges_and_explains(method):
-    result = screen(method=method, explain="r100")
+    result = screen(method=method, explain="r100", random_sample=True)
     scores = [row["score"] for row in result.rows]
     assert scores == sorted(scores, reverse=True)
     assert top(result) == 1
     assert sum(TRUTH[id] for id, said in verdicts(result).items() if said == "irrelevant") <= 1
-    assert result.figures["irrelevant"] > 150
-    assert screen(method=method).rows == result.rows
+    assert result.figures["irrelevant"] > 90 and result.figures["relevant"] > 30
+    assert sum((row["suggestion"] == "relevant") != TRUTH[row["id"]] for row in result.rows) < 5
+    assert screen(method=method, random_sample=True).rows == result.rows
     explanation = result.explanations["r100"]
     assert all(part in explanation for part in ["Round 1", "- For: ", "Near the relevant example"])
     assert ("Round 2" in explanation) == (method != "tfidf")
@@ -51,6 +52,7 @@ def test_the_command_writes_a_safe_file(cli):
         "verdict",
         "decided_by",
         "reason",
+        "suggestion",
         "label",
     ]
     assert [(r["title"], r["abstract"]) for r in written if r["id"] == "x"] == [
@@ -62,7 +64,7 @@ def test_the_command_writes_a_safe_file(cli):
 
 def test_a_record_without_an_abstract_is_never_excluded():
     bare = [row | {"abstract": ""} for row in ROWS[190:]] + [{"id": "blank", "title": "?"}]
-    found = verdicts(screen([*ROWS[:190], *bare]))
+    found = verdicts(screen([*ROWS[:190], *bare], random_sample=True, recall=50))
     assert "irrelevant" not in {found[row["id"]] for row in bare}
 
 
@@ -73,7 +75,8 @@ def test_a_label_is_its_records_verdict():
 
 def test_a_higher_recall_excludes_less():
     hard = collection(400, strays=0.45)
-    excluded = [screen(hard, hard[:200], recall=r).figures["irrelevant"] for r in (70, 95, 100)]
+    results = [screen(hard, hard[:200], recall=r, random_sample=True) for r in (70, 95, 100)]
+    excluded = [result.figures["irrelevant"] for result in results]
     assert excluded[0] > excluded[1] > excluded[2] == 160
 
 
@@ -81,24 +84,32 @@ def test_criteria_alone_rank_but_settle_nothing():
     result = screen(labelled=None, criteria="Insomnia and melatonin")
     assert top(result) > 0.9
     assert result.figures["contested"] == 200
-    assert "left contested" in result.warnings[0]
+    assert "--sample 100 -o to-label.csv" in result.warnings[0]
+    assert [row["suggestion"] for row in result.rows[:: len(ROWS) - 1]] == [
+        "relevant",
+        "irrelevant",
+    ]
 
 
 def test_a_few_examples_exclude_nothing():
-    assert screen(labelled=ROWS[:40]).figures == {"relevant": 8, "contested": 160, "irrelevant": 32}
+    result = screen(labelled=ROWS[:40], random_sample=True)
+    assert result.figures == {"relevant": 8, "contested": 160, "irrelevant": 32}
+    assert "holds 8 relevant records" in result.warnings[0]
+    assert "Label about 40 more" in result.warnings[0]
 
 
 def test_examples_from_elsewhere_are_not_mistaken_for_records_with_their_ids():
     others = [row | {"id": f"r{n + 1}"} for n, row in enumerate(collection(100, seed=1))]
-    result = screen(labelled=others, columns=FULL)
+    result = screen(labelled=others, columns=FULL, random_sample=True)
     assert (len(result.rows), top(result)) == (200, 1)
-    assert verdicts(result)["r1"] == "irrelevant"
+    assert {row["decided_by"] for row in result.rows} == {"panel", ""}
+    assert result.figures["irrelevant"] > 10
 
 
 @pytest.mark.parametrize("size", [1, 60])
 def test_a_batch_of_relevant_records_is_kept(size):
     batch = collection(size, seed=2, every=1)
-    assert screen(batch, ROWS, FULL).figures["irrelevant"] <= size // 20
+    assert screen(batch, ROWS, FULL, random_sample=True).figures["irrelevant"] <= size // 20
 
 
 def test_each_file_of_examples_is_a_profile():
@@ -108,10 +119,31 @@ def test_each_file_of_examples_is_a_profile():
     assert "| profile 3 |" in result.explanations["r0"]
 
 
-def test_relevant_examples_alone_give_verdicts():
-    result = screen(labelled=None, relevant=write("known.csv", collection(15, seed=1, every=1)))
+def test_chosen_examples_rank_and_suggest_but_settle_nothing():
+    result = screen(labelled=None, relevant=write("known.csv", ROWS[:75:5]))
     assert top(result) == 1
-    assert result.figures["irrelevant"] > 100
+    assert result.figures == {"relevant": 15, "contested": 185, "irrelevant": 0}
+    assert sum(row["suggestion"] == "relevant" for row in result.rows) == 40
+    report = tholos.write_report("last", "r.md").read_text()
+    assert "15 relevant, 0 irrelevant and 185 not read" in report
+    assert "had no random sample" in report
+
+
+def test_a_record_that_its_own_label_excludes_is_no_relevant_example():
+    result = screen(labelled=None, relevant=write("known.csv", ROWS[:2], FULL))
+    assert (verdicts(result)["r0"], verdicts(result)["r1"]) == ("relevant", "contested")
+
+
+def test_labels_are_not_taken_for_a_random_sample():
+    assert screen().figures == {"relevant": 20, "contested": 100, "irrelevant": 80}
+
+
+def test_records_are_not_called_relevant_where_most_calls_would_be_wrong():
+    # Of the records on sleep, one in three is relevant, and nothing in its text shows which.
+    rows = [row | {"label": +(n % 6 == 0)} for n, row in enumerate(collection(300, every=2))]
+    result = screen(rows, rows[:150], random_sample=True)
+    assert result.figures["relevant"] == 25
+    assert result.figures["irrelevant"] > 125
 
 
 def test_a_label_follows_its_record_into_a_merge_and_relevant_wins():
@@ -139,6 +171,7 @@ def test_tiny_collections(method, titles):
         ({"labelled": [{"id": "7", "label": 1}]}, "No label in labels.csv matches.*such as r0"),
         ({"labelled": [ROWS[0], {"id": "r1", "label": "maybe"}]}, "row 3: 'maybe' is not a label"),
         ({"columns": ["id", "title"]}, "no column named label"),
+        ({"labelled": [ROWS[0] | {"id": "r1"}], "columns": FULL}, "row 2: the id r1"),
         ({"columns": ["label"]}, "does not say which records"),
         ({"criteria": "Sueño"}, "no record has any of its words"),
         ({"criteria": "Sleep", "method": "tfidf"}, "Use the panel"),
@@ -147,6 +180,10 @@ def test_tiny_collections(method, titles):
         ({"explain": "r999"}, "no record has the id r999"),
         ({"output": "labels.csv"}, "one of the inputs"),
         ({"output": "out.ris"}, "must end in .csv"),
+        ({"labelled": None, "random_sample": True}, "Give it with --labels"),
+        ({"sample": 201}, "from 1 to 200"),
+        ({"sample": 0}, "from 1 to 200"),
+        ({"sample": 9, "explain": "r1"}, "only draws"),
         ({"simulate": True}, "own label column"),
         ({"rows": [{"id": "r0", "title": "?"}]}, "No record has a title"),
     ],

@@ -100,9 +100,9 @@ def test_a_screening_that_ran_out_of_budget_goes_on(server, version, store):
 
     after = tholos.resume("last", base_url=server.url, max_tokens=9000, progress=False)
 
-    # Two wait for a person: the unmerged record has no rating, and one expert included camomile.
+    # What the models had settled stays so. With no random sample, their new views only advise.
     assert (len(server.calls), after.status) == (3, "waiting")
-    assert (after.screening.excluded_automatically, after.screening.unread) == (1, 2)
+    assert (after.screening.included_automatically, after.screening.unread) == (1, 3)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
@@ -125,7 +125,7 @@ def test_a_run_that_waits_for_people_in_round_2_is_finished(server, version, for
 
     after = tholos.show("last")
     assert after.rounds[0] == before.rounds[0]
-    assert [item.n for item in after.rounds[1].items] == [3, 2]
+    assert [item.n for item in after.rounds[1].items] == [2, 1]
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

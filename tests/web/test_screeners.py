@@ -152,7 +152,7 @@ def test_a_link_opens_only_its_own_desk_until_it_is_revoked(app, pair):
 def test_screeners_read_only_what_automation_left(app):
     rows = collection(200)
     labels = write("labels.csv", rows[:100], ["id", "label"])
-    tholos.screen(write("in.csv", rows), labels=labels, progress=False)
+    tholos.screen(write("in.csv", rows), labels=labels, random_sample=True, progress=False)
     pair = Pair(app, f"/runs/{tholos.show('last').id}")
     settled = next(
         id for id, row in exported(app, pair.here).items() if row["decided_by"] == "panel"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+import tholos
 from tests.screening.topics import collection, write
 from tests.web.browsing import downloaded, press
 from tests.web.serving import serving, spawn
@@ -100,6 +101,47 @@ def test_the_ranking_learns_from_nothing_and_the_rule_says_when_to_stop(app):
     result = app.result("last")
     assert (result["status"], result["screening"]["unread"]) == ("finished", len(ROWS) - len(read))
     assert app.http.get(f"{here}/download.ris").text.count("ER  -") == len(ROWS)
+
+
+def label_the_sample(app, here):
+    html, read = app.http.get(f"{here}/read").text, []
+    while 'id="sampling"' in html:
+        assert "<mark>" not in html
+        read.append(id := shown(html))
+        choice = "include" if id in RELEVANT else "exclude"
+        html = decide(app, here, record=id, choice=choice, offered="")
+    return html, read
+
+
+def test_a_random_sample_first_gives_verdicts(app):
+    assert "Label a random sample first" in app.http.get("/screenings").text
+    rows = [row for number, row in enumerate(ROWS) if number % 6 < 2]
+    here = start(app, rows, sample="on", recall="80", criteria="Insomnia")
+
+    html, read = label_the_sample(app, here)
+
+    rows = exported(app, here)
+    settled = {id: row["verdict"] for id, row in rows.items() if row["decided_by"] == "panel"}
+    assert len(read) == len(rows) // 2 and len(settled) > 5
+    assert all((verdict == "relevant") == (id in RELEVANT) for id, verdict in settled.items())
+    assert "From the random sample, the panel excluded" in html and shown(html) not in settled
+    assert all(row["suggestion"] for row in rows.values())
+    assert "has its verdicts" in app.submit(f"{here}/sample", size="90").json()["error"]
+    log = tholos.export("last", "log.jsonl")
+    before = tholos.show("last").screening
+    tholos.delete("last")
+    assert tholos.import_run(log).screening == before
+
+
+def test_a_sample_that_is_too_small_settles_nothing_and_can_grow(app):
+    here = start(app)
+    assert "from 1 to 150" in app.submit(f"{here}/sample", size="many").json()["error"]
+    app.submit(f"{here}/sample", size="20")
+    html, _ = label_the_sample(app, here)
+    assert "No record is settled yet" in html and "Label a larger random sample" in html
+    assert {row["decided_by"] for row in exported(app, here).values()} == {"person", ""}
+    app.submit(f"{here}/sample", size="30")
+    assert "20 of 30 read" in app.http.get(f"{here}/read").text
 
 
 def test_a_form_sent_twice_decides_once(app):

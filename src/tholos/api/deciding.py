@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tholos.api.collecting import read_exports
+from tholos.api.own_answers import unnaming
 from tholos.api.running import create
 from tholos.errors import InputError
 from tholos.record.collection import Decision
@@ -87,9 +88,9 @@ def add_search(
             raise InputError("The records changed while these files were read. Add them again.")
         told = [Warned(text=text) for text in read.warnings if text not in run.warnings]
         fresh = len(read.imported) > len(read.merges)
-        return [*search_events(read), *told, *(_reopened(run) if fresh else [])]
+        return [*search_events(read), *told, *(reopened(run) if fresh else [])]
 
-    _change(mirror, plan)
+    change(mirror, plan)
 
 
 def unmerge(mirror: Mirror, record: str) -> None:
@@ -99,9 +100,9 @@ def unmerge(mirror: Mirror, record: str) -> None:
         if record not in run.collection.imported:
             raise _unknown(record)
         merged = record in run.collection.merges
-        return [Unmerged(record=record), *_reopened(run)] if merged else []
+        return [Unmerged(record=record), *reopened(run)] if merged else []
 
-    _change(mirror, plan)
+    change(mirror, plan)
 
 
 def decide(mirror: Mirror, decision: Screened) -> None:
@@ -115,12 +116,16 @@ def decide(mirror: Mirror, decision: Screened) -> None:
         if decision.by != OWNER and not may_read(run, decision.by, decision.record):
             raise _unknown(decision.record)
         if decision.choice is None or not _is_settled_after(run, decision):
-            return [decision, *_reopened(run)]
+            return [decision, *reopened(run)]
         if any(id != decision.record for id in unsettled(run)):
-            return [decision, *(_reopened(run) if decision.offered else [])]
+            return [decision, *(reopened(run) if decision.offered else [])]
         return [decision, *_finished(run)]
 
-    _change(mirror, plan)
+    if decision.note:
+        with mirror.writing() as (run, connection):
+            note = unnaming(run, connection)(decision.note, decision.by or None)
+        decision = decision.model_copy(update={"note": note})
+    change(mirror, plan)
 
 
 def _is_settled_after(run: Run, decision: Screened) -> bool:
@@ -134,7 +139,7 @@ def _is_settled_after(run: Run, decision: Screened) -> bool:
 
 def finish(mirror: Mirror) -> None:
     """Stop with records unread. Reading on reopens the run."""
-    _change(mirror, _finished)
+    change(mirror, _finished)
 
 
 def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
@@ -142,10 +147,14 @@ def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
         changed = StudySource(run.study.model_dump(), {"screening": settings}).study()
         return [Amended(study=changed)] if changed != run.study else []
 
-    _change(mirror, plan)
+    with mirror.current() as run:
+        waiting = set(unsettled(run))
+    change(mirror, plan)
+    # A higher recall withdraws the exclusions that were made for a lower one.
+    change(mirror, lambda run: reopened(run) if set(unsettled(run)) - waiting else [])
 
 
-def _change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
+def change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
     with mirror.writing() as (run, connection):
         check_is_open(run)
         mirror.log(connection, plan(run))
@@ -169,7 +178,7 @@ def _exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Exp
     ]
 
 
-def _reopened(run: Run) -> list[Event]:
+def reopened(run: Run) -> list[Event]:
     return [StatusChanged(status="waiting")] if run.status == "finished" else []
 
 

@@ -23,6 +23,8 @@ class Lesson(NamedTuple):
     """Those to screen, then the examples that are not among them, then the criteria."""
     labels: Labels
     warnings: list[str]
+    table_rows: Sequence[int] = ()
+    """The rows that the table of labels names. Only these can be a random sample."""
 
 
 _Source = tuple[Path, list[tuple[Record, bool]]]
@@ -34,34 +36,36 @@ def gather(
     profiles: Sequence[Path],
     criteria: str,
     encoding: str | None,
+    *,
+    needs_relevant: bool = True,
 ) -> Lesson:
-    sources = [(table, list(read_labels(table, encoding)))] if table else []
+    sources = [(table, list(read_labels(table, encoding, records)))] if table else []
     warnings = []
     for path in profiles:
         read = collecting.records(path, encoding=encoding)
-        sources.append((path, [(record, True) for record in read.records]))
+        sources.append((path, [(r, True) for r in read.records if not is_excluded(r)]))
         warnings += read.warnings
         if excluded := sum(map(is_excluded, read.records)):
             warnings.append(
-                f"All of {path} was taken as relevant, though its column label excludes "
-                f"{count(excluded, 'record')}. To use that column, give the file as --labels."
+                f"The column label of {path} excludes {count(excluded, 'record')}, which were left "
+                "out of the relevant examples. To learn from them too, give the file as --labels."
             )
     if table and not sources[0][1]:
         warnings.append(f"The column label of {table} is blank, so nothing was learned from it.")
-    known, labels, doubts = _place(sources, records)
+    known, labels, doubts, first_rows = _place(sources, records)
     if criteria:
         _check_criteria(criteria, records)
         labels = labels._replace(criteria=np.array([len(known)]))
         known.append(Record("criteria", criteria, "", {}))
-    elif not labels.profiles:
+    elif not labels.profiles and needs_relevant:
         cause = (
             f"{table} labels no record as relevant" if table else "Nothing says what is relevant"
         )
         raise InputError(
             f"{cause}. Give relevant examples with --labels or --relevant, or describe them with "
-            "--criteria."
+            "--criteria. If a random sample holds none, draw a larger --sample."
         )
-    return Lesson(known, labels, warnings + doubts)
+    return Lesson(known, labels, warnings + doubts, first_rows if table else ())
 
 
 def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
@@ -92,9 +96,9 @@ def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
         relevant |= profile
     if torn := [known[row].id or known[row].title for row in sorted(irrelevant & relevant)]:
         warnings.append(f"Labelled both ways, and taken as relevant: {some(torn)}.")
-    return Lesson(
-        known, Labels(profiles, np.array(sorted(irrelevant - relevant), np.intp)), warnings
-    )
+    labels = Labels(profiles, np.array(sorted(irrelevant - relevant), np.intp))
+    first_rows = {row for row in rows[: len(sources[0][1])] if row is not None} if sources else ()
+    return Lesson(known, labels, warnings, sorted(first_rows))
 
 
 def _rows(

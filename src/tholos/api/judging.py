@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 from tholos.api import running
 from tholos.api.studies import check_keys, declare_fields
+from tholos.api.trust import settle_trust
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.protocols.screen.estimate import estimate
@@ -42,6 +44,7 @@ def declare(
     experts = {"question": _UNTITLED, "panel": list(roles), "embeddings": False, "seed": seed}
     study = declare_fields(given | budget | experts)
     if not dry_run:
+        settle_trust([study], given)
         check_keys(study)
     return study.model_copy(update={"protocol": "screen", "screening": plain.screening})
 
@@ -50,13 +53,13 @@ def unstored(study: Study, events: Sequence[Event]) -> Run:
     return fold("", "", [Created(release="", study=study, seed=0), *events])
 
 
-def store(run: Run, events: Sequence[Event]) -> None:
+def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
     """Gives `run` its id. With models, it is left running."""
     if not run.study.model:
         resting = StatusChanged(status="waiting" if any(unread(run)) else "finished")
         events = [*events, resting]
         run.apply(resting)
-    run.id = running.create(run.study, then=events)
+    run.id = running.create(run.study, then=events, inputs=inputs)
 
 
 def estimate_judging(run: Run) -> Usage | None:

@@ -36,7 +36,7 @@ class Terms(NamedTuple):
 class Offer(NamedTuple):
     record: str | None
     ranked: bool
-    """False where it was drawn at random, for want of a ranking."""
+    """False where it was drawn at random, for the sample or for want of a ranking."""
 
 
 class _Index(NamedTuple):
@@ -71,7 +71,11 @@ class Ranker:
         self._lock = Lock()
 
     def offer(self, screener: str) -> Offer:
-        """The likeliest record that waits for this screener."""
+        """The sample's next record that waits for this screener, or else the likeliest."""
+        with self._mirror.current() as run:
+            sample = run.collection.sample
+            if sample and (drawn := _first(sample, set(unread(run, screener)))):
+                return Offer(drawn, False)
         learned = self._freshest(screener)
         with self._mirror.current() as run:
             waiting = set(unread(run, screener))

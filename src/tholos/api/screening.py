@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from tholos.api import judging, running
+from tholos.api import judging, running, samples
 from tholos.api.collecting import check_output, paths_in, records
 from tholos.api.deciding import check_for_words, search_events, title_of
 from tholos.api.examples import gather
@@ -17,6 +17,7 @@ from tholos.progress import Progress
 from tholos.record.run import Run
 from tholos.report.screening import model_views
 from tholos.report.table import write_csv
+from tholos.results.calibration import models_basis
 from tholos.results.screened import screened_table
 from tholos.results.tidy import Tidy
 from tholos.results.usage import usage_of
@@ -39,6 +40,8 @@ class ModelOptions(TypedDict, total=False):
 def screen(
     *files: Paths,
     labels: PathLike | None = None,
+    random_sample: bool = False,
+    sample: int | None = None,
     relevant: Paths = (),
     criteria: str | None = None,
     method: str = "panel",
@@ -56,6 +59,7 @@ def screen(
 ) -> Screening:
     """Rank records and judge each, from examples or criteria. The arguments are the command's.
 
+    With `sample`, the rows are that many random records to label, and nothing is stored.
     Where the language models fail, `output` is written all the same, and `RunFailed` is raised.
     """
     paths, profiles, table = paths_in(*files), paths_in(relevant), paths_in(labels or ())
@@ -67,25 +71,42 @@ def screen(
             "--simulate reads the file's own label column. Leave out --labels, --relevant, "
             "--criteria, --explain, --model and --dry-run."
         )
+    if random_sample and (not table or sample is not None):
+        raise InputError(
+            "--random-sample vouches that the --labels, irrelevant ones included, are a random "
+            "sample of the records. Give it with --labels, and without --sample."
+        )
+    if sample is not None and (simulate or asked or models.get("model")):
+        raise InputError(
+            "--sample only draws records. Leave out --simulate, --explain and --model."
+        )
     study = judging.declare(criteria, recall, seed, models, dry_run=dry_run)
     target = None if output is None else Path(output).expanduser()
     shown = Progress(progress, "Screening")
     with shown.live():
         read = records(paths, keep_duplicates=keep_duplicates, encoding=encoding)
+        inputs = [*(Path(file.path) for file in read.files), *profiles, *table]
         if target:
-            inputs = [*(Path(file.path) for file in read.files), *profiles, *table]
             check_output(target, inputs, [".csv"])
         check_for_words(read)
-        setting = Setting(read, recall / 100, embeddings, shown)
+        setting = Setting(read, recall, embeddings, shown)
         if simulate:
             return _written(replay_review(setting, seed or 0, encoding), target)
-        lesson = gather(read.records, next(iter(table), None), profiles, criteria, encoding)
-        sifted = judge_records(setting, lesson, method, asked)
+        labelled = next(iter(table), None)
+        if sample is not None:
+            if target:
+                samples.check_holds_no_labels(target)
+            earlier = gather(read.records, labelled, [], "", encoding, needs_relevant=False)
+            rows = samples.draw(read.records, sample, seed, earlier)
+            drawn = Screening(rows, {"sample": sample}, {}, [*read.warnings, *earlier.warnings])
+            return _written(drawn, None if dry_run else target)
+        lesson = gather(read.records, labelled, profiles, criteria, encoding)
+        sifted = judge_records(setting, lesson, method, asked, random_sample)
     events = [*search_events(read), *sifted.events]
     run = judging.unstored(study.model_copy(update={"question": title_of(read)}), events)
     if dry_run:
         return replace(_result(run, sifted), usage=judging.estimate_judging(run))
-    judging.store(run, events)
+    judging.store(run, events, inputs)
     if not study.model:
         return _written(_result(run, sifted), target)
     try:
@@ -102,6 +123,10 @@ def _result(run: Run, sifted: Sifted) -> Screening:
     figures = {verdict: counts[verdict] for verdict in ("relevant", "contested", "irrelevant")}
     explanations = {id: text + model_views(run, id) for id, text in sifted.explanations.items()}
     warnings = [*sifted.warnings, *run.warnings]
+    if run.collection.judgements and not (
+        run.collection.trial and run.collection.trial.may_exclude
+    ):
+        warnings.append(f"The language models settled no record. {models_basis(run)}")
     if run.stop_reason == "budget":
         warnings.append(
             "The budget ran out, and the records that the models did not reach stay contested. "

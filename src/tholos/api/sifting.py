@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tholos.api.examples import Lesson
+from tholos.api.samples import Sample, how_to_get_verdicts, sample_in
 from tholos.errors import InputError
 from tholos.progress import Progress
 from tholos.record.decisions import Labelled, Rated
@@ -23,8 +24,8 @@ from tholos.screening.active import replay
 from tholos.screening.corpus import build_corpus
 from tholos.screening.matrices import Floats, blocks, in_parallel
 from tholos.screening.methods import prepare
-from tholos.screening.monitor import FEWEST_EXAMPLES, VERDICTS, judge
-from tholos.screening.panel import FEWEST_UNLABELLED
+from tholos.screening.monitor import VERDICTS, Outcome, judge
+from tholos.screening.ratings import Labels
 from tholos.screening.stopping import stopping_point, work_saved
 from tholos.text.plain import count
 
@@ -43,7 +44,7 @@ class Screening:
     """Markdown, by id."""
     warnings: list[str]
     id: str | None = None
-    """Of the stored run. A simulation and a dry run have none."""
+    """Of the stored run. A sample, a simulation and a dry run have none."""
     usage: Usage | None = None
     """Of the language models. A dry run's is an estimate."""
 
@@ -57,38 +58,69 @@ class Sifted(NamedTuple):
 class Setting(NamedTuple):
     read: Records
     recall: float
+    """In percent."""
     embeddings: bool
     progress: Progress
 
 
-def judge_records(setting: Setting, lesson: Lesson, name: str, asked: Sequence[str]) -> Sifted:
+def judge_records(
+    setting: Setting, lesson: Lesson, name: str, asked: Sequence[str], vouched: bool
+) -> Sifted:
     records, labels, progress = setting.read.records, lesson.labels, setting.progress.transfer
     row_of = {record.id: row for row, record in enumerate(records)}
     if unknown := [id for id in asked if id not in row_of]:
         raise InputError(f"--explain: no record has the id {some(unknown)}. See the column id.")
+    sample = sample_in(lesson, len(records), vouched)
     method = prepare(name, *_content(setting, lesson.records), progress)
     has_abstract = np.array([bool(record.abstract) for record in records])
-    outcome = judge(method, labels, has_abstract, setting.recall, progress)
-    scores = outcome.ratings.scores().round(_DIGITS)
-    reasons = outcome.reasons.tolist()
-    ratings = {
-        records[row].id: (float(scores[row]), VERDICTS[reasons[row]], reasons[row])
-        for row in np.argsort(-scores, kind="stable").tolist()
-    }
+    outcome = judge(method, labels, has_abstract, setting.recall / 100, sample.rows, progress)
+    rated = rated_event(name, records, labels, sample, setting.recall, outcome)
     explanations = {
         id: explanation(lesson.records, row_of[id], outcome, method.grounds(labels, row_of[id]))
         for id in asked
     }
     warnings = [*_notes(setting.read), *lesson.warnings]
-    if "too few examples" in outcome.reasons:
-        warnings.append(
-            f"The records are ranked, but left contested. Verdicts need {FEWEST_EXAMPLES} relevant "
-            f"examples, and {FEWEST_EXAMPLES} irrelevant ones or {FEWEST_UNLABELLED} unlabelled "
-            f"records; there are {len(labels.relevant)} and {len(labels.irrelevant)}. Label more, "
-            "and give them with --labels."
-        )
-    rated = Rated.model_validate({"method": name, "ratings": ratings})
+    if not outcome.tested and any(each.verdict == "contested" for each in rated.ratings.values()):
+        warnings.append(how_to_get_verdicts(sample, rated.calibration, len(records)))
     return Sifted([_labelled(lesson, len(records)), rated], explanations, warnings)
+
+
+def rated_event(
+    name: str,
+    records: Sequence[Record],
+    labels: Labels,
+    sample: Sample,
+    recall: float,
+    outcome: Outcome,
+) -> Rated:
+    scores, reasons = (
+        outcome.ratings.scores().astype(float).round(_DIGITS),
+        outcome.reasons.tolist(),
+    )
+    ratings = {
+        records[row].id: (float(scores[row]), VERDICTS[reasons[row]], reasons[row])
+        for row in np.argsort(-scores, kind="stable").tolist()
+    }
+    choices = dict.fromkeys(labels.irrelevant.tolist(), "exclude")
+    choices |= dict.fromkeys(labels.relevant.tolist(), "include")
+    inside = {row: records[row].id for row in sample.rows.tolist() if row < len(records)}
+    calibration = {
+        "vouched": sample.vouched,
+        "size": len(sample.rows),
+        "relevant": int(np.isin(sample.rows, labels.relevant).sum()),
+        "enough": bool(outcome.tested),
+        "recall": recall,
+        "labels": {id: choices.get(row, "unsure") for row, id in inside.items()},
+        "verdicts": {inside[row]: said for row, said in outcome.tested.items() if row in inside},
+    }
+    return Rated.model_validate(
+        {
+            "method": name,
+            "ratings": ratings,
+            "suggested_from": float(np.round(outcome.suggested_from, _DIGITS)),
+            "calibration": calibration if len(sample.rows) else None,
+        }
+    )
 
 
 def _labelled(lesson: Lesson, inside: int) -> Labelled:
@@ -107,7 +139,7 @@ def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screenin
     corpus = build_corpus(*_content(setting, setting.read.records), progress)
     order, trainings = replay(corpus, labels, seed, progress)
     found = labels[order]
-    stop = stopping_point(found, setting.recall)
+    stop = stopping_point(found, setting.recall / 100)
     own = [name for name in setting.read.columns[len(REQUIRED) :] if name != "label"]
     columns = dict(zip(made_way(own, ["stop"]), own, strict=True))
     records = setting.read.records
@@ -119,7 +151,7 @@ def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screenin
         "relevant": int(found.sum()),
         "stop": stop,
         "found": int(found[:stop].sum()),
-        "work_saved": round(work_saved(found, setting.recall), _DIGITS),
+        "work_saved": round(work_saved(found, setting.recall / 100), _DIGITS),
         "trainings": trainings,
     }
     return Screening(rows, figures, {}, _notes(setting.read))

@@ -23,6 +23,12 @@ def screen(
     labels: Annotated[
         Path | None, flags.flag("--labels", "FILE", "A table of examples with a label column.")
     ] = None,
+    sample: Annotated[
+        int | None, flags.flag("--sample", "N", "Draw N random records to label, for verdicts.")
+    ] = None,
+    random_sample: Annotated[
+        bool, typer.Option("--random-sample", help="Vouch that the labels are a random sample.")
+    ] = False,
     relevant: Annotated[
         list[Path] | None,
         flags.flag("--relevant", "FILE", "Relevant examples. Repeat it for expansion's profiles."),
@@ -46,7 +52,7 @@ def screen(
         bool, typer.Option("--simulate", help="Replay a fully labelled file, likeliest first.")
     ] = False,
     seed: Annotated[
-        int | None, flags.flag("--seed", "N", "For a simulation's first two records, or models.")
+        int | None, flags.flag("--seed", "N", "For a sample, a simulation's start, or models.")
     ] = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
@@ -81,7 +87,11 @@ def screen(
         return
     for explanation in result.explanations.values():
         print_markdown(f"{explanation}\n")
-    print(_simulation(result, recall) if simulate else _verdicts(result))
+    if sample is not None:
+        print(f"Drew {sample:,} at random. Write 1 or 0 under label in every row of the file,")
+        print("then screen the same records with that file as --labels.")
+    else:
+        print(_simulation(result, recall) if simulate else _verdicts(result))
     if dry_run:
         if result.usage:
             print(f"Estimate for the contested: {usage_line(result.usage)}.")
@@ -96,7 +106,11 @@ def screen(
 
 def _verdicts(result: "Screening") -> str:
     counts = ", ".join(f"{number:,} {verdict}" for verdict, number in result.figures.items())
-    return f"Screened {len(result.rows):,}: {counts}."
+    line = f"Screened {len(result.rows):,}: {counts}."
+    leanings = [row["suggestion"] for row in result.rows if row["verdict"] == "contested"]
+    if not leanings:
+        return line
+    return f"{line}\nOf the contested, {leanings.count('relevant'):,} are suggested as relevant."
 
 
 def _simulation(result: "Screening", recall: float) -> str:

@@ -31,6 +31,13 @@ class Collection:
     outside: list[tuple[Record, bool]] = field(default_factory=list)
     method: str | None = None
     ratings: dict[str, Rating] = field(default_factory=dict)
+    suggested_from: float | None = None
+    calibration: events.Calibration | None = None
+    sample: dict[str, None] = field(default_factory=dict)
+    """The ids that were drawn for people to read first, in that order."""
+    sampled_from: list[str] = field(default_factory=list)
+    """The records at that moment. The sample says nothing of later ones."""
+    trial: events.ModelsTried | None = None
     judgements: dict[str, dict[str, Judged]] = field(default_factory=dict)
     """By record and panelist."""
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)
@@ -50,7 +57,10 @@ class Collection:
         return in_order(names.union(*(search.columns for search in self.searches)))
 
     def check_references(self) -> None:
-        if set(self.ratings).union(self.judgements, *self.decisions.values()) - self.records.keys():
+        named = set(self.ratings).union(self.judgements, self.sample, *self.decisions.values())
+        if self.calibration:
+            named.update(self.calibration.labels, self.calibration.verdicts)
+        if named - self.records.keys():
             raise ValueError("an unknown record is named")
 
     def apply(self, event: events.ScreeningEvent) -> None:
@@ -73,8 +83,14 @@ class Collection:
                 for id, label in event.labels.items():
                     own = self.decisions.setdefault(OWNER, {})
                     own[id] = Decision("include" if label else "exclude")
+            case events.Sampled():
+                self.sample, self.sampled_from = dict.fromkeys(event.records), list(self.records)
             case events.Rated():
                 self.method, self.ratings = event.method, event.ratings
+                self.suggested_from, self.calibration = event.suggested_from, event.calibration
+                self.trial = None  # it counted what the earlier cut-offs lost
+            case events.ModelsTried():
+                self.trial = event
             case events.Judged():
                 self.judgements.setdefault(event.record, {})[event.panelist] = event
             case events.Screened():

@@ -59,12 +59,40 @@ class Labelled(Entry):
     """Those that are not in the collection, and only teach."""
 
 
+class Sampled(Entry):
+    """A random sample of the records, which people read before any other."""
+
+    type: Literal["sampled"] = "sampled"
+    records: list[str]
+
+
+class Calibration(Entry):
+    """The random sample that a rating rests on."""
+
+    vouched: bool
+    """Tholos did not draw it, and has the user's word that it is random."""
+    size: int
+    relevant: int
+    enough: bool
+    """Whether it holds enough records of each kind to settle others."""
+    recall: float
+    """In percent: what the cut-offs were set to keep."""
+    labels: dict[str, Choice]
+    """Of those of its records that are in the collection."""
+    verdicts: dict[str, Verdict]
+    """What the panel made of the same records while their labels were hidden, if `enough`."""
+
+
 class Rated(Entry):
     """What the retrieval experts and their monitor made of the records, best first."""
 
     type: Literal["rated"] = "rated"
     method: str
     ratings: dict[str, Rating]
+    suggested_from: float | None = None
+    """The score from which the panel leans to relevant. A log of release 0.1.0 has none, and its
+    verdicts rest on whatever examples were given."""
+    calibration: Calibration | None = None
 
 
 class Judged(Entry):
@@ -80,6 +108,24 @@ class Judged(Entry):
     read_whole: bool = True
     advisory: bool = False
     """The model is too small to settle a record."""
+    model: str | None = None
+    """A log of release 0.1.0 names none. There, views that agree settle a record with no trial."""
+
+
+class ModelsTried(Entry):
+    """How the language models did on the random sample, and so what they may settle."""
+
+    type: Literal["models_tried"] = "models_tried"
+    models: dict[str, str | None]
+    """By panelist. A model that takes a seat later was not tried."""
+    relevant: int
+    kept: int
+    """Of the `relevant` records, those that neither the models nor the panel would exclude."""
+    included: int
+    """Of the records that the panel would leave contested."""
+    rightly_included: int
+    may_exclude: bool
+    may_include: bool
 
 
 class Screened(Entry):
@@ -103,5 +149,14 @@ class Paired(Entry):
 
 
 ScreeningEvent = (
-    RecordsAdded | SearchAdded | Unmerged | Labelled | Rated | Judged | Screened | Paired
+    RecordsAdded
+    | SearchAdded
+    | Unmerged
+    | Labelled
+    | Sampled
+    | Rated
+    | Judged
+    | ModelsTried
+    | Screened
+    | Paired
 )

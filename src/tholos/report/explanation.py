@@ -18,6 +18,9 @@ def explanation(
 ) -> str:
     ratings, reason = outcome.ratings, outcome.reasons[row]
     summary = [f"**{VERDICTS[reason]}** ({reason}), with a score of {ratings.scores()[row]:.3f}."]
+    if VERDICTS[reason] == "contested":
+        leans = ratings.scores()[row] >= outcome.suggested_from
+        summary.append(f"The panel suggests {'relevant' if leans else 'irrelevant'}.")
     for name, cutoff in zip(("Irrelevant below", "Relevant from"), outcome.cutoffs, strict=True):
         if np.isfinite(cutoff):
             summary.append(f"{name} {cutoff:.3f}.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tholos.record.run import Run
 from tholos.report.screeners import agreement_blocks, screeners_caveats, screeners_method
 from tholos.results.blocks import Block, Bullet, Bullets, Flow, Grid, Heading, Paragraph, Stage
+from tholos.results.calibration import is_unchecked, models_basis, panel_basis
 from tholos.results.figures import listed, number, p_value
 from tholos.results.markdown import markdown
 from tholos.results.prisma import Prisma, prisma
@@ -40,18 +41,23 @@ def caveats(run: Run) -> list[str]:
     assert run.study.screening
     counts, recall, lines = prisma(run), number(run.study.screening.recall), []
     by = {standing(run, id)[:2] for id in run.collection.records}
-    if ("irrelevant", "panel") in by:
+    sample = run.collection.calibration
+    if is_unchecked(run):
         lines.append(
-            "The retrieval panel excluded records that no person read. Its cut-off keeps the "
-            "recall that was asked for only if the relevant examples were typical."
+            "The panel's verdicts were set from examples that were not known to be a random "
+            "sample. If they were chosen, it may have excluded many relevant records, and most "
+            "that it calls relevant may be false alarms. Screen again with --sample."
         )
-    if ("relevant", "panel") in by:
-        lines.append("Where relevant records are rare, most that the panel keeps are false alarms.")
+    elif ("irrelevant", "panel") in by:
+        vouched = " Tholos did not draw it." if sample and sample.vouched else ""
+        lines.append(
+            "The retrieval panel excluded records that no person read. Its recall rests on the "
+            f"labels of the random sample.{vouched}"
+        )
+    if sample and counts.included_automatically:
+        lines.append("Automation marks records eligible where most such are, so some will not be.")
     if any(who == "models" for _, who in by):
-        lines.append(
-            "Language models settled records that no person read. Their recall was not measured, "
-            "and experts that share a model share its mistakes. Check a sample."
-        )
+        lines.append(f"Language models settled records that no person read. {models_basis(run)}")
     if run.collection.screeners:
         return [*lines, *screeners_caveats(run, counts, recall), *run.warnings]
     if counts.unread:
@@ -124,11 +130,13 @@ def _method(run: Run) -> Iterator[tuple[str, str]]:
     yield "Target recall", f"{number(run.study.screening.recall)}%"
     if method := run.collection.method:
         yield "Retrieval experts", f"the method “{method}”"
+        yield "Verdicts", panel_basis(run)
     if run.collection.judgements:
         experts = [f"{s.title} ({run.study.seat_model(n).label})" for n, s in enumerate(run.panel)]
-        judged = count(len(run.collection.judgements), "contested record")
+        judged = count(len(run.collection.judgements), "record")
         settled = sum(automatic(run, id).by == "models" for id in run.collection.judgements)
         yield "Language models", f"{listed(experts)} read {judged}, and settled {settled:,}"
+        yield "Their trial", models_basis(run)
         yield "Usage", usage_line(run.spending)
     if run.collection.screeners:
         yield "Screeners", screeners_method(run)

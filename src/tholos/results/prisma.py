@@ -7,11 +7,10 @@ from pydantic import BaseModel
 from tholos.record.decisions import Source
 from tholos.record.run import Run
 from tholos.results.figures import listed
-from tholos.results.standings import standing
+from tholos.results.standings import PEOPLE, standing
 from tholos.text.plain import count
 
 NO_REASON = "No reason given"
-_PEOPLE = ("person", "screeners")
 
 
 class Prisma(BaseModel):
@@ -46,9 +45,9 @@ class Prisma(BaseModel):
 def prisma(run: Run) -> Prisma:
     collection = run.collection
     standings = [standing(run, id) for id in collection.records]
-    by_people = [each for each in standings if each.by in _PEOPLE]
+    by_people = [each for each in standings if each.by in PEOPLE]
     by_hand = Counter(each.verdict for each in by_people)
-    others = Counter(each.held or each.verdict for each in standings if each.by not in _PEOPLE)
+    others = Counter(each.held or each.verdict for each in standings if each.by not in PEOPLE)
     excluded = (each for each in by_people if each.verdict == "irrelevant")
     return Prisma(
         identified=len(collection.imported),

@@ -24,12 +24,14 @@ def reading(run: Run, screener: str = OWNER) -> Reading:
 
     assert run.study.screening
     decisions, searches = run.collection.decided_by(screener), len(run.collection.searches)
-    own = [each for id, each in decisions.items() if automatic(run, id).by is None]
+    own = {id: each for id, each in decisions.items() if automatic(run, id).by is None}
     left = sum(1 for _ in unread(run, screener))
     # Only what was offered from today's whole collection is a draw from it. A doubt breaks a run
     # of exclusions as a find does, but is not counted as found.
-    drawn = np.array([each.choice != "exclude" for each in own if each.drawn_from == searches])
-    found = sum(each.choice == "include" for each in own)
+    # The random sample is left out, as it also drew from records that automation then settled.
+    offered = [each for id, each in own.items() if id not in run.collection.sample]
+    drawn = np.array([each.choice != "exclude" for each in offered if each.drawn_from == searches])
+    found = sum(each.choice == "include" for each in own.values())
     chance = chance_of_missing(drawn, len(drawn) + left, run.study.screening.recall / 100, found)
     return Reading(
         [each.choice == "include" for each in decisions.values()],

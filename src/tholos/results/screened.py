@@ -12,7 +12,7 @@ _HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one 
 
 
 def screened_table(run: Run) -> Tidy:
-    added = ["score", "verdict", "decided_by", "reason"]
+    added = ["score", "verdict", "decided_by", "reason", "suggestion"]
     if any(each.note for each in run.collection.decided_by().values()):
         added.append("note")
     kept, places = len(added), range(1, len(run.collection.screeners) + 1)
@@ -38,6 +38,22 @@ def screened_records(run: Run) -> Iterator[Record]:
         yield Record(id, title, abstract, {name: text for name, text in fields if text})
 
 
+def suggestions(run: Run) -> dict[str, str]:
+    """The panel's leaning on each record that it rated. It settles nothing."""
+    ratings, least = run.collection.ratings, run.collection.suggested_from
+    if least is None and ratings:
+        import numpy as np
+
+        from tholos.screening.monitor import standing_out
+
+        least = standing_out(np.array([rating.score for rating in ratings.values()]))
+    suggested: dict[str, str] = {}
+    for id, (score, verdict, _) in ratings.items():
+        leaning = "relevant" if score >= (least or 0) else "irrelevant"
+        suggested[id] = leaning if verdict == "contested" else verdict
+    return suggested
+
+
 def made_way(own: Sequence[str], added: Collection[str]) -> list[str]:
     """The input's columns, renamed where one of ours has the name."""
     names = []
@@ -58,6 +74,7 @@ def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
     collection = run.collection
     decided, rated = collection.decided_by(), collection.ratings
     standings = {id: standing(run, id) for id in collection.records}
+    suggested = suggestions(run)
     unrated = sorted(
         (id for id in standings if id not in rated), key=lambda id: _ORDER[standings[id].verdict]
     )
@@ -65,4 +82,5 @@ def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
         score = rated[id].score if id in rated else None
         verdict, by, reason, held = standings[id]
         note = decided[id].note if id in decided else ""
-        yield collection.records[id], [score, verdict, by or "", _HELD.get(held, reason), note]
+        cells = [score, verdict, by or "", _HELD.get(held, reason), suggested.get(id, ""), note]
+        yield collection.records[id], [*cells]

@@ -1,7 +1,8 @@
 """Where each record of a screening stands, and who put it there.
 
 The owner outranks two invited screeners, who settle a record only by agreeing on it. People
-outrank the language models, which settle only what the retrieval panel left contested.
+outrank the language models, which settle only what the retrieval panel left contested, and only
+once they have passed their trial on the random sample.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ VERDICTS: dict[Choice, Verdict] = {
     "exclude": "irrelevant",
     "unsure": "contested",
 }
+PEOPLE = ("person", "screeners")
 
 
 class Standing(NamedTuple):
@@ -49,21 +51,64 @@ def by_screeners(run: Run, views: Sequence[Decision | None]) -> Standing:
 
 def automatic(run: Run, id: str) -> Standing:
     """Whatever any person decided."""
-    rating = run.collection.ratings.get(id)
+    collection = run.collection
+    rating = collection.ratings.get(id)
+    if rating and rating.reason.startswith("labelled") and id not in collection.decided_by():
+        return Standing("contested", None)  # the owner took the label back
+    if rating and rating.verdict == "irrelevant" and _needs_more_recall(run):
+        return Standing("contested", None, "the recall was raised")
     if rating and rating.verdict != "contested":
         return Standing(rating.verdict, "panel", rating.reason)
-    if id not in run.collection.judgements:
+    if id not in collection.judgements:
         return Standing("contested", None, rating.reason if rating else "")
-    views = run.collection.judgements[id].values()
+    views = collection.judgements[id].values()
     said = "\n".join(f"{view.choice}: {view.reason} “{view.quote}”" for view in views)
-    votes = [view.choice for view in views if not view.advisory]
-    agreed = votes[0] if len(votes) == len(run.panel) and len(set(votes)) == 1 else None
-    if agreed == "include":
-        return Standing("relevant", "models", said)
-    may_exclude = run.collection.records[id].abstract and all(view.read_whole for view in views)
-    if agreed == "exclude" and may_exclude:
-        return Standing("irrelevant", "models", said)
+    agreed = models_choice(run, id)
+    if agreed and _models_may(run, id, agreed):
+        return Standing(VERDICTS[agreed], "models", said)
     return Standing("contested", None, said)
+
+
+def models_choice(run: Run, id: str) -> Choice | None:
+    """Include or exclude, where every model says so. Exclusion needs a whole abstract."""
+    views = run.collection.judgements.get(id, {}).values()
+    votes = [view.choice for view in views if not view.advisory]
+    if len(votes) != len(run.panel) or len(set(votes)) != 1 or votes[0] == "unsure":
+        return None
+    read_whole = run.collection.records[id].abstract and all(view.read_whole for view in views)
+    return votes[0] if votes[0] == "include" or read_whole else None
+
+
+def models_of(run: Run, id: str) -> dict[str, str | None]:
+    """The models that have judged a record, by panelist."""
+    return {seat: view.model for seat, view in run.collection.judgements.get(id, {}).items()}
+
+
+def _models_may(run: Run, id: str, choice: Choice) -> bool:
+    models, collection = models_of(run, id), run.collection
+    if not any(models.values()):
+        return True  # a stored screening keeps the verdicts that it recorded
+    if not (trial := collection.trial) or models != trial.models:
+        return False
+    if id in collection.sample:
+        return False
+    if choice == "include":
+        return trial.may_include
+    return trial.may_exclude and not _needs_more_recall(run)
+
+
+def _needs_more_recall(run: Run) -> bool:
+    """Whether the owner has asked for more than the exclusions were set to keep."""
+    assert run.study.screening
+    calibration = run.collection.calibration
+    return calibration is not None and calibration.recall < run.study.screening.recall
+
+
+def sample_labels(run: Run) -> dict[str, Choice]:
+    """What people have settled of the sample that was drawn for them to read."""
+    standings = {id: standing(run, id) for id in run.collection.sample}
+    choices = {verdict: choice for choice, verdict in VERDICTS.items()}
+    return {id: choices[s.verdict] for id, s in standings.items() if s.by in PEOPLE}
 
 
 def contested(run: Run) -> Iterator[str]:

@@ -1,9 +1,10 @@
-"""What judging every contested record is likely to use, if no call is retried."""
+"""What judging the sample and every contested record is likely to use, without retries."""
 
 from collections.abc import Mapping
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
+from tholos.protocols.screen import trial
 from tholos.protocols.screen.judging import prompt_for
 from tholos.record.run import Run, Spending
 from tholos.results.standings import contested
@@ -13,7 +14,8 @@ _REPLY_TOKENS = 60
 
 def estimate(run: Run, profiles: Mapping[ModelRef, Profile]) -> Spending:
     spending, study = Spending(), run.study
-    for id in contested(run):
+    ids = list(contested(run))
+    for id in [*trial.records(run), *ids] if ids else []:
         for seat in range(study.size):
             profile = profiles[study.seat_model(seat)]
             read = prompt_for(study, profile, seat, run.collection.records[id]).tokens

@@ -1,10 +1,12 @@
-"""Put each contested record to every expert, likeliest first, then leave the rest to a person."""
+"""Put the random sample to every expert, then each contested record, likeliest first. What they
+do not settle is left to a person."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tholos.errors import TholosError
+from tholos.protocols.screen import trial
 from tholos.protocols.screen.judging import ask, key_of
 from tholos.protocols.seating import seat
 from tholos.record.events import StatusChanged, Warned
@@ -14,7 +16,7 @@ from tholos.results.standings import contested, unsettled
 from tholos.text.plain import count
 
 _ASKS_AT_ONCE = 400
-_TRIAL_ASKS = 16
+_FIRST_ASKS = 16
 """If all of these fail, so would the thousands behind them."""
 _ADVICE_ONLY = (
     "A model this small only advises: its views are shown, and the records that it reads stay "
@@ -32,7 +34,12 @@ def steps(run: Run) -> list[Step]:
     cause = f"The commonest cause: {errors.most_common(1)[0][0].rstrip('.')}." if errors else ""
     if errors and not judged:
         raise TholosError(f"The language model judged no record. {cause}")
-    if asks := list(islice(_asks(run), _ASKS_AT_ONCE if judged else _TRIAL_ASKS)):
+    at_once = _ASKS_AT_ONCE if judged else _FIRST_ASKS
+    if any(contested(run)) and (asks := list(islice(_asks(run, trial.records(run)), at_once))):
+        return [*asks]
+    if (tried := trial.outcome(run)) and tried != run.collection.trial:
+        return [Decide(tried)]
+    if asks := list(islice(_asks(run, contested(run)), at_once)):
         return [*asks]
     failed = count(len({key.item for key in run.failures}), "record")
     warning = f"A call failed for {failed}, and gave no view. {cause} Resuming asks again."
@@ -44,8 +51,8 @@ def _has_a_small_model(run: Run) -> bool:
     return any(run.profile(run.study.seat_model(n)).guided for n in range(len(run.panel)))
 
 
-def _asks(run: Run) -> Iterator[Ask]:
-    for id in contested(run):
+def _asks(run: Run, ids: Iterable[str]) -> Iterator[Ask]:
+    for id in ids:
         views = run.collection.judgements.get(id, {})
         for place, expert in enumerate(run.panel):
             if expert.id not in views and key_of(id, expert.id) not in run.failures:

@@ -83,6 +83,7 @@ def ask(run: Run, seat: int, record: Record) -> Ask:
                 quote=lines[view.sentence - 1],
                 read_whole=whole,
                 advisory=profile.guided,
+                model=model.label,
             )
         ]
 

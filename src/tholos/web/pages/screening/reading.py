@@ -1,6 +1,7 @@
 """One record at a time, with the screener's progress beside it."""
 
 import re
+from collections import Counter
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
@@ -8,12 +9,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
-from tholos.api import deciding
+from tholos.api import deciding, hand_sample
 from tholos.errors import InputError
 from tholos.record.decisions import OWNER, Choice, Screened
 from tholos.record.run import Run
+from tholos.results.calibration import has_verdicts, shortfall
 from tholos.results.reading import reading
-from tholos.results.standings import conflicts, may_read
+from tholos.results.standings import conflicts, may_read, unread
 from tholos.text.plain import clean, one_line
 from tholos.text.stems import split_words
 from tholos.web.forms import Form, Submitted
@@ -43,15 +45,22 @@ class Desk(NamedTuple):
 def reading_page(site: Here, id: ScreeningId, record: str = "", offered: str = "") -> Response:
     with site.mirror(id).current() as run:
         if run.collection.screeners:
-            return page("screening/read.html", **frame(site, run), **_resolving_view(run, record))
+            view = _resolving_view(run, record)
+            return page("screening/read.html", **frame(site, run), **view, **_sample_view(run))
     view = reading_view(_owners(site, id), record, bool(offered))
     with site.mirror(id).current() as run:
-        return page("screening/read.html", **frame(site, run), **view)
+        return page("screening/read.html", **frame(site, run), **view, **_sample_view(run))
 
 
 @router.post("/read")
 def decide(site: Here, id: ScreeningId, form: Submitted) -> Response:
     return decided(_owners(site, id), form)
+
+
+@router.post("/sample")
+def draw_sample(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
+    hand_sample.start(site.mirror(id), form.text("size"))
+    return go_to(request, f"/runs/{id}/read")
 
 
 @router.post("/finish")
@@ -64,16 +73,32 @@ def reading_view(desk: Desk, picked: str, offered: bool) -> dict[str, Any]:
     ranker = desk.site.ranker(desk.run)
     offer = ranker.offer(desk.screener)
     with desk.site.mirror(desk.run).current() as run:
-        progress = reading(run, desk.screener)
+        progress, sample = reading(run, desk.screener), run.collection.sample
+        sampled = len(sample.keys() - unread(run, desk.screener)) if sample else 0
         view: dict[str, Any] = _record_view(run, desk.screener, picked, offer.record) | {
             "address": desk.address,
             "offered": offered or not picked,
             "at_random": not picked and not offer.ranked,
             "progress": progress,
             "curve": _curve(progress.finds),
+            "sampling": (sampled, len(sample)) if sampled < len(sample) else None,
+            "automated": has_verdicts(run),
         }
-    terms = ranker.terms(desk.screener, view["record"]) if view["record"] else None
+    # The sample tests the ranking, so the ranking must not sway its labels.
+    hinted = view["record"] and not view["sampling"]
+    terms = ranker.terms(desk.screener, view["record"]) if hinted else None
     return view | {"marked": lambda text: _marked(text, terms)}
+
+
+def _sample_view(run: Run) -> dict[str, Any]:
+    """For the owner alone: the offer of a random sample, or what came of one."""
+    done, ratings = run.collection.calibration, run.collection.ratings.values()
+    settled = Counter(each.verdict for each in ratings if each.reason.endswith("the cut-off"))
+    return {
+        "sample_size": hand_sample.size_to_offer(run),
+        "shortfall": shortfall(done) if done and not done.enough else None,
+        "settled": settled if done and done.enough else None,
+    }
 
 
 def _resolving_view(run: Run, picked: str) -> dict[str, Any]:
@@ -120,6 +145,7 @@ def decided(desk: Desk, form: Form) -> Response:
         offered=form.has("offered"),
     )
     deciding.decide(mirror, decision)
+    hand_sample.settle(mirror)
     return RedirectResponse(desk.address, 303)
 
 

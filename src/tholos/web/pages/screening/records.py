@@ -11,6 +11,7 @@ from tholos.record.run import Run
 from tholos.report.html import renderer
 from tholos.report.screening import caveats, prisma_blocks
 from tholos.results.prisma import outcome_line, prisma
+from tholos.results.screened import suggestions
 from tholos.results.standings import Standing, kept_by_one, standing
 from tholos.web.forms import Submitted
 from tholos.web.pages.screening.frame import ScreeningId, frame
@@ -55,6 +56,7 @@ def records_page(
             number=number,
             parts=parts,
             standing=standing,
+            suggested=suggestions(run),
         )
 
 

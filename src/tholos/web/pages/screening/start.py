@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile
 
-from tholos.api import deciding
+from tholos.api import deciding, hand_sample
 from tholos.errors import InputError
+from tholos.screening.limits import USUAL_SAMPLE
 from tholos.study.screening import Screening
 from tholos.web import uploads
 from tholos.web.forms import Form, Submitted
@@ -19,13 +20,18 @@ router = APIRouter()
 
 @router.get("/screenings")
 def screening_form() -> Response:
-    return page("screening/start.html", settings=Screening())
+    return page("screening/start.html", settings=Screening(), usual_sample=USUAL_SAMPLE)
 
 
 @router.post("/screenings")
-def start(request: Request, form: Submitted) -> Response:
+def start(request: Request, site: Here, form: Submitted) -> Response:
     with uploads.passing(_exports(form)) as (_, paths):
         id = deciding.start_by_hand(paths, form.text("title"), settings(form), *_reading(form))
+    if form.has("sample"):
+        with site.mirror(id).current() as run:
+            size = hand_sample.size_to_offer(run)
+        if size:
+            hand_sample.start(site.mirror(id), str(size))
     return go_to(request, f"/runs/{id}/read")
 
 
@@ -39,6 +45,7 @@ def add_search(request: Request, site: Here, id: ScreeningId, form: Submitted) -
 @router.post("/runs/{id}/settings")
 def change_settings(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
     deciding.change_settings(site.mirror(id), settings(form))
+    hand_sample.settle(site.mirror(id))
     return go_to(request, f"/runs/{id}/counts")
 
 
