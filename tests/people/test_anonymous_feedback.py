@@ -32,7 +32,9 @@ def test_an_items_figures_and_reasons_wait_for_three_people(server):
     told = {text.split("\n")[0]: text for text in server.calls[-1].items.values()}
     assert "People: 3 answered" in told["Close on Mondays."]
     assert f"Language models: {len(PANEL)} answered" in told["Open on Sundays."]
-    assert not any(each in told["Open on Sundays."] for each in ("People", "panel", "secret", "own"))
+    assert not any(
+        each in told["Open on Sundays."] for each in ("People", "panel", "secret", "own")
+    )
     assert "My own." in page and "One of three." in page and "A secret." not in page
     assert (page.count(">People<"), page.count("Too few people answered")) == (1, 1)
 

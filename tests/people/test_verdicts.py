@@ -16,7 +16,7 @@ PERSONAS = [{"title": f"Critic {letter}"} for letter in "ABCDEF"]
 
 
 def rate_eight(call):
-    return dict.fromkeys(call.items, {"reason": "It is worth it.", "value": 8}) or None
+    return {name: {"reason": "It is worth it.", "value": 8} for name in call.items} or None
 
 
 def pass_the_deadline(panel):
@@ -91,7 +91,12 @@ def facilitating(call):
     apart = [{"text": f"The view in {label}.", "answers": [label]} for label in people]
     ours = apart if "Never" in call.prompt else [{"text": "Open at noon.", "answers": people}]
     if call.purpose == "final":
-        return {"summary": "Done.", "recommendations": [theirs, *ours], "dissent": [], "changes": []}
+        return {
+            "summary": "Done.",
+            "recommendations": [theirs, *ours],
+            "dissent": [],
+            "changes": [],
+        }
     points = {"agreements": [theirs], "disagreements": [], "minority_views": ours, "questions": []}
     return {"summary": "Most would open all night.", **points}
 
@@ -108,7 +113,9 @@ def test_an_open_question_does_not_stop_on_what_personas_agree(mixed, server):
         result = tholos.show(panel.id)
     assert (result.status, result.stop_reason) == ("waiting", None)
     assert "Agreements" not in result.rounds[0].report
-    assert "models alone\n\n- Open all night. (0 of 2 people, beside 6 of" in result.rounds[0].report
+    assert (
+        "models alone\n\n- Open all night. (0 of 2 people, beside 6 of" in result.rounds[0].report
+    )
 
 
 def test_an_open_question_stops_on_what_the_people_agree(mixed, server):
@@ -161,4 +168,9 @@ def test_a_stored_open_study_says_that_its_consensus_was_the_models(mixed, serve
         answer_in_words(panel, "Mine is no.", "Mine is perhaps.")
         as_the_first_release_stored_it(panel.id, tmp_path / "log.jsonl")
         text = written(panel, "html")
-    assert not lacking(text, "the people had reached no consensus", "rested on the models", "“Yes.” was an agreement with the models, and is held by 0 of 2 people")
+    assert not lacking(
+        text,
+        "the people had reached no consensus",
+        "rested on the models",
+        "“Yes.” was an agreement with the models, and is held by 0 of 2 people",
+    )
