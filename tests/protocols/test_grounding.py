@@ -164,6 +164,7 @@ def test_a_note_reaches_its_round_and_no_warning_is_repeated(kind, delphi, serve
     if kind == "probed":
         server.script = request.getfixturevalue("guided")
     write("papers/scan.pdf", pdf(""))
+    write("papers/hours.txt", "The library is to open on Sundays, and close on Mondays.")
     first = delphi(evidence=["papers"], items=[] if kind == "open" else ITEMS, rounds=1)
     before = len(server.calls)
     add_note(first.id, "The grant\nhas ended.")
@@ -171,10 +172,7 @@ def test_a_note_reaches_its_round_and_no_warning_is_repeated(kind, delphi, serve
 
     asked = [call for call in server.calls[before:] if call.role or kind == "probed"]
     assert asked and all("the facilitator: The grant has ended." in call.prompt for call in asked)
-    assert result.warnings == [
-        "Skipped scan.pdf: scanned, with no text. Run OCR first.",
-        "None of the files or addresses given as evidence could be read.",
-    ]
+    assert result.warnings == ["Skipped scan.pdf: scanned, with no text. Run OCR first."]
 
 
 @pytest.mark.parametrize("items", [[], ITEMS], ids=["open", "rated"])
