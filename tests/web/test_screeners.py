@@ -161,6 +161,27 @@ def test_screeners_read_only_what_automation_left(app):
     assert pair.nobody.get(f"{pair.links['s1']}/read?record={settled}").status_code == 400
 
 
+def test_a_sample_gives_verdicts_once_both_have_read_it_and_its_conflicts_are_resolved(app):
+    rows = collection(80, every=2)
+    choices = {row["id"]: "include" if row["label"] else "exclude" for row in rows}
+    pair = Pair(app, start(app, rows, sample="on"))
+    assert "Random sample: 0 of 40 read" in pair.page("s2")
+    sample = []
+    while 'id="sampling"' in (html := pair.page("s1")):
+        sample.append(id := shown(html))
+        pair.decide({id: (choices[id], choices[id] if sample[1:] else "unsure")})
+    assert pair.result()["screening"]["included_automatically"] == 0
+
+    pair.resolve(sample[0], choices[sample[0]])
+
+    assert pair.result()["screening"]["included_automatically"] > 10
+
+
+def test_a_name_in_a_note_is_not_exported(app, pair):
+    pair.post("s1", record="r0", choice="include", note="Sound. Ada Quill")
+    assert exported(app, pair.here)["r0"]["screener_1_note"] == "Sound. [name]"
+
+
 def test_exports_name_nobody_and_an_imported_log_gets_new_links(app, pair):
     pair.decide(DECISIONS)
     before = pair.result()
