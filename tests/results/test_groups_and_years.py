@@ -66,3 +66,13 @@ def test_years_are_settled_by_how_many_lie_between_them(item, values, settled):
     result = tholos.show(imported([{"q": dict(enumerate(values))}], items=items))
     assert result.rounds[0].items[0].settled == settled
     assert "2,0" not in result.final_report
+
+
+@pytest.mark.parametrize(
+    ("text", "later", "same"),
+    [("When will it open?", 2080, False), ("When will it open?", 2032, True), ("How many?", 2080, True)],
+)
+def test_two_runs_years_are_the_same_outcome_only_if_few_lie_between(text, later, same):
+    items = [{"id": "q", "kind": "quantity", "text": text}]
+    runs = [imported([{"q": dict.fromkeys(range(3), year)}], items=items) for year in (2030, later)]
+    assert tholos.compare(*runs).items[0].same == same

@@ -11,11 +11,6 @@ from tholos.stats.rules import COMET_OPPOSED_UNDER, CVI_OUT_UNDER
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus
 
-_APPROPRIATE = (
-    "By the RAND/UCLA method, an item was appropriate with a median of 6.5 or more, inappropriate "
-    "with a median under 3.5, and uncertain between them or with disagreement."
-)
-
 
 def scale_in_words(scale: Scale) -> str:
     labels = ", ".join(f"{point} = {name}" for point, name in sorted(scale.labels.items()))
@@ -25,15 +20,20 @@ def scale_in_words(scale: Scale) -> str:
 def rule_in_words(consensus: Consensus, scale: Scale) -> str:
     rule = consensus.on(scale)
     agree, disagree, share = rule.agree, rule.disagree, f"{rule.threshold:g}%"
+    good, bad = ("3.5 or less", "over 6.5") if scale.is_reversed else ("6.5 or more", "under 3.5")
+    appropriate = (
+        f"By the RAND/UCLA method, an item was appropriate with a median of {good}, inappropriate "
+        f"with a median {bad}, and uncertain between them or with disagreement."
+    )
     return {
         "percent": f"An item reached consensus for when at least {share} rated it {agree}, and "
         f"consensus against when at least {share} rated it {disagree}.",
         "comet": f"By the COMET rule, an item reached consensus in when at least {share} rated it "
         f"{agree} and under {COMET_OPPOSED_UNDER}% rated it {disagree}, and consensus out in the "
         "reverse case.",
-        "rand": f"{_APPROPRIATE} Disagreement was the classic one: a third of the raters, "
+        "rand": f"{appropriate} Disagreement was the classic one: a third of the raters, "
         "or more, in each of 1-3 and 7-9. A third is (n + 1) / 3, rounded down.",
-        "ipras": f"{_APPROPRIATE} Disagreement was an index over 1: the range from the 30th to "
+        "ipras": f"{appropriate} Disagreement was an index over 1: the range from the 30th to "
         "the 70th percentile, divided by that range adjusted for symmetry (IPRAS), which is 2.35 "
         "plus 1.5 times the distance of its centre from 5.",
         "iqr": f"An item reached consensus when its interquartile range was at most "
@@ -45,7 +45,11 @@ def rule_in_words(consensus: Consensus, scale: Scale) -> str:
 
 
 def consensus_in_words(consensus: Consensus, findings: Sequence[Finding]) -> str:
-    scales = {str(f.item.scale): f.item.scale for f in findings if f.item.scale}
+    scales = {
+        f"{scale}{', reversed' if scale.is_reversed else ''}": scale
+        for finding in findings
+        if (scale := finding.item.scale)
+    }
     kinds = {finding.item.kind for finding in findings}
     sentences = [
         f"{f'On the scale {name}: ' if len(scales) > 1 else ''}{rule_in_words(consensus, scale)}"

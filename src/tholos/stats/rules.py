@@ -47,9 +47,9 @@ def judge(rule: Rule, ratings: Values, unable: int, fewest: int = 2) -> Judgemen
     elif rule.name == "rand":
         # 3 of 8-10, 4 of 11-13 and 5 of 14-16, continued both ways.
         split = min(agree, disagree) >= max(1, (len(ratings) + 1) // 3)
-        verdict = _appropriateness(ratings, split)
+        verdict = _appropriateness(rule, ratings, split)
     elif index is not None:
-        verdict = _appropriateness(ratings, index > 1 + _TOLERANCE)
+        verdict = _appropriateness(rule, ratings, index > 1 + _TOLERANCE)
     elif rule.name == "iqr":
         verdict = _by_spread(rule, ratings)
     else:
@@ -82,9 +82,9 @@ def _by_share(rule: Rule, agree: float, disagree: float) -> Verdict:
     return "in" if carries(agree, disagree) else "out" if carries(disagree, agree) else "undecided"
 
 
-def _appropriateness(ratings: Values, disagreement: bool) -> Verdict:
-    """A median between two thirds of the scale goes to the higher one."""
-    median = median_of(ratings)
+def _appropriateness(rule: Rule, ratings: Values, disagreement: bool) -> Verdict:
+    """A median between two thirds of the scale goes to the more appropriate one."""
+    median = median_of(ratings) if rule.agree > rule.disagree else 10 - median_of(ratings)
     if disagreement or 3.5 <= median < 6.5:
         return "undecided"
     return "in" if median >= 6.5 else "out"

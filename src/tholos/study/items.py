@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tholos.study.fields import Declared, Line, Passage, Whole, not_blank
 from tholos.text.plain import fingerprint, one_line
+from tholos.text.scale_labels import agrees_at_the_low_end
 
 MAX_ITEMS = 2000
 MAX_SCALE_POINTS = 1001
@@ -71,6 +72,11 @@ class Scale(Declared):
     @property
     def middle(self) -> float:
         return (self.low + self.high) / 2
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether its labels put agreement at the low end."""
+        return agrees_at_the_low_end(self.labels, self.middle)
 
     def __str__(self) -> str:
         return str(Span(self.low, self.high))

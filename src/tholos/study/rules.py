@@ -15,7 +15,7 @@ _USUAL_SHARE = 75.0
 class Consensus(Declared):
     rule: RuleName = "percent"
     agree: Range | None = None
-    """The ratings that count as agreement. Default: the scale's top third."""
+    """The ratings that count as agreement. Default: the third at the scale's agreeing end."""
     threshold: Annotated[Number, Field(ge=0, le=100)] | None = None
     """The percentage that must agree. For the `iqr` rule, the widest interquartile range."""
     quantile: Literal[6, 7] = 7
@@ -53,6 +53,8 @@ class Consensus(Declared):
         agree = Span(scale.high - width + 1, scale.high)
         if self.agree and self.lies_on(scale):
             agree = self.agree
+        elif scale.is_reversed:
+            agree = Span(scale.low, scale.low + width - 1)
         disagree, threshold = _opposite(agree, scale), self.share
         if self.rule == "iqr":
             threshold = (1 if points <= 7 else 2) if self.threshold is None else self.threshold
@@ -71,7 +73,7 @@ class Consensus(Declared):
         if self.lies_on(scale) and not self._ends(scale) and any(map(self._ends, scales)):
             return (
                 f"agree ({self.agree}) is an end of one scale but lies inside {scale}. "
-                "Leave it out, and each scale's top third counts as agreement."
+                "Leave it out, and the third at each scale's agreeing end counts."
             )
         return None
 

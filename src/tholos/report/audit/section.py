@@ -3,7 +3,7 @@
 from tholos.record.run import Run
 from tholos.report.audit import charts
 from tholos.report.audit.findings import findings, share, voices_figure
-from tholos.results.audit.pools import NEAR_PROBABILITY, NEAR_QUANTITY, Pool
+from tholos.results.audit.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, Pool
 from tholos.results.audit.readings import first_rated, measured_items
 from tholos.results.audit.whole import Audit, audit_of
 from tholos.results.blocks import Block, Grid, Heading, Paragraph
@@ -58,8 +58,9 @@ def _pools(run: Run, audit: Audit) -> list[Block]:
         )
     if any(item.kind in ("probability", "quantity") for item in items):
         caption += (
-            f" Probabilities within {100 * NEAR_PROBABILITY:g} points, and quantities within "
-            f"{share(NEAR_QUANTITY)}, count as the same outcome."
+            f" Probabilities within {100 * NEAR_PROBABILITY:g} points, quantities within "
+            f"{share(NEAR_QUANTITY)}, and calendar years within {NEAR_YEARS} years count as the "
+            "same outcome."
         )
     drawn = charts.pools(measured_items(first_rated(run)), items, columns)
     return [*drawn, Grid(["Item", *columns], rows, caption, range(1, len(columns) + 1))]

@@ -1,5 +1,6 @@
 """The first round's pooled answers beside the final ones, and beside a vote of equal cost."""
 
+import numpy as np
 from pydantic import BaseModel
 
 from tholos.record.forks import Readings
@@ -16,8 +17,9 @@ from tholos.results.audit.readings import (
     trials_of,
 )
 from tholos.results.figures import label
-from tholos.results.items import ItemResult
+from tholos.results.items import YEAR_IQR, ItemResult
 from tholos.results.rounds import Table, latest_results
+from tholos.results.years import is_year
 from tholos.stats.rules import Verdict
 from tholos.stats.uncertainty import share_interval
 from tholos.study.items import Item, Kind
@@ -26,6 +28,8 @@ from tholos.study.items import Item, Kind
 class Pool(BaseModel):
     n: int
     median: float | None
+    is_year: bool
+    """Whether the median is a calendar year."""
     leading: str | None
     """A choice's option with the most votes, unless several tie."""
     verdict: Verdict | None
@@ -63,6 +67,7 @@ class Reruns(BaseModel):
 
 
 NEAR_PROBABILITY = 0.1
+NEAR_YEARS = YEAR_IQR
 NEAR_QUANTITY = 0.2
 """How close two medians must be to count as the same outcome. A quantity's is relative."""
 
@@ -100,10 +105,10 @@ def pooled_items(run: Run, tables: dict[int, Table]) -> list[PooledItem]:
             id=item.id,
             text=label(item),
             kind=item.kind,
-            first=pool(tables[first.number].items[item.id]),
-            final=pool(final[item.id][1]),
-            vote=pool(pooled(run, item, askings[: vote.askings])) if vote else None,
-            rerun=pool(pooled(run, item, [reruns[0].last])) if reruns else None,
+            first=pool(item, tables[first.number].items[item.id]),
+            final=pool(item, final[item.id][1]),
+            vote=pool(item, pooled(run, item, askings[: vote.askings])) if vote else None,
+            rerun=pool(item, pooled(run, item, [reruns[0].last])) if reruns else None,
         )
         for item in measured_items(first)
     ]
@@ -118,7 +123,7 @@ def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
     again = trials_of(run, "rerun")[0].first
 
     def began_alike(item: Item) -> bool:
-        return same_outcome(item.kind, both[item.id].first, pool(pooled(run, item, [again])))
+        return same_outcome(item.kind, both[item.id].first, pool(item, pooled(run, item, [again])))
 
     enough = len(both) >= FEWEST_ITEMS
     share = figure(share_interval(same, len(both))) if enough else Figure(estimate=same / len(both))
@@ -132,16 +137,21 @@ def same_outcome(kind: Kind, one: Pool, other: Pool) -> bool:
         return one.verdict == other.verdict and same_option
     if one.median is None or other.median is None:
         return one.median == other.median
-    larger = max(abs(one.median), abs(other.median))
-    near = NEAR_PROBABILITY if kind == "probability" else NEAR_QUANTITY * larger
+    if kind == "probability":
+        near = NEAR_PROBABILITY
+    elif one.is_year or other.is_year:
+        near = NEAR_YEARS
+    else:
+        near = NEAR_QUANTITY * max(abs(one.median), abs(other.median))
     return abs(one.median - other.median) <= near * (1 + 1e-9)
 
 
-def pool(result: ItemResult) -> Pool:
+def pool(item: Item, result: ItemResult) -> Pool:
     counts = (result.distribution or {}) if result.kind == "choice" else {}
     leaders = [option for option, n in counts.items() if n and n == max(counts.values())]
     shared = result.model_dump(include={"n", "median", "verdict", "verdict_text"})
-    return Pool(**shared, leading=leaders[0] if len(leaders) == 1 else None)
+    year = result.median is not None and is_year(item, np.array([result.median]))
+    return Pool(**shared, is_year=year, leading=leaders[0] if len(leaders) == 1 else None)
 
 
 def _run_tokens(run: Run) -> int:

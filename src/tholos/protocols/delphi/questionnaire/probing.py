@@ -30,6 +30,7 @@ def ask(briefing: Briefing, row: int, item: Item) -> Ask:
     statement = one_line(f"{item.text} {item.help}")
     scale = item.scale
     assert scale
+    against, in_favour = (scale.high, scale.low) if scale.is_reversed else (scale.low, scale.high)
 
     def on_failure(error: str) -> list[Event]:
         return briefing.failed(row, [item], error)
@@ -45,7 +46,7 @@ def ask(briefing: Briefing, row: int, item: Item) -> Ask:
     if key not in run.drafts:
 
         def read_odds(text: str) -> list[Event]:
-            rating = scale.low + (scale.high - scale.low) * stance.agreement(text)
+            rating = against + (in_favour - against) * stance.agreement(text)
             return [Drafted(key=key, draft=round(rating))]
 
         search = search_for(run, row, briefing.query(item), materials.PASSAGES)
@@ -55,7 +56,8 @@ def ask(briefing: Briefing, row: int, item: Item) -> Ask:
     def prompt() -> Prompt:
         phrases = phrases_for(run.study)
         side = (rating > scale.middle) - (rating < scale.middle)
-        opening = {1: phrases.agree, 0: phrases.unsure, -1: phrases.disagree}[side]
+        openings = {1: phrases.agree, 0: phrases.unsure, -1: phrases.disagree}
+        opening = openings[-side if scale.is_reversed else side]
         system, asked, _ = probe().messages
         text = f"{asked.text}\nAnswer as them, in one short sentence."
         quotes = quotable(passages(), statement)
