@@ -131,7 +131,14 @@ def test_a_call_that_never_left_costs_nothing(delphi, server):
     assert failed.value.result.usage.input_tokens == 0
 
 
-def test_an_answer_in_two_scripts_fits_the_facilitators_window(delphi, server):
+def test_an_answer_in_two_scripts_fits_the_facilitators_window_and_its_authors(delphi, server):
     mixed = "园" * 5000 + "a" * 4990
-    server.script = lambda call: mixed + "." if call.purpose == "answer" else None
-    assert delphi(rounds=1, context_window=4096, quorum=1).status == "finished"
+    server.script = lambda call: mixed + "." if call.shape is None else None
+    assert delphi(rounds=2, context_window=4096, quorum=1).status == "finished"
+
+
+def test_a_run_that_awaits_review_is_not_ended_by_a_budget_that_buys_nothing(delphi):
+    delphi(review=True)
+    with pytest.raises(tholos.InputError, match="too small"):
+        tholos.resume("last", max_tokens=100, progress=False)
+    assert tholos.resume("last", max_tokens=50_000, progress=False).stop_reason == "round_limit"

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 import tholos
 
 OPTIONS = ["Desks", "Loans", "Events", "Coffee"]
@@ -39,3 +41,11 @@ def test_each_seat_has_its_own_order_from_the_seed_and_a_scale_keeps_its(server)
     assert {told[0].split("\n")[0] for told in shown.values()} == {item["text"] for item in ITEMS}
     assert all("1 = Never; 2 = Sometimes; 3 = Always" in call.prompt for call in server.calls)
     assert held(1)[1] == shown != held(2)[1]
+
+
+@pytest.mark.parametrize(
+    "options", [["Never", "Sometimes", "Very often", "Unsure"], ["Under 5", "5-10", "Over 10"]]
+)
+def test_a_choice_among_steps_keeps_its_order(delphi, server, options):
+    delphi(items=[{"text": "How much?", "kind": "choice", "options": options}], rounds=1)
+    assert {"; ".join(options) in call.prompt for call in server.asked("items")} == {True}

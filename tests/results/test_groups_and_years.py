@@ -27,10 +27,11 @@ def test_so_does_a_group_that_is_missing_from_a_rounds_file():
 
 def test_a_report_pools_a_small_group_so_that_the_total_does_not_give_it_away():
     groups = dict(enumerate(["Patient"] * 4 + ["Clinician"] * 3 + ["Funder"]))
-    id = imported([{"pain": dict(enumerate([9, 9, 9, 9, 7, 7, 7, 2]))}], groups=groups)
+    pain, skipped = dict(enumerate([9, 9, 9, 9, 7, 7, 7, 2])), dict.fromkeys(range(7), 8)
+    id = imported([{"pain": pain, "work": skipped}], groups=groups)
     report = " ".join(tholos.write_report(id, "report.md").read_text().split())
     assert "Funder" not in report
-    assert "| Item | Patient | Others, pooled |" in report
+    assert "| Item | Clinician | Patient | Others, pooled |" in report
     assert "| 100% agree, median 9 (n = 4) | 75% agree, median 7 (n = 4) |" in report
     assert tholos.show(id).rounds[0].items[0].groups["Funder"].median == 2
 
@@ -70,7 +71,11 @@ def test_years_are_settled_by_how_many_lie_between_them(item, values, settled):
 
 @pytest.mark.parametrize(
     ("text", "later", "same"),
-    [("When will it open?", 2080, False), ("When will it open?", 2032, True), ("How many?", 2080, True)],
+    [
+        ("When will it open?", 2080, False),
+        ("When will it open?", 2032, True),
+        ("How many?", 2080, True),
+    ],
 )
 def test_two_runs_years_are_the_same_outcome_only_if_few_lie_between(text, later, same):
     items = [{"id": "q", "kind": "quantity", "text": text}]

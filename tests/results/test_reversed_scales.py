@@ -6,6 +6,7 @@ import pytest
 
 import tholos
 from tests.conftest import PANEL
+from tholos.models.prompt import Profile
 from tholos.study.items import Scale
 
 LIKERT = ["Strongly agree", "Agree", "Neither agree nor disagree", "Disagree", "Strongly disagree"]
@@ -65,3 +66,11 @@ def test_a_study_with_scales_that_run_both_ways(delphi, server, rule):
     result = delphi(items=items, panel=PANEL, consensus=rule, rounds=1)
     assert [item.verdict for item in result.rounds[0].items] == ["out", "in"]
     assert "On the scale 1-9, reversed:" in Path("report.md").read_text()
+
+
+def test_a_small_model_that_agrees_rates_low(delphi, server, monkeypatch):
+    small = Profile(window=4096, guided=True)
+    monkeypatch.setattr("tholos.engine.advance.look_up", lambda *_: small)
+    monkeypatch.setattr("tholos.protocols.stance.agreement", lambda _: 1.0)
+    item = delphi(items=["Open."], scale=LIKERT, rounds=1).rounds[0].items[0]
+    assert (item.median, item.verdict) == (1, "in")

@@ -64,6 +64,20 @@ def test_no_output_takes_the_place_of_an_input(delphi, server):
         tholos.write_report("last", "papers/report.md")
 
 
+@pytest.mark.parametrize("given", ["sites/ada.csv", "sites", "link.csv"])
+def test_a_survey_is_kept_even_after_more_answers_came(given):
+    Path("sites").mkdir()
+    survey, rows = Path("sites/ada.csv"), "id,Pain,Sleep\nada,8,7\nbo,9,7\ncy,7,2\n"
+    survey.write_text(rows)
+    Path("link.csv").symlink_to(survey)
+    Path("ada.csv").write_text("An earlier export.")
+    tholos.analyze(given, scale="1-9", progress=False)
+    survey.write_text(f"{rows}di,1,1\n")
+    with pytest.raises(tholos.InputError, match="one of the inputs"):
+        tholos.export("last", survey)
+    assert "Pain" in tholos.export("last", "ada.csv").read_text()
+
+
 def test_a_sweep_keeps_its_questions(server):
     Path("questions.csv").write_text("question\nWhy?\n")
     study = {"panel": PANEL[:2], "rounds": 1, "model": "fake", "embeddings": False}

@@ -13,6 +13,8 @@ from tholos.api.documents import write_document
 from tholos.api.outputs import check_report_name, default_report_path
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
+from tholos.files.inputs import path_digests
+from tholos.files.tables import SUFFIXES
 from tholos.progress import Progress
 from tholos.record.events import Created, Event, RoundImported, StatusChanged, Warned
 from tholos.record.run import fold
@@ -95,7 +97,14 @@ def analyze(
     study = Study.model_validate(
         {"protocol": "analyze", "question": question, "embeddings": False, **fields}
     )
-    created = Created(release=version("tholos"), study=study, seed=secrets.randbelow(2**31))
+    in_folders = [file for path in paths if path.is_dir() for file in path.iterdir()]
+    inputs = [*paths, *(file for file in in_folders if file.suffix.lower() in SUFFIXES)]
+    created = Created(
+        release=version("tholos"),
+        study=study,
+        seed=secrets.randbelow(2**31),
+        inputs=path_digests(inputs),
+    )
     events = [created, *survey.events, StatusChanged(status="finished")]
     shown = Progress(progress)
     _tell(events, shown)

@@ -125,6 +125,10 @@ def resume(
     settle_trust([study], options, trust, files if at_stake else [])
     if goes_on:
         check_readable(study, state.id)
+    if (options.get("max_tokens") or options.get("max_cost")) and not state.spending.calls:
+        for event in _reopening(state, options):
+            state.apply(event)
+        check_budget(state, study.max_tokens, study.max_cost)
     return follow(state.id, options, output, Progress(progress))
 
 

@@ -42,7 +42,13 @@ def analyze(
     value: Annotated[Text, _flag("COLUMN", "The answer, where each has a row.")] = None,
     bound: Annotated[Text, _flag("COLUMN", "Says if a value is lower, best or upper.")] = None,
     rule: Annotated[Text, _flag("percent|comet|rand|ipras|iqr|cvi", "Default: percent.")] = None,
-    agree: Annotated[Text, _flag("7-9", "Ratings that agree. Default: the top third, unless the labels run the other way.")] = None,
+    agree: Annotated[
+        Text,
+        _flag(
+            "7-9",
+            "Ratings that agree. Default: the top third, unless the labels run the other way.",
+        ),
+    ] = None,
     threshold: Annotated[Text, _flag("75", "The percentage needed, or the widest IQR.")] = None,
     quantile: Annotated[int | None, _flag("6|7", "6 as in SPSS, 7 as in R. Default: 7.")] = None,
     count_unable: Annotated[

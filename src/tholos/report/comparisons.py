@@ -83,8 +83,9 @@ def _pooled(consensus: Consensus, table: Table, finding: Finding) -> dict[str, S
     """An item's groups, with those that would give a person away as one."""
     column, groups = table.votes.columns[finding.item.id], finding.result.groups
     safe = safe_groups(table.groups, table.votes.people() & (column.status == ANSWERED))
-    if len(safe) == len(groups):
-        return groups
+    if len(safe) == len(groups):  # A small group that was silent would be an empty column.
+        large = {name for name, rows in table.groups.items() if rows.sum() >= SMALLEST_GROUP}
+        return {name: each for name, each in groups.items() if each.n or name in large}
     if not (shown := {name: groups[name] for name in safe if groups[name].n}):
         return {}
     rest = ~np.any([table.groups[name] for name in shown], axis=0)

@@ -8,6 +8,7 @@ from tholos.results.items import ItemResult, groups_of, item_result
 from tholos.results.rounds import table_of
 from tholos.results.sections import lost_its_consensus
 from tholos.results.sheets import ANSWERED
+from tholos.study.items import Item
 
 _WHY = "This study was held when models counted as people do. Here only the people count"
 
@@ -59,7 +60,7 @@ def _of_items(run: Run, round: Round) -> list[str]:
         # That release also passed over a group that gave no answer.
         heard = {n: rows for n, rows in groups.items() if (column.status[rows] == ANSWERED).any()}
         then = item_result(column, run.study.consensus, heard)
-        if _outcome(then) != _outcome(now):
+        if _outcome(column.item, then) != _outcome(column.item, now):
             changes.append(
                 f"Verdict changed in round {round.number}: “{label(now)}” was {_in_words(then)} "
                 f"with the models, and is {_in_words(now)}."
@@ -67,8 +68,8 @@ def _of_items(run: Run, round: Round) -> list[str]:
     return changes
 
 
-def _outcome(result: ItemResult) -> tuple[object, ...]:
-    option = pool(result).leading if result.verdict == "in" else None
+def _outcome(item: Item, result: ItemResult) -> tuple[object, ...]:
+    option = pool(item, result).leading if result.verdict == "in" else None
     return result.verdict, result.settled, option
 
 

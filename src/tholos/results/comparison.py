@@ -77,7 +77,10 @@ def comparison(a: Run, b: Run) -> Comparison:
     first, second = map(_by_wording, tables)
     items = []
     for key, finding in (first | second).items():
-        one, other = (pool(finding.item, each[key].result) if key in each else None for each in (first, second))
+        one, other = (
+            pool(finding.item, each[key].result) if key in each else None
+            for each in (first, second)
+        )
         kind = finding.item.kind
         same = same_outcome(kind, one, other) if one and other and one.n and other.n else None
         items.append(ComparedItem(text=label(finding.item), kind=kind, a=one, b=other, same=same))

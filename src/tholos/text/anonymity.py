@@ -46,6 +46,10 @@ _MY_WORK = (
     r"(?:my|our) (?:\w+ )?(?:job|role|days?|"
     r"life|shifts?|training|background|practice|duty|position|capacity|standpoint|decades?))"
 )
+_OF_ONESELF = (
+    r"(?:sit|stand|see|saw|seen|know|knew|learn\w*|feel|felt|think|believe|notice\w*|work\w*|"
+    r"serv(?:e|ed|ing)|start\w*|began)"
+)
 _WITH_MY = r"(?:with|wearing|putting on|putting) my"
 _HOLDS_A_VIEW = (
     r"(?:thinks|says|believes|knows|feels|agrees|disagrees|objects|votes|doubts|wants|here|"
@@ -122,13 +126,13 @@ def _own_role(title: str) -> list[re.Pattern[str]]:
         rf"{_START}{_AS} (?:{ended}|{noun}s,(?={_SELF}))",
         rf"(?:,|(?<=\bbut)|(?<=\band)|(?<=\bbecause)|(?<=\bI)) {_AS} (?:{ended}|{role}(?=\.))",
         rf"(?<!such)(?<!well)(?<!ed) {_AS} {role},?(?= I\b)",
-        rf"\bI(?: am|['’]m| was|(?: have|['’]ve) been| work as| serve as) {role}"
+        rf"{_START}I(?: am|['’]m| was|(?: have|['’]ve) been| work as| serve as) {role}"
         rf"(?:{_DETAIL_ALONE})?"
         r"(?:,? (?:and|so|but)(?= I\b)|[.,;:!]|$)",
         rf"\bfrom (?:{_ARTICLE} )?{noun}['’]s? (?:perspective|point of view|view\w*|standpoint),?",
         rf"\bfrom the (?:perspective|point of view|viewpoint|standpoint) of {role},?",
         rf"(?<=\bI),? the {bare},?|(?<=\bwe) {noun}s\b",
-        rf"(?:\b{_ARTICLE} )?\b{noun}s? like (?=me\b|myself\b)",
+        rf"(?:(?<=\bfor )|(?<=\bto ))(?:{_ARTICLE} )?{noun}s? like (?=me\b|myself\b)",
         # "my twenty years as a nurse": the years stay, the role goes.
         r"(?:(?<=years)|(?<=experience)|(?<=my work)|(?<=view)|(?<=opinion)|(?<=perspective)|"
         rf"(?<=\bme)|(?<=my role)|(?<=my time)|(?<=career)|(?<=I speak)|(?<=say this)) as {role}"
@@ -154,9 +158,16 @@ def _role_within_a_sentence(title: str) -> list[re.Pattern[str]]:
     )
     return _compile(
         rf"(?P<before>\b(?:{_TAKE_IT}|{_HEAR_IT}) {who}{an}){one}",
-        rf"(?P<before>{_START}(?:trust|believe|ask) {an}){one}(?=:| on this| when I\b|, I\b)",
+        rf"(?P<before>{_START}(?:you can )?(?:trust|believe|ask) {an}){one}"
+        r"(?=:| on this| when I\b|, I\b)",
         rf"(?P<before>\b{_I_AM} {who}{an}){one}{ends}",
         rf"(?P<before>\b{_MY_WORK} as {an}){one}{ends}",
+        rf"(?P<before>\bI(?:['’]\w+)?(?: \w+){{0,2}}?"
+        rf" {_OF_ONESELF} as {an}){one}(?:{ends}|(?= we\b))",
+        rf"(?P<before>\bmyself as {an}){one}{ends}",
+        rf"(?P<before>{_START}from (?:{an}|one )){one}(?=:| to (?:another|the panel|you)\b)",
+        rf"(?P<before>\btake {an}){one}(?=['’]s (?:word|advice)\b)",
+        rf"(?P<before>\b){noun}(?=s?,? and I(?: am|['’]m) one\b)",
         rf"(?P<before>\b(?:I|me|myself)(?:,| ?[–—(]| -) ?{an}){one}(?=[,)]| ?[–—]| -| who\b)",
         rf"(?P<before>{_START}(?:speaking )?(?:as|being) {who}{an}){one}(?=,| who\b)",
         rf"(?P<before>{_START}{an}){one}(?= (?:myself|by \w+|of \w+ years), I\b)",

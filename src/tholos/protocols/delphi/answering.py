@@ -19,6 +19,7 @@ from tholos.models.replies import Text, parse, require_words, schema_of
 from tholos.protocols import materials
 from tholos.protocols.delphi import outlines
 from tholos.protocols.delphi.feedback import feedback
+from tholos.protocols.fitting import fit
 from tholos.protocols.grounding import cite, quotable, retold, search_for
 from tholos.protocols.templates import answer_words, render, role_of
 from tholos.record.entries import Answer, Key, Seat
@@ -139,10 +140,12 @@ def _fresh_quotes(run: Run, seat: Seat, number: int, passages: list[Passage]) ->
 
 
 def _history(run: Run, profile: Profile, seat: Seat, number: int, room: int) -> list[Message]:
-    """As many of the latest exchanges as fit, and always the panelist's last answer."""
+    """As many of the latest exchanges as fit, and always the last answer, cut if need be."""
     history: list[Message] = []
     for past, answer in reversed(run.earlier_answers(seat.id, number)):
         text = retold(answer.text or "", answer.citations)
+        if not history:  # Another model may have written it, or one that overran its limit.
+            [text] = fit([text], max(room - _MARGIN_TOKENS, profile.window // 8))
         if past > 1 and not profile.guided:
             view = "revised" if answer.revised else "kept"
             text = json.dumps({"answer": text, "view": view}, ensure_ascii=False)

@@ -115,7 +115,7 @@ def _pairs(run: Run, tables: dict[int, Table]) -> Iterator[_Pair]:
         for id, past, column in asked_twice(before.sheet, after.sheet):
             if column.item.kind not in MEASURED:
                 continue
-            last = pool(before.items[id])
+            last = pool(past.item, before.items[id])
             panel = column.item.options.index(last.leading) if last.leading else last.median
             for row in np.flatnonzero(column.status == ANSWERED).tolist():
                 seat = after.sheet.seats[row]

@@ -7,7 +7,7 @@ import numpy as np
 
 from tholos.evidence.passages import Passage
 from tholos.protocols.grounding import cite, retold
-from tholos.protocols.orders import Orders
+from tholos.protocols.orders import Orders, is_a_scale
 from tholos.record.entries import Answer, Estimate, Key, Seat, Value
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run
@@ -48,6 +48,8 @@ class Briefing:
         return [self._with_own_options(row, item) if item.options else item for item in items]
 
     def _with_own_options(self, row: int, item: Item) -> Item:
+        if item.kind == "choice" and is_a_scale(item.options):
+            return item
         options = self._orders.of(row, item.options, "options", item.id)
         return item.model_copy(update={"options": options})
 
