@@ -105,3 +105,11 @@ def test_a_survey_knows_a_name_from_its_address(address):
     scrub = Scrubber([address, "pain.clinic@example.org"], parts=True)
     said = "Pain counts at a pain clinic. Ada Quill, 07700 900123"
     assert scrub(said) == "Pain counts at a pain clinic. [removed], [removed]"
+
+
+def test_an_erasure_takes_a_lone_part_in_lower_case_too():
+    names = Names([("Ada Quill", "")], any_case=True)
+    text = "quill was wrong, and so was ada m quill, to write with a quill."
+    assert names.removed(text, parts=True) == (
+        "[name] was wrong, and so was [name] m [name], to write with a quill."
+    )

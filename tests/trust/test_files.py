@@ -125,3 +125,10 @@ def test_peoples_answers_go_only_to_the_models_that_consent_named(server):
     with pytest.raises(tholos.InputError, match="agreed"):
         tholos.fork(same.id, 2, model="elsewhere", **other)
     assert tholos.fork(panel.id, 1, model="elsewhere", **other).status == "finished"
+
+
+def test_feedback_sheets_spare_the_survey():
+    Path("round-2-items.csv").write_text(survey := "id,Pain\na,8\nb,7\nc,9\n")
+    with pytest.raises(tholos.InputError, match="one of the inputs"):
+        tholos.analyze("round-2-items.csv", scale="1-9", feedback=".", progress=False)
+    assert Path("round-2-items.csv").read_text() == survey

@@ -13,7 +13,7 @@ from tholos.api.documents import write_document
 from tholos.api.outputs import check_report_name, default_report_path
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.files.inputs import path_digests
+from tholos.files.inputs import check_not_among, path_digests
 from tholos.files.tables import SUFFIXES
 from tholos.progress import Progress
 from tholos.record.events import Created, Event, RoundImported, StatusChanged, Warned
@@ -99,6 +99,9 @@ def analyze(
     )
     in_folders = [file for path in paths if path.is_dir() for file in path.iterdir()]
     inputs = [*paths, *(file for file in in_folders if file.suffix.lower() in SUFFIXES)]
+    if feedback is not None:
+        next_items = Path(feedback, f"round-{survey.rounds + 1}-items.csv")
+        check_not_among(next_items, filter(Path.is_file, paths))
     created = Created(
         release=version("tholos"),
         study=study,

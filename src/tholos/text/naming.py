@@ -43,6 +43,7 @@ _CONTACT = re.compile(
     r"[\s,(<]+(?:(?i:tel|phone)\W+)?(?:\S+@|\[(?:address|phone|removed)\]|[+0]\d[\d -]{7})"
 )
 _MID_SENTENCE = re.compile(r"(?:\b(?!(?:the|an?)\b)[^\W\dA-Z]+,?|\]) \(?$")
+_AS_A_NOUN = re.compile(r"\b(?:an?|the|my|our|their|his|her|of|in|this|that) $", re.IGNORECASE)
 _IN_A_TITLE = re.compile(r" (?!I\b)[A-Z\d]")  # Green Party
 
 
@@ -56,11 +57,13 @@ class Names:
         *,
         shared_with: Iterable[str] = (),
         mark: str = NAME,
+        any_case: bool = False,
     ) -> None:
         """`people` are names and addresses. A name in `public`, the text that everyone reads, is
         the study's subject, as Parkinson's is in a study of that disease. A part that is also in
-        one of the names `shared_with` is not looked for."""
-        self._mark = mark
+        one of the names `shared_with` is not looked for. With `any_case`, a part that is no
+        everyday word counts even in lower case."""
+        self._mark, self._any_case = mark, any_case
         self._addresses: set[str] = set()
         self._wholes: set[Phrase] = set()
         self._parts: set[Phrase] = set()
@@ -179,6 +182,8 @@ class Names:
             return True
         if (as_a_name and _INTRODUCED.search(before)) or (certain and _SPEAKS.match(after)):
             return not public
+        if self._any_case and certain and not (capitals or public):
+            return not _AS_A_NOUN.search(before)
         if public or not (capitals and as_a_name) or phrase[0] in MONTHS:
             return False
         return certain or bool(_MID_SENTENCE.search(before) and not _IN_A_TITLE.match(after))

@@ -40,7 +40,7 @@ def unnaming(
     listed = [(person.name, person.email)]
     whole = Names(listed)
     subject = whole.removed("\n".join(_declared(log)), parts=False)
-    names = Names(listed, subject, shared_with=[each.name for each in others])
+    names = Names(listed, subject, shared_with=[each.name for each in others], any_case=True)
     written = "\n".join([person.about, *_written_by(log, panelist)])
     # Older logs hold the other addresses and the telephone numbers that people signed with.
     contacts = sorted(contacts_in(written), key=len, reverse=True)
