@@ -63,6 +63,7 @@ def test_a_review_by_keys_from_upload_to_export(app, visit, audit):
     page.get_by_label("A note").fill("Ask Eve")
     press(page, "Unsure")
     expect(page.locator("#unsure")).to_have_text("1")
+    expect(page.locator("#sample")).to_be_visible()
     audit(page)
 
     page.get_by_role("link", name="Records", exact=True).click()
@@ -142,6 +143,15 @@ def test_a_sample_that_is_too_small_settles_nothing_and_can_grow(app):
     assert {row["decided_by"] for row in exported(app, here).values()} == {"person", ""}
     app.submit(f"{here}/sample", size="30")
     assert "20 of 30 read" in app.http.get(f"{here}/read").text
+
+
+def test_without_a_sample_a_download_suggests_and_settles_nothing(app):
+    here = start(app, criteria="Insomnia and melatonin")
+    rows = exported(app, here)
+    assert {row["verdict"] for row in rows.values()} == {"contested"}
+    assert {row["suggestion"] for row in rows.values()} == {"relevant", "irrelevant"}
+    suggested = {id for id, row in rows.items() if row["suggestion"] == "relevant"}
+    assert len(suggested & RELEVANT) > len(suggested - RELEVANT)
 
 
 def test_a_form_sent_twice_decides_once(app):

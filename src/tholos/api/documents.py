@@ -14,7 +14,7 @@ from tholos.report.table import write_csv, write_excel
 from tholos.results.markdown import document_markdown
 from tholos.results.result import Result, result_of
 from tholos.results.screened import screened_records, screened_table
-from tholos.results.tidy import tidy_tables
+from tholos.results.tidy import Tidy, tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
 from tholos.store.portable import portable
@@ -59,14 +59,22 @@ def write_tables(run: Run, path: Path) -> None:
     if screened and suffix == ".ris":
         from tholos.references import ris
 
-        ris.write(path, screened_records(run))
+        ris.write(path, screened_records(_records_table(run)))
         return
     check_suffix(path, [".jsonl", ".csv", ".xlsx"])
-    tables = {"records": screened_table(run)} if screened else tidy_tables(result_of(run))
+    tables = {"records": _records_table(run)} if screened else tidy_tables(result_of(run))
     if suffix == ".csv":
         write_csv(path, next(iter(tables.values())))
     else:
         write_excel(path, tables)
+
+
+def _records_table(run: Run) -> Tidy:
+    if run.collection.ratings:
+        return screened_table(run)
+    from tholos.api.hand_verdicts import suggest  # scikit-learn is slow to import
+
+    return screened_table(run, suggest(run))
 
 
 def import_run(file: PathLike, *, trust: bool = False) -> Result:

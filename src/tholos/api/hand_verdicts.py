@@ -9,6 +9,7 @@ from tholos.api.sifting import rated_event
 from tholos.record.decisions import Choice, Rated
 from tholos.record.run import Run
 from tholos.references.record import Record
+from tholos.results.screened import leanings
 from tholos.results.standings import PEOPLE, sample_labels, standing
 from tholos.screening.methods import prepare
 from tholos.screening.monitor import judge
@@ -30,20 +31,27 @@ class Decided(NamedTuple):
 def decided_in(run: Run) -> Decided:
     assert run.study.screening
     collection, settings = run.collection, run.study.screening
-    standings = {id: standing(run, id) for id in collection.sampled_from}
+    ids = collection.sampled_from or list(collection.records)
+    standings = {id: standing(run, id) for id in ids}
     labels = {
         id: each.verdict == "relevant"
         for id, each in standings.items()
         if each.by in PEOPLE and each.verdict != "contested"
     }
     return Decided(
-        [collection.records[id] for id in collection.sampled_from],
+        [collection.records[id] for id in ids],
         list(collection.outside),
         settings.criteria,
         labels,
         sample_labels(run),
         settings.recall,
     )
+
+
+def suggest(run: Run) -> dict[str, str]:
+    """For a screening that was begun by hand: the panel's leanings, from the decisions so far."""
+    rated = rate(decided_in(run)._replace(sample={}))
+    return leanings(rated.ratings, rated.suggested_from) if rated else {}
 
 
 def rate(decided: Decided) -> Rated | None:
@@ -60,7 +68,7 @@ def rate(decided: Decided) -> Rated | None:
         labels = labels._replace(criteria=np.array([len(known)]))
         known.append(Record("", decided.criteria, "", {}))
     method = prepare("panel", [each.title for each in known], [each.abstract for each in known])
-    sample = Sample(np.array([row_of[id] for id in decided.sample]))
+    sample = Sample(np.array([row_of[id] for id in decided.sample], np.intp))
     has_abstract = np.array([bool(record.abstract) for record in decided.records])
     outcome = judge(method, labels, has_abstract, decided.recall / 100, sample.rows)
     return rated_event("panel", decided.records, labels, sample, decided.recall, outcome)

@@ -15,7 +15,7 @@ from tholos.references.record import Record
 from tholos.results.calibration import larger_sample, shortfall
 from tholos.results.tidy import Cell
 from tholos.screening import samples
-from tholos.screening.limits import USUAL_SAMPLE
+from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
 from tholos.screening.matrices import NO_ROWS, Rows
 from tholos.text.plain import count
 
@@ -92,8 +92,10 @@ def how_to_get_verdicts(sample: Sample, calibration: Calibration | None, records
             f"{some(sample.gaps)}. Label every row, with 1 where in doubt. To list the rows again, "
             f"give --sample {sample.size} with your --labels and a new -o."
         )
+    if records <= 2 * FEWEST_EXAMPLES:
+        return f"{lead}. They are too few for a random --sample to give verdicts, so read them all."
     if not calibration:
-        size = min(USUAL_SAMPLE, max(records // 2, 1))
+        size = min(USUAL_SAMPLE, max(records // 2, 2 * FEWEST_EXAMPLES))
         return (
             f"{lead}. For verdicts, draw a random sample with --sample {size} -o to-label.csv, "
             "label it, and give it as --labels (add --random-sample for one that you drew)."

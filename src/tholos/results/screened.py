@@ -1,7 +1,8 @@
 """A screening's records with their verdicts, best first, and with every imported field."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from tholos.record.decisions import Rating
 from tholos.record.run import Run
 from tholos.references.record import REQUIRED, Record
 from tholos.results.standings import standing
@@ -11,7 +12,8 @@ _ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
 _HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one screener only"}
 
 
-def screened_table(run: Run) -> Tidy:
+def screened_table(run: Run, suggested: Mapping[str, str] | None = None) -> Tidy:
+    """`suggested` stands in for the suggestions that the run holds."""
     added = ["score", "verdict", "decided_by", "reason", "suggestion"]
     if any(each.note for each in run.collection.decided_by().values()):
         added.append("note")
@@ -25,13 +27,13 @@ def screened_table(run: Run) -> Tidy:
             *_views(run, record.id),
             *(record.fields.get(name, "") for name in own),
         ]
-        for record, verdict in _verdicts(run)
+        for record, verdict in _verdicts(run, suggested or suggestions(run))
     )
     return Tidy([*REQUIRED, *added, *made_way(own, added)], rows)
 
 
-def screened_records(run: Run) -> Iterator[Record]:
-    columns, rows = screened_table(run)
+def screened_records(table: Tidy) -> Iterator[Record]:
+    columns, rows = table
     for row in rows:
         id, title, abstract, *rest = ("" if cell is None else str(cell) for cell in row)
         fields = zip(columns[len(REQUIRED) :], rest, strict=True)
@@ -40,7 +42,11 @@ def screened_records(run: Run) -> Iterator[Record]:
 
 def suggestions(run: Run) -> dict[str, str]:
     """The panel's leaning on each record that it rated. It settles nothing."""
-    ratings, least = run.collection.ratings, run.collection.suggested_from
+    return leanings(run.collection.ratings, run.collection.suggested_from)
+
+
+def leanings(ratings: Mapping[str, Rating], least: float | None) -> dict[str, str]:
+    """`least` is the score from which a contested record is suggested as relevant."""
     if least is None and ratings:
         import numpy as np
 
@@ -70,11 +76,10 @@ def _views(run: Run, record: str) -> Iterator[str]:
         yield from (view.choice, view.reason, view.note) if view else ("", "", "")
 
 
-def _verdicts(run: Run) -> Iterator[tuple[Record, list[Cell]]]:
+def _verdicts(run: Run, suggested: Mapping[str, str]) -> Iterator[tuple[Record, list[Cell]]]:
     collection = run.collection
     decided, rated = collection.decided_by(), collection.ratings
     standings = {id: standing(run, id) for id in collection.records}
-    suggested = suggestions(run)
     unrated = sorted(
         (id for id in standings if id not in rated), key=lambda id: _ORDER[standings[id].verdict]
     )
