@@ -58,3 +58,7 @@ def test_a_studys_sheets_advise_no_flag(field, caplog):
     Path("sheet.csv").write_bytes(bytes(range(256)))
     with pytest.raises(tholos.InputError, match=r"save it as UTF-8\.$"):
         declare("study.yaml", {})
+
+
+def test_a_file_marked_as_utf8_is_not_read_in_the_other_files_encoding():
+    assert decode(Path("sample.csv"), "café".encode("utf-8-sig"), "cp1252").text == "café"

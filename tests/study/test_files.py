@@ -145,6 +145,15 @@ items: #2 of them are new
     assert [item.text for item in study.items] == texts
 
 
+@pytest.mark.parametrize(
+    "comment", ["# 3 votes last time", "# added by the chair.", "# per the protocol", "#TODO"]
+)
+def test_a_comment_after_an_item_is_read(comment):
+    Path("people.csv").write_text("name\nAda Quill\nBo Marlowe")
+    study = load(f"question: Why?\npeople: people.csv #2 so far\nitems:\n- Pain {comment}\n- Sleep")
+    assert [item.text for item in study.items] == ["Pain", "Sleep"]
+
+
 def test_aliases_are_not_expanded_into_a_message():
     levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     with pytest.raises(tholos.InputError) as refused:

@@ -66,6 +66,8 @@ def test_a_sheet_beside_the_study_file_joins_its_personas(name, monkeypatch):
         "Name,Role,Email,Stakeholder\nAda Lovelace,Chair,ada@example.org,Clinicians",
         "Name,Nominated by,Email of expert,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
         "Name,Email (assistant),Email,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
+        "Name,Recruiter email,Contact,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
+        "Name,Contact by email,Group\nAda Lovelace,ada@example.org,Clinicians",
         "Name,Email 2,Email 1,Group\nAda Lovelace,z@x.org,ada@example.org,Clinicians",
         "Name,Referred by,Group\nAda Lovelace <ada@example.org>,z@x.org,Clinicians",
         "ada@example.org\tAda Lovelace\tClinicians",
@@ -125,6 +127,7 @@ def test_pasted_lines(text, expected):
         ),
         ("name,email\nA,a@x.org\nBus drivers,\nB,b@x.org", "row 3: 'Bus drivers' looks like a"),
         ("name,email\nLeeds\nA,a@x.org\nYork\nB,b@x.org\nC,c@x.org", "row 2: 'Leeds' looks like"),
+        ("name,email\nWales,\nA,a@x.org\nFife,\nB,b@x.org", "row 2: 'Wales' looks like a"),
         ("name\nNursing staff\nAda Quill", "row 2: 'Nursing staff' looks like a heading"),
         ("name,email\n", "lists nobody"),
     ],
@@ -137,6 +140,7 @@ def test_what_is_unclear_is_blamed_on_its_row(sheet, message):
 def test_a_person_with_no_address_is_no_heading():
     sheet = "name,email\nAnn Rogers,\nB,b@x.org\nJames,\nC,c@x.org"
     assert [name for name, _, _ in from_sheet(sheet)] == ["Ann Rogers", "B", "James", "C"]
+    assert len(from_sheet(f"{sheet}\nD,d@x.org")) == 5
 
 
 def test_pasted_headings_are_refused():

@@ -21,6 +21,7 @@ def test_fractions_are_no_percentages():
     assert "--scale 0-100%" in refusal(table(Sun="70 20"), table(Sun="0.7 0.2"), **PERCENT)
     assert "'Rain'" in refusal(table(Sun="70 20", Rain="0.7 0.8"), **PERCENT)
     assert "'Rain'" in refusal("id,item,value\na,Rain,0.2\nb,Rain,1", **PERCENT)
+    assert "one is 75" in refusal(table(Rain="0.7 0.8 75 0.9"), **PERCENT)
     for scale, median in (("0-1", 0.775), ("0-100%", 0.00775)):
         (item,) = analyze(text, kind="probability", scale=scale).rounds[0].items
         assert item.median == pytest.approx(median)
@@ -39,6 +40,7 @@ def test_small_percentages_need_no_flag(columns):
         ("How many years have you worked in this field?", "1 2 3 1 2 3"),
         ("Q1. How long have you been a nurse?", "8 7 9 4 7 9"),
         ("How many years have you practised?", "3 12 25 4 7 9"),
+        ("How many staff report to you?", "8 7 9 4 7 9"),
         ("Years in post", "1 2 3 1 2 3"),
         ("Ward [1 = acute; 2 = rehab; 3 = day care]", "1 2 3 1 2 3"),
         ("Sector (1 public, 2: private)", "1 2 2 1 2 1"),
@@ -60,6 +62,8 @@ def test_facts_codes_counters_and_ticks_are_left_out(header, cells):
     ("header", "cells"),
     [
         ("Number of children", "1 2 3 1 2 3"),
+        ("Dependants", "1 2 3 1 2 3"),
+        ("Income bracket", "1 2 3 1 2 3"),
         ("Household size", "1 2 4 1 2 3"),
         ("Anzahl Kinder", "1 2 3 1 2 3"),
         ("Which department do you work in?", "1 2 3 1 2 3"),
@@ -88,6 +92,14 @@ def test_an_unclear_column_is_asked_about(header, cells):
     ("header", "cells"),
     [
         ("Number of falls", "8 7 9 5 7 9"),
+        ("Length of stay", "1 2 3 1 2 3"),
+        ("No new taxes", "1 2 3 1 2 3"),
+        ("Type 2 diabetes screening", "1 2 3 1 2 3"),
+        ("Stakeholder engagement", "1 2 3 1 2 3"),
+        ("Your GP knows best", "1 2 3 1 2 3"),
+        ("Staffing (1 nurse, 4 beds)", "1 2 3 1 2 3"),
+        ("Check all equipment daily", "8 7 9 5 7 9"),
+        ("How long you wait for care", "8 7 9 5 7 9"),
         ("Fewer signs", "1 2 3 1 2 3"),
         ("How important do you find parking?", "1 2 3 1 2 3"),
         ("Parking (1=not at all, 9=vital)", "1 2 3 1 2 3"),
@@ -104,6 +116,16 @@ def test_a_columns_neighbours_settle_it():
     text = table(Gender="1 2", Education="1 3", Pain="8 7", Language="9 7", Sleep="5 6")
     assert "--take 'Photo ID'" in refusal(text.replace("Language", "Photo ID"))
     assert list(values(analyze(text))) == ["Pain", "Language", "Sleep"]
+
+
+def test_an_unpopular_item_among_others_is_no_fact():
+    columns = {"Pain": "8 7", "Tumour size": "1 2", "Days off work": "2 3", "Sleep": "7 9"}
+    assert list(values(analyze(table(**columns)))) == list(columns)
+
+
+def test_a_column_for_each_option_is_an_item_on_yes_or_no():
+    columns = {f"Which matter? Tick all that apply. [{row}]": "1 0" for row in ("Pain", "Sleep")}
+    assert list(values(analyze(table(**columns), scale="0-1"))) == list(columns)
 
 
 def test_codes_that_fill_the_scale():
@@ -151,6 +173,10 @@ def test_rounds_side_by_side(name):
     assert result.rounds[1].items[0].stability.paired == 2
 
 
+def test_rounds_side_by_side_in_words():
+    assert values(analyze("Pain round one,Pain round two\n2,8\n3,9"), 2) == {"Pain": [8, 9]}
+
+
 @pytest.mark.parametrize("names", [("q1_t1", "q1_t2"), ("q1r1", "q1r2"), ("q1", "q1_r2")])
 def test_columns_that_may_be_rounds(names):
     text = table(**{names[0]: "2 3", names[1]: "8 9"})
@@ -183,6 +209,8 @@ def test_files_that_name_their_round_in_each_header():
         ("Q1_low", "Q1_best", "Q1_high"),
         ("Q1 (lower bound)", "Q1 (best guess)", "Q1 (upper bound)"),
         ("Q1Min", "Q1", "Q1Max"),
+        ("Q1_lcl", "Q1_est", "Q1_ucl"),
+        ("Q1_p25", "Q1_p50", "Q1_p75"),
         ("Q1_p05", "Q1_p50", "Q1_p95"),
     ],
 )
@@ -218,7 +246,7 @@ def test_sites_without_ids_are_different_people():
 
 def test_many_files_of_one_length_may_be_one_panel():
     for name in "abcde":
-        write(f"one/{name}.csv", "Pain\n7\n8")
+        write(f"one/{name}.csv", "Pain,Sleep,Mood\n7,7,7\n8,8,8")
     assert "--same-people" in refusal("one")
     assert len(analyze("one", stack=True).panel) == 10
 
@@ -279,3 +307,9 @@ def test_a_rewording_keeps_the_rows_own_words(before, after, followed, grid):
 )
 def test_the_order_that_files_names_give(names, order):
     assert order_of_files(names) == order
+
+
+@pytest.mark.parametrize("header", ["By what date will the price halve?", "Cost parity (year)"])
+def test_a_year_is_known_beside_words_of_amounts(header):
+    (item,) = analyze(table(**{header: "2030 2035 2080 2100"}), **QUANTITY).rounds[0].items
+    assert not item.settled

@@ -29,6 +29,8 @@ class Decoded(NamedTuple):
 def decode(path: Path, data: bytes, encoding: str | None, fix: str = NAME_IT) -> Decoded:
     """`encoding` is the user's choice, if any. `fix` is the advice that ends an error."""
     if encoding:
+        # One --encoding serves all of a command's files, and those that Tholos wrote are marked.
+        encoding = "utf-8" if data.startswith(codecs.BOM_UTF8) else encoding
         return Decoded(_text(path, data, encoding, "give another --encoding"))
     import chardet
 

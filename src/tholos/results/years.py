@@ -7,7 +7,8 @@ from tholos.study.items import Item
 
 _YEAR = r"years?|años?|anos?|anno|années?|jahr|jaar|år|rok|год|年|date|ad|ce"
 _ASKS_WHEN = re.compile(
-    rf"^\W*(?:(?:the|by) )?(?:{_YEAR}|when)\b|\b(?:which|what) year\b|\byear (?:when|in which)\b"
+    rf"^\W*(?:(?:the|by) )?(?:{_YEAR}|when)\b|\b(?:which|what) (?:year|date)\b|\bwhen will\b"
+    r"|\byear (?:when|by which|in which)\b|\bfirst year (?:with|in|that)\b|\(year\)"
 )
 _ASKS_HOW_MANY = re.compile(
     r"\b(?:how (?:many|much)|number|per|each|every|a (?:day|week|month|year)|daily|weekly|monthly"

@@ -28,7 +28,8 @@ _ROLE_HEADINGS = {
 """The group, in a sheet that has no better column for it."""
 _SOMEONE_ELSE = re.compile(
     r"nominat(?:or|ing)|referr?er|recommender|proposer|sponsor|assistant|secretary|supervisor|manager"
-    r"|\b(?:by|via|cc|pa|notes?|comments?)\b"
+    r"|recruiter|colleague|inviter|mentor|referee"
+    r"|\b(?:(?<!contact )by|via|cc|pa|notes?|comments?)\b"
 )
 _MAIL = re.compile("mail|courriel|correo")
 _SPARE = re.compile("alt|second|other|personal|private|home|backup|display|[2-9]")

@@ -23,10 +23,12 @@ _FORMS = "Write `Name, address, group`, or add a header row."
 _GROUP = re.compile(
     r"(?i:\b(?:staff|team|group|panel|public|others?|patients|parents|carers|caregivers|families"
     r"|nurses|doctors|experts|members|users|managers|leaders|workers|providers|teachers|students"
-    r"|researchers|academics|professionals|representatives|stakeholders|\w+(?:ists|icians)))"
+    r"|researchers|academics|professionals|representatives|stakeholders|care|sector|industry"
+    r"|academia|government|nursing|\w+(?:ists|icians)))"
     r"(?: \w| ?\(.*\))?$|:$"
 )
 """Ends the name of a group, and not of a person."""
+_FULL_NAME = re.compile(r"(?:[^\W\d_a-z]\S* ){1,3}[^\W\d_a-z]\S*")
 _PLURAL = re.compile(r"(?i:\w{3,}(?:er|or|nt|al|on|ve|ee)s|GPs)|.* [a-z]+s")
 
 
@@ -128,7 +130,7 @@ def _check_for_headings(rows: Numbered, source: str) -> None:
     above = [n for n, below in pairwise(rows) if n in lone and below not in lone]
     # Where the list opens with one, and each has people below it, they divide the list.
     divides = len(above) == len(lone) > 1 and next(iter(rows)) in lone
-    divides = divides and len(rows) > 2 * len(lone)
+    divides = divides and not _FULL_NAME.fullmatch(next(iter(lone.values())))
     for number in list(rows)[:-1]:
         text = lone.get(number, "")[:200]
         if _GROUP.search(text) or (number in above and (divides or _PLURAL.fullmatch(text))):

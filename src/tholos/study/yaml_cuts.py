@@ -15,10 +15,17 @@ from tholos.text.plain import clip
 _MOST_PROBLEMS = 10
 _SETTINGS = re.compile(
     "model|base_url|facilitator|protocol|rounds|kind|turns|feedback|search|language|study|email"
-    "|rule|agree|disagree|range"
+    "|rule|agree|disagree|range|id|emoji|scale|effort|deadline|prompts"
 )
 """Fields whose values never hold `#`, so that whatever follows one is a comment."""
-_UNFINISHED = re.compile(r"\b(?:the|a|an|our|their|of|by|and|or)$|[(,]$")
+_PATH = re.compile(r"\S+(?:\.(?:csv|tsv|xlsx?|ods|pdf|docx|md|txt|html)|/)")
+_MARKER = re.compile(r"(?:TODO|FIXME|NOTE|NB)\b")
+_NUMBER_ALONE = re.compile(r" \d+[.?]?")
+_NUMBERED = re.compile(
+    r"\b(?:route|bus|line|ward|room|issue|option|item|question|platform|site|priority)$", re.I
+)
+_SIGN_FOLLOWS = re.compile(r" (?:of|keys?|signs?|symbols?|characters?)\b")
+_UNFINISHED = re.compile(r"\b(?:the|a|an|our|their|of|by|and|or|[Pp]ress|[Dd]ial)$|[(,]$")
 _LINKING_WORD = re.compile(
     r"(?:and|or|but|except|unless|because|which|who|so|if|even|although|though|while|whereas"
     r"|including|especially|such as|rather than|with|without|then) "
@@ -109,6 +116,8 @@ def _is_cut_at_hash(text: str, start: Any, node: Any) -> bool:
     if not (comment := _COMMENT.match(text, node.end_mark.index)):
         return False
     gap, rest = comment[1], comment[2].rstrip()
+    if _PATH.fullmatch(node.value) or _MARKER.match(rest):
+        return False
     if rest[:1].isdigit():
         return True
     if len(gap) > 1:
@@ -118,14 +127,15 @@ def _is_cut_at_hash(text: str, start: Any, node: Any) -> bool:
     # "# " most often opens a comment, unless it stands inside a sentence for the word "number".
     if node.value.endswith((".", "?", "!")):
         return False
-    ends_sentence = rest[1:2].islower() and rest.endswith((".", "?"))
-    return bool(
-        ends_sentence or re.match(r" (?:\d|of |per )", rest) or _UNFINISHED.search(node.value)
-    )
+    if rest[1:2].isdigit():
+        return bool(_NUMBER_ALONE.fullmatch(rest) or _NUMBERED.search(node.value))
+    return bool(_SIGN_FOLLOWS.match(rest) or _UNFINISHED.search(node.value))
 
 
 def _runs_on(text: str, before: Any, after: Any) -> bool:
     """Whether two entries in brackets are one text, as in `[Ban cars, except vans]`."""
     if _THOUSANDS.match(text, before.end_mark.index):
         return not (before.value.isdigit() and after.value.isdigit()) or after.value[0] == "0"
+    if _LINKING_WORD.match(before.value.lower()):
+        return False  # as in `[With food, without food]`
     return bool(before.value[:1].isupper() and _LINKING_WORD.match(after.value))

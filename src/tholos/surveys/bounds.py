@@ -76,7 +76,8 @@ def _are_bounds(
     names = listed([quoted(part.text) for part in parts])
     apart = "If each is an item, add --columns items."
     if reading.kind == "rating":
-        if len(parts) == 3 and rising and best and _bound_in(best.text)[1]:
+        named = best and _bound_in(best.text)[1] and _is_set_apart(parts[0].text)
+        if len(parts) == 3 and rising and named:
             raise InputError(
                 f"{table}: {names} may be one estimate with its bounds. If so, add --kind "
                 f"quantity. {apart}"

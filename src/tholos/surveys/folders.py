@@ -17,6 +17,7 @@ from tholos.surveys.table import NoRatings, listed
 MAX_FILES = 2000
 # Sites rarely have equally many panelists, and this many sites hardly ever.
 _FILES_OF_ONE_PANEL = 5
+_LONG_FORM = 20
 _SITE = re.compile(r"\b(site|cent(re|er)|hospital|clinic|cohort|batch|group|panel|region)\d*\b")
 
 
@@ -178,7 +179,7 @@ def _are_one_panel(folder: Path, parts: list[Collected], reading: Reading) -> bo
     if len(parts) < _FILES_OF_ONE_PANEL or _are_named_as_sites(parts):
         return False
     # A few experts who fill in the same long form for one case after another are a usual design.
-    if len(files) <= max(lengths):
+    if len(files) < max(_LONG_FORM, 3 * max(lengths)):
         raise _unclear(folder, "equally many rows, but no ids")
     return True
 

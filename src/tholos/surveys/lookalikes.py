@@ -28,27 +28,40 @@ _SCALE_LABEL = re.compile(
     rf"{SCALE_WORDS}|\b(not|never|rarely|sometimes|often|always|very|low|high|poor|good|yes|no)\b"
 )
 _ASKS_A_FACT = re.compile(
-    r"\bhow (many|long|old)\b.*\byour?\b|\b(years?|yrs) (of |in |since )?(\w+ )?(experience"
-    r"|practice|post|service|qualif\w+|graduat\w+|role|profession|field)\b|^your age\b"
+    r"\bhow (many|long|old)\b.*\b(do|did|have|had|are|were|is|in) your?\b|^your age\b"
+    r"|\b(years?|yrs) (of |in |since )?(\w+ )?(experience|practice|post|service|qualif\w+"
+    r"|graduat\w+|role|job|profession|field)\b"
 )
+_ASKS_ABOUT_YOU = re.compile(r"\b(do|did|have|are|were|is) your?\b|^your( \w+){1,2}$|^which\b")
+_HOW_MANY_OF_YOURS = re.compile(r"\bhow (many|long|old)\b.*\byour?\b")
+_QUESTION = re.compile(r"\byour?\b|^(which|where|what|who|when)\b")
 _COUNT_OR_CLASS = re.compile(
-    r"^(total )?(number|no|nr|num|n|count|anzahl|nombre|numero|aantal|years?|yrs|age|type|size)\b"
-    r"|^(hours|days|months|times|stakeholder)\b|\bper (day|week|month|year)$"
-    r"|^(area|field|level|length|place|country|region) of\b"
+    r"^(total )?(number|nr|num|n|count|anzahl|nombre|numero|aantal|no of)\b"
     r"|\b(how (many|long|old)|wie (viele|lange|alt)|combien|cuant[oa]s|quant[ie]|hoeveel)\b"
+    r"|^(household|family|marital|respondent|participant|stakeholder|job|age|income)"
+    r"( (size|status|type|category|group|title|band|bracket|range))?$"
+    r"|^(area|field|level|length|place|country|region) of (work|practice|residence|birth|study"
+    r"|education|training|experience|expertise|service|employment)$"
+)
+# A panel may rate "Pain level" or "Children", so these raise a doubt only outside the items.
+_MAY_BE_A_FACT = re.compile(
+    r"^(years?|yrs|hours|days|months|times|(type|size) of)\b|\bper (day|week|month|year)$"
     r"|^(\w+ ){0,3}(count|size|years|\w*jahre|category|type|group|code|band|grade|sector|setting"
     r"|department|discipline|occupation|ethnicity|speciali?ty|seniority|qualification|degree|job"
-    r"|grp|cat|stage|expertise"
+    r"|grp|cat|stage|expertise|owned"
     r"|title|location|cohort|arm|employer|organi[sz]ation|affiliation|background|status|level)$"
+    r"|^((children|kids)( at home)?|siblings|depend[ae]nts|publications|tenure|position|hospital"
+    r"|ward|cent(re|er)|institution|team)$"
 )
-_PERSONAL = re.compile(r"\byour?\b|^(which|where|what|who|when)\b")
 _NUMBERING = re.compile(
     r"\b(number|no|nr|num|numero|nummer|id|key|code|serial|seq|sequence|order|index|row|line"
     r"|position|entry|response|submission|count|counter)\b"
 )
 _SEVERAL = re.compile(
-    r"\ball that appl|\b(tick|select|check|choose|mark) (all|any|up to|one or more|as many)\b"
-    r"|\bmultiple (answers|responses|selections)\b|\bmehrfach(nennung|auswahl|antwort)"
+    # An instruction follows its question, unlike the item "Check all equipment daily".
+    r"\ball that appl|([?(\[]|please) ?(tick|select|check|choose|mark) (all|any|up to|one or more"
+    r"|as many)\b|\bmultiple (answers|responses|selections)\b|\bmehrfach(nennung|auswahl|antwort)",
+    re.IGNORECASE,
 )
 _LIST = re.compile(r"\d\d?( ?[,;|] ?\d\d?)+;?")
 _PAIR = re.compile(r"(\d\d?),(\d\d?)")
@@ -173,9 +186,11 @@ def _counter(table: Table, column: Column, cells: Cells, others: Sequence[Column
 
 def _ticked(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
     """`1,3` is two ticked options, or a number with a decimal comma."""
-    if _SEVERAL.search(spaced(column.header)):
-        return TICKED
     reading = cells.reading
+    # On a scale of yes and no, each option's own column is an item.
+    yes_or_no = reading.scale and reading.scale.high == 1 and cells.on_scale(column.cells)
+    if _SEVERAL.search(column.header.replace("_", " ")) and not yes_or_no:
+        return TICKED
     lists = set(filter(_LIST.fullmatch, set(column.cells)))
     if not lists or reading.kind != "rating":
         return None
@@ -198,10 +213,17 @@ def _rises(pair: str) -> bool:
     return int(before) < int(after) and not after.startswith("0")
 
 
+def _legend(header: str) -> set[int]:
+    """The codes that a header explains. Those of "Staffing (1 nurse, 4 beds)" are no codes."""
+    codes = set(map(int, _LEGEND.findall(header)))
+    if len(codes) < 2:
+        return set()
+    consecutive = max(codes) - min(codes) < len(codes)
+    return codes if consecutive or re.search(r"\d ?[=:–-]", header) else set()
+
+
 def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
-    reading = cells.reading
-    codes = set(map(int, _LEGEND.findall(column.header)))
-    legend = codes if len(codes) > 1 else set()
+    reading, legend = cells.reading, _legend(column.header)
     name = re.sub(r"[(\[][^()\[\]]*[)\]]\W*$", "", column.header) if legend else column.header
     words = _QUESTION_NUMBER.sub("", spaced(name))
     if legend and reading.scale:
@@ -211,27 +233,35 @@ def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str |
             return UNCLEAR if re.search(SCALE_WORDS, header) else BACKGROUND
         every_point = len(legend) > max(reading.scale.high - reading.scale.low, 2)
         alone = others[1:] and sum(bool(_LEGEND.search(other.header)) for other in others) == 1
-        if not _SCALE_LABEL.search(header) and (
-            _COUNT_OR_CLASS.search(words) or (every_point and alone)
-        ):
+        named = _COUNT_OR_CLASS.search(words) or _MAY_BE_A_FACT.search(words)
+        if not _SCALE_LABEL.search(header) and (named or (every_point and alone)):
             return UNCLEAR
     if legend or _OPINION.search(words) or _has_scale_labels(column, cells, others):
         return None
-    if _ASKS_A_FACT.search(words):
-        sure = reading.kind != "quantity" and (_PERSONAL.search(words) or _is_low(column, cells))
+    personal = _ASKS_ABOUT_YOU.search(words) or ("?" in name and _QUESTION.search(words))
+    if _ASKS_A_FACT.search(words) or (personal and _HOW_MANY_OF_YOURS.search(words)):
+        sure = reading.kind != "quantity" and (personal or _is_low(column, cells))
         return BACKGROUND if sure or not cells.on_scale(column.cells) else UNCLEAR
-    if reading.kind == "quantity":
+    if reading.kind == "quantity" or not _is_low(column, cells):
         return None
     # As in "1 - Nurse", where no other column has such labels.
     own_labels = others != [column] and len(cells.labels_in(column.cells)) > 1
-    suspect = own_labels or _COUNT_OR_CLASS.search(words) or role_of(words) == "background"
-    personal = reading.kind == "rating" and _PERSONAL.search(words)
-    if not (suspect or personal) or not _is_low(column, cells):
+    if own_labels or _COUNT_OR_CLASS.search(words) or role_of(words) == "background":
+        return UNCLEAR
+    if _MAY_BE_A_FACT.search(words):
+        return None if _is_among_rated(column, cells, others) else UNCLEAR
+    if not personal or reading.kind != "rating":
         return None
     # A question is an item if others that begin as it does are plainly rated.
     opening = words.split()[:2]
     alike = (c for c in others if _opening(c) == opening and _looks_rated(c, cells))
-    return UNCLEAR if suspect or not any(alike) else None
+    return None if any(alike) else UNCLEAR
+
+
+def _is_among_rated(column: Column, cells: Cells, others: Sequence[Column]) -> bool:
+    before = (other for other in others if other.index < column.index)
+    after = (other for other in others if other.index > column.index)
+    return all(any(_looks_rated(other, cells) for other in side) for side in (before, after))
 
 
 def _opening(column: Column) -> list[str]:

@@ -7,6 +7,8 @@ from tholos.surveys.answers import Collected
 from tholos.surveys.reading import Reading
 from tholos.surveys.table import Table, quoted
 
+_PLAINLY_PERCENT = 50
+
 
 def check_fractions(table: Table, collected: Collected, reading: Reading) -> None:
     scale = reading.scale
@@ -18,10 +20,17 @@ def check_fractions(table: Table, collected: Collected, reading: Reading) -> Non
     ]
     all_small = all(value <= 1 for _, values in bare for value in values)
     for answers, values in bare:
-        if not 0 < max(values, default=0) <= 1:
+        if not any(values):
             continue
         # Beside larger numbers, the smallest ones are an unlikely event's percentages.
-        if all_small or (median(values) > 0.5 and any(0 < value < 1 for value in values)):
+        like_fractions = 0.5 < median(values) <= 1 and any(0 < value < 1 for value in values)
+        if like_fractions and median(values) < 1 and max(values) >= _PLAINLY_PERCENT:
+            raise InputError(
+                f"{table}: most answers to {quoted(answers.text)} are below 1, but one is "
+                f"{max(values):g}. If some are fractions, write them as percentages. If none is, "
+                f"use --scale {scale}%."
+            )
+        if all_small or (like_fractions and max(values) <= 1):
             fix = "use --scale 0-1" if all_small else "write them like the other items"
             raise InputError(
                 f"{table}: no answer to {quoted(answers.text)} is above 1, on the scale {scale}. "

@@ -98,10 +98,10 @@ ITEM = re.compile(
 VALUE = re.compile("value|rating|score|response|answer|estimate|probability|vote")
 BOUNDS = {
     "lower": re.compile(
-        r"\b(lower|low|lowest|lo|lb|lwr|min|minimum|p0?5|p10|5th|10th|pessimistic)\b"
+        r"\b(lower|low|lowest|lo|lb|lwr|lc[il]|min|minimum|p[02]?5|p10|2?5th|10th|pessimistic)\b"
     ),
     "upper": re.compile(
-        r"\b(upper|high|highest|hi|ub|upr|max|maximum|p9[05]|9[05]th|optimistic)\b"
+        r"\b(upper|high|highest|hi|ub|upr|uc[il]|max|maximum|p75|p9[05]|75th|9[05]th|optimistic)\b"
     ),
     "best": re.compile(
         r"\b(best|mid|middle|central|median|mode|likely|p50|50th)\b|^(point|estimate)$"

@@ -17,7 +17,11 @@ _ROUND = re.compile(
     re.IGNORECASE,
 )
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4}
-_ORDINAL = re.compile(f"({'|'.join(_ORDINALS)})[ _]round", re.IGNORECASE | re.ASCII)
+_ORDINALS |= {"one": 1, "two": 2, "three": 3, "four": 4}
+_ORDINAL = re.compile(
+    r"(first|1st|second|2nd|third|3rd|fourth)[ _]round|round[ _](one|two|three|four)(?![a-z])",
+    re.IGNORECASE | re.ASCII,
+)
 _SURE_WORDS = ("round", "wave", "runde", "ronda", "rd", "rnd")
 _MOST_USUAL_ROUNDS = 5
 _EDGE = " _.:,-–—"
@@ -34,7 +38,9 @@ def without_round(headers: list[str], number: int) -> list[str]:
 
 def _round_in(header: str) -> tuple[str, str, int] | None:
     """The header without its round, the word for a round, and the round's number."""
-    header = _ORDINAL.sub(lambda found: f"round {_ORDINALS[found[1].lower()]}", header)
+    header = _ORDINAL.sub(
+        lambda found: f"round {_ORDINALS[(found[1] or found[2]).lower()]}", header
+    )
     for found in reversed([*_ROUND.finditer(header)]):
         before, after = header[: found.start()], header[found.end() :]
         if before.endswith(("(", "[")) and after.startswith((")", "]")):
