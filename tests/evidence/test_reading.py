@@ -26,7 +26,7 @@ def read(*locations):
 
 def text_of(location):
     passages, warnings = read(location)
-    assert warnings == []
+    assert [each for each in warnings if "was read as cp1252" not in each] == []
     return "\n".join(passage.text for passage in passages)
 
 

@@ -139,8 +139,9 @@ def test_listed_names_and_addresses_do_not_enter_the_log(tmp_path):
 
 
 def test_the_owner_edits_the_next_round_and_models_read_the_edited_feedback(server):
-    seats = [*persons(), {"title": "Librarian"}]
+    seats = [*persons(4), {"title": "Librarian"}]
     with waiting_study(panel=seats, model="fake", base_url=server.url) as panel:
+        panel.submit("p4", {"i1": 5})
         panel.submit("p1", {"i1": {"value": "9", "text": "My shop is next door."}})
         panel.submit("p2", {"i1": {"value": "1", "text": "I am the mayor."}})
         panel.close()
@@ -154,7 +155,7 @@ def test_the_owner_edits_the_next_round_and_models_read_the_edited_feedback(serv
         panel.open_next()
 
         assert [item.id for item in panel.run.rounds[1].items] == ["i1", "s1"]
-        assert invited(panel.run, 2) == ["p1", "p2"]
+        assert invited(panel.run, 2) == ["p1", "p2", "p4"]
         assert panel.submit("p3", {"i1": 5}).closed
     prompt = server.calls[-1].prompt
     assert all(each in prompt for each in ("Shops gain.", "Mind the cost.", "Add a café."))
@@ -162,7 +163,7 @@ def test_the_owner_edits_the_next_round_and_models_read_the_edited_feedback(serv
 
 
 def test_past_its_deadline_a_round_does_not_close_on_a_latecomers_first_click():
-    with waiting_study() as panel:
+    with waiting_study(quorum=1) as panel:
         past = ClosingSet(round=1, deadline=datetime(2020, 1, 1, tzinfo=UTC))
         panel.mirror.append(lambda run: [past])
         panel.save("p1", {"i1": 7})

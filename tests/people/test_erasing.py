@@ -361,6 +361,6 @@ def test_a_server_carries_on_and_its_live_page_forgets_her(mixed, server):
         erase(panel.mirror, "p1")
         held.released.set()
         assert app.stopped(id)["status"] == "waiting"
-        assert "Wexcombe" not in next(view for view in live if "Agreements" in view)
+        assert "Wexcombe" not in next(view for view in live if "The report on round 1" in view)
         assert left_in_home(*MARKS, "Ada Quill") == []
         assert app.client().get(links.json()[0]["url"]).status_code == 404

@@ -160,8 +160,8 @@ def test_a_submit_that_races_the_close_either_counts_or_is_handed_back(app):
 def test_round_2_shows_the_closed_round_without_names_and_nothing_of_the_open_one(app):
     id, (ada, bo, cy) = begin(app, panel=[*persons(), {"title": "Librarian"}])
     assert "sent to a hosted language model" in ada.open().text
-    ada.submit(q1="9", q1_text="Ada's reason.")
-    assert "Ada's reason" not in bo.join().text
+    ada.submit(q1="9", q1_text="Families gain.")
+    assert "Families gain" not in bo.join().text
     bo.submit(q1="2", q1_text="Too dear.")
     cy.submit(q1="8")
     open_next(app, id, message="Think again.")
@@ -169,7 +169,7 @@ def test_round_2_shows_the_closed_round_without_names_and_nothing_of_the_open_on
 
     page = ada.open()
 
-    for shown in ("round 1: 9 Ada's reason.", "Too dear.", "People 3 answers", "Think again."):
+    for shown in ("round 1: 9 Families gain.", "Too dear.", "People 3 answers", "Think again."):
         assert shown in page.text
     assert re.search(r"Language model \w+: Text\d", page.text)
     hidden = [*NAMES, "example.org", "Librarian", "secret", "Panelist 2", bo.url[-32:]]

@@ -35,7 +35,7 @@ def contents(*but):
                 select(*(c for c in table.c if c.name not in but)).order_by(*table.primary_key)
             ).all()
             for name, table in metadata.tables.items()
-            if name != "workers"  # processes are in no backup
+            if name not in ("workers", "trusted")  # These are in no backup.
         }
 
 

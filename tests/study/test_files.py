@@ -96,6 +96,7 @@ def test_a_bad_file_gets_its_line_its_field_and_what_is_allowed(content, expecte
         "panel: [A, {title: B, background: A nurse, on nights}]",
         "scale: {1: No, never, 2: Yes}",
         "items: [Ban cars, except for deliveries]",
+        "items: [Yes, always, No, never]",
         "items: [{text: Cost, kind: choice, options: [Under £1,000, More]}]",
         "context: Ward #3 has no library.",
         "context: Ward  #3 has no library.",

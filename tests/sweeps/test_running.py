@@ -91,7 +91,7 @@ def test_the_same_file_repeats_nothing_and_a_longer_one_only_adds(sweep, server)
 
 def test_an_edited_study_or_evidence_begins_a_new_sweep(sweep, sweep_file, capsys):
     Path("notes.txt").write_text("The library is busy on Saturdays.")
-    first = sweep({"evidence": "notes.txt"})
+    first = sweep({"evidence": "notes.txt"}, {"trust": True})
     Path("notes.txt").write_text("The library is empty on Saturdays.")
     second = sweep({"evidence": "notes.txt"})
     third = tholos.sweep(sweep_file({"evidence": "notes.txt", "context": "A small town."}))

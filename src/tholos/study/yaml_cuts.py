@@ -76,8 +76,13 @@ def _cuts(text: str) -> Iterator[tuple[int, str, str]]:
                     yield key.start_mark.line, _AT_COMMA, kept
                     break
         else:
+            # Where entries begin with capitals, one that does not is the rest of the one before.
+            capitals = sum(_is_plain(each) and each.value[:1].isupper() for each in node.value) > 1
             for before, after in pairwise(node.value):
-                if _is_plain(before) and _is_plain(after) and _runs_on(text, before, after):
+                if not (_is_plain(before) and _is_plain(after)):
+                    continue
+                lower = before.value[:1].isupper() and re.fullmatch(r"[a-z][a-z ]*", after.value)
+                if (capitals and lower) or _runs_on(text, before, after):
                     yield before.end_mark.line, _AT_COMMA, before.value
 
 
