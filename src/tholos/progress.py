@@ -8,6 +8,7 @@ from rich.progress import BarColumn, SpinnerColumn, TaskID, TextColumn, TimeElap
 from rich.progress import Progress as Bars
 from rich.text import Text
 
+from tholos.protocols.registry import protocol_of
 from tholos.record import events
 from tholos.record.decisions import Judged
 from tholos.record.entries import Key, Seat
@@ -15,7 +16,7 @@ from tholos.record.people import Planned
 from tholos.record.run import Round, Run
 from tholos.report.charts import seat_colour
 from tholos.results.debate import EXHAUSTED, exhausted
-from tholos.results.nominal import IDEAS, round_title
+from tholos.results.nominal import IDEAS
 from tholos.results.standings import contested
 from tholos.results.turnout import headcount
 from tholos.text.plain import clean, clip, count
@@ -78,7 +79,7 @@ class Progress:
         match event:
             case events.Profiled() if not run.panel:
                 self._show_stage("Preparing the panel")
-            case events.Seated() | Judged() if run.study.protocol == "screen":
+            case events.Seated() | Judged() if run.study.screening:
                 self._judging(run)
             case events.Seated():
                 self._panel(run)
@@ -93,12 +94,12 @@ class Progress:
                 self._show_answers(run, round)
             case events.RoundBegun() if event.speakers:
                 self._show_stage(f"Round {event.round}", 0, len(event.speakers))
-            case events.RoundClosed() | events.Compared() if run.study.protocol == "debate":
+            case events.RoundClosed() | events.Compared() if protocol_of(run).takes_turns:
                 self._repetition(run)
-            case events.RoundBegun() if run.study.protocol == "nominal":
+            case events.RoundBegun() if protocol_of(run).stages:
                 self._show_stage(f"Round {event.round}", 0, len(run.panel))
-            case events.RoundClosed(round=number) if run.study.protocol == "nominal":
-                self._show_stage("Merging the ideas" if number == IDEAS else f"Round {number}")
+            case events.RoundClosed(round=number) if protocol_of(run).stages:
+                self._show_stage(f"Summing up round {number}")
             case events.Listed() if event.round == IDEAS:
                 self.notice(f"  The list has {count(len(event.ideas), 'idea')}", "dim")
             case events.RoundClosed() if run.rounds[event.round - 1].items:
@@ -131,7 +132,7 @@ class Progress:
     def _answer(self, run: Run, event: events.Answered) -> None:
         if event.round != self._round:
             self._round = event.round
-            self.notice(round_title(run, event.round), "bold")
+            self.notice(protocol_of(run).round_title(event.round), "bold")
         answer = event.answer
         said = (answer.text or f"No answer: {answer.error}").replace("**", "")
         self._speak(run.seats[answer.panelist], clip(said, _SNIPPET_CHARACTERS))

@@ -14,6 +14,7 @@ from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.progress import Progress
+from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event, StatusChanged
 from tholos.record.forks import Audited, Trial
 from tholos.record.run import Run, Spending
@@ -71,7 +72,7 @@ def audit(
 def check_auditable(run: Run, options: AuditOptions) -> None:
     if reason := why_not_build_on(run):
         raise InputError(reason)
-    if run.study.protocol not in ("delphi", "debate", "analyze"):
+    if not protocol_of(run).can_audit:
         raise InputError(
             f"Run {run.id} has no answers that were given again after feedback. An audit is for "
             "Delphi studies, debates and analysed surveys."

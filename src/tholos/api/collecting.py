@@ -11,8 +11,7 @@ from tholos.references import ris
 from tholos.references.collection import Records, collect, some
 from tholos.references.reading import files_in, is_readable_kind, read_file
 from tholos.references.record import Export, Record
-from tholos.report.table import write_csv
-from tholos.results.tidy import Tidy
+from tholos.report.table import Tidy, write_csv
 from tholos.text.plain import count
 
 MOST_RECORDS = 1_000_000

@@ -1,6 +1,7 @@
 """Set two stored runs side by side."""
 
 from tholos.errors import InputError
+from tholos.protocols.registry import protocol_of
 from tholos.results.comparison import Comparison, comparison
 from tholos.store import log
 
@@ -11,7 +12,7 @@ def compare(a: str, b: str) -> Comparison:
     if first.id == second.id:
         raise InputError(f"Both are run {first.id}. Name two runs; `tholos list` shows the ids.")
     for run in (first, second):
-        if run.study.protocol == "screen":
+        if not protocol_of(run).has_rounds:
             raise InputError(
                 f"Run {run.id} is a screening, which has no rounds to compare. For its verdicts: "
                 f"tholos export {run.id} -o FILE.csv"

@@ -161,7 +161,7 @@ def change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
 
 
 def check_is_open(run: Run) -> None:
-    if run.study.protocol != "screen":
+    if not run.study.screening:
         raise InputError(f"Run {run.id} is not a screening.")
     if run.status == "cancelled":
         raise InputError(f"Run {run.id} was cancelled. Start a new one.")

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from tholos.api.features import audit_section, export_sweep, write_sweep_report
 from tholos.api.outputs import check_not_input, check_report_name, check_suffix, default_report_path
 from tholos.api.trust import settle_trust
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
+from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event
 from tholos.record.run import Run, fold
-from tholos.report.audit.section import audit_section
 from tholos.report.history import history_of
 from tholos.report.table import write_csv, write_excel
 from tholos.results.markdown import document_markdown
 from tholos.results.result import Result, result_of
-from tholos.results.screened import screened_records, screened_table
-from tholos.results.tidy import Tidy, tidy_tables
+from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
 from tholos.store.portable import portable
@@ -26,10 +26,7 @@ def write_report(run: str, output: PathLike = ".") -> Path:
     """Write a run's or a sweep's report as .html, .docx or .md, or as HTML into a folder."""
     check_report_name(output)
     if names_a_sweep(run):
-        from tholos.api.sweep_files import write_sweep_report
-        from tholos.experiments.sweeps.result import sweep_result
-
-        return write_sweep_report(sweep_result(run), output)
+        return write_sweep_report(run, output)
     return write_document(log.load_named(run), output)
 
 
@@ -38,10 +35,7 @@ def export(run: str, output: PathLike) -> Path:
     answers and statistics (.xlsx). A screening's table holds its records, and may also be .ris.
     A sweep's holds its runs."""
     if names_a_sweep(run):
-        from tholos.api.sweep_files import write_sweep_table
-        from tholos.experiments.sweeps.result import sweep_result
-
-        return write_sweep_table(sweep_result(run), output)
+        return export_sweep(run, output)
     path = Path(output).expanduser()
     check_suffix(path, [".jsonl", ".csv", ".xlsx", ".ris"])
     state = log.load_named(run)
@@ -55,26 +49,16 @@ def export(run: str, output: PathLike) -> Path:
 
 
 def write_tables(run: Run, path: Path) -> None:
-    screened, suffix = run.study.protocol == "screen", path.suffix.lower()
-    if screened and suffix == ".ris":
-        from tholos.references import ris
-
-        ris.write(path, screened_records(_records_table(run)))
+    report, suffix = protocol_of(run).report(), path.suffix.lower()
+    if report.write_ris and suffix == ".ris":
+        report.write_ris(run, path)
         return
     check_suffix(path, [".jsonl", ".csv", ".xlsx"])
-    tables = {"records": _records_table(run)} if screened else tidy_tables(result_of(run))
+    tables = {"records": report.records(run)} if report.records else tidy_tables(result_of(run))
     if suffix == ".csv":
         write_csv(path, next(iter(tables.values())))
     else:
         write_excel(path, tables)
-
-
-def _records_table(run: Run) -> Tidy:
-    if run.collection.ratings:
-        return screened_table(run)
-    from tholos.api.hand_verdicts import suggest  # scikit-learn is slow to import
-
-    return screened_table(run, suggest(run))
 
 
 def import_run(file: PathLike, *, trust: bool = False) -> Result:
@@ -88,8 +72,7 @@ def import_run(file: PathLike, *, trust: bool = False) -> Result:
         run = fold(id, logged[0].at, (event for _, event in logged))
         run.check_references()
         result_of(run)
-        if run.audit:
-            audit_section(run)
+        audit_section(run)
     except (ValueError, LookupError, ArithmeticError) as error:
         raise InputError(
             f"{path}: the log's events do not fit together ({error}). Export it again."
@@ -131,6 +114,6 @@ def rendered(run: Run, suffix: str) -> bytes:
         from tholos.report.word import word_report
 
         return word_report(document(run, history))
-    from tholos.report.html import html_report
+    from tholos.report.run_html import html_report
 
     return html_report(run, history).encode()

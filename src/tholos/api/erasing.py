@@ -115,7 +115,7 @@ def _erase_in(mirror: Mirror, panelist: str, person: Identity, promised: bool) -
 
 def _is_a_person(run: Run, panelist: str) -> bool:
     seat = run.seats.get(panelist)
-    return bool(seat and seat.kind == "human" and run.study.protocol != "analyze")
+    return bool(seat and seat.kind == "human" and not run.imported)
 
 
 def _check_is_a_person(run: Run, panelist: str) -> None:

@@ -5,7 +5,7 @@ from typing import Unpack
 from tholos.api.studies import StudyOptions, declare
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
-from tholos.protocols.lookup import estimate_of
+from tholos.protocols.registry import protocol_named
 from tholos.results.usage import Usage, usage_of
 from tholos.study.schema import Study
 
@@ -17,4 +17,4 @@ def estimate(question: PathLike, **options: Unpack[StudyOptions]) -> Usage:
 
 def estimate_study(study: Study) -> Usage:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
-    return usage_of(estimate_of(study, profiles))
+    return usage_of(protocol_named(study.protocol).estimate(study, profiles))

@@ -11,7 +11,7 @@ from tholos.api.estimating import estimate_study
 from tholos.api.outputs import check_not_input, check_report_name
 from tholos.api.preflight import check_budget, check_readable
 from tholos.api.redesigning import Design, changes, inherited, redesign
-from tholos.api.steering import bounded, why_not_build_on
+from tholos.api.steering import bounded, why_no_panel, why_not_build_on
 from tholos.api.studies import RunOptions, check_keys
 from tholos.api.trust import Trust, settle_trust
 from tholos.errors import InputError, TholosError
@@ -19,6 +19,7 @@ from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
 from tholos.models.catalog import look_up
 from tholos.progress import Progress
+from tholos.protocols.registry import protocol_of
 from tholos.protocols.seating import reseat
 from tholos.record import events
 from tholos.record.events import Event
@@ -104,7 +105,7 @@ def estimate_fork(run: str, how: Departure) -> Usage:
     panel = [each for _, each in design.panel]
     study = design.study.model_copy(update={"panel": panel + panel[-1:] * design.more})
     whole, kept = estimate_study(study), Rounds(how.round - 1, how.round - 1)
-    if not kept.most or study.protocol == "nominal":
+    if not kept.most or protocol_of(parent).stages:
         return whole
     paid = estimate_study(study.model_copy(update={"rounds": kept}))
     return Usage(**{name: n and n - getattr(paid, name) for name, n in whole})
@@ -133,9 +134,8 @@ def branch(run: str, how: Departure, id: str) -> str:
 
 def refusal(run: Run) -> str:
     """Why a run cannot be forked at any round. Empty where it can."""
-    what = {"analyze": "was collected elsewhere", "screen": "is a screening"}
-    if reason := what.get(run.study.protocol):
-        return f"Run {run.id} {reason}, so it has no rounds to ask again."
+    if reason := why_no_panel(run):
+        return reason
     if not run.study.model:
         return (
             f"The people of run {run.id} consented to a study with no model, and a fork invites "
@@ -149,7 +149,7 @@ def refusal(run: Run) -> str:
 def last_forkable(run: Run) -> int:
     closed = sum(round.counted is not None for round in run.rounds)
     all_retired = run.study.retire and run.stop_reason == "consensus"
-    open_ended = run.study.protocol in ("delphi", "debate") and not all_retired
+    open_ended = not protocol_of(run).stages and not all_retired
     return min(closed + (open_ended or run.stop_reason in (None, "budget")), MAX_ROUNDS)
 
 
@@ -235,7 +235,7 @@ def _opening(parent: Run, how: Departure) -> list[Event]:
     """The same items as the parent's, however they came about, so that the two can be compared."""
     if how.items:
         return [events.RoundOpened(round=how.round, items=list(how.items))]
-    if parent.study.protocol != "delphi" or how.round > len(parent.rounds):
+    if how.round > len(parent.rounds):
         return []
     asked = parent.rounds[how.round - 1]
     if not asked.items:

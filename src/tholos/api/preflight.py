@@ -5,7 +5,7 @@ import math
 from tholos.api.estimating import estimate_study
 from tholos.errors import InputError, TholosError
 from tholos.models.catalog import look_up
-from tholos.protocols.lookup import steps_of
+from tholos.protocols.registry import steps_of
 from tholos.record.events import Profiled
 from tholos.record.run import Run
 from tholos.record.steps import Ask, Decide

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from tholos.api.studies import RunOptions, amend, overlay
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
+from tholos.protocols.registry import protocol_of
 from tholos.protocols.seating import Placed
 from tholos.record.run import Run
-from tholos.results.figures import listed
 from tholos.study.schema import Panelist, Rounds, Study
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 _SETTINGS = ("feedback", "words", "temperature", "seed", "max_cost", "max_tokens")
 _MAY_CHANGE = {*RunOptions.__annotations__, *_SETTINGS, "panel", "prompts", "rounds"}
@@ -43,7 +43,7 @@ def inherited(parent: Run, before: Run, number: int) -> Design:
     as_cast = isinstance(seated.study.panel, int)
     fields["panel"] = len(panel) if as_cast else [each for _, each in panel]
     fields["quorum"] = study.quorum if (study.quorum or 0) <= len(panel) else None
-    if study.protocol in ("delphi", "debate"):  # no stopping rule may end it before it has begun
+    if not protocol_of(parent).stages:  # No stopping rule may end the fork before it has begun.
         fields["rounds"] = Rounds(*(max(bound, number) for bound in study.rounds))
     return Design(study.model_copy(update=fields), panel)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from tholos.api.conflicts import conflicts
 from tholos.api.fieldwork import check_deadline, collected, woken
 from tholos.api.own_answers import unnaming
 from tholos.api.steering import MOST_CHARACTERS
@@ -15,7 +16,6 @@ from tholos.record.people import Abandoned, ClosingSet, Planned
 from tholos.record.run import Round, Run
 from tholos.results.response import invited, open_round, plan_under_review
 from tholos.store.mirror import Mirror
-from tholos.study.conflicts import conflicts
 from tholos.study.items import Item
 from tholos.study.schema import Rounds
 from tholos.study.source import StudySource

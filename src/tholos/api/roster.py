@@ -10,8 +10,8 @@ from tholos.api import addresses
 from tholos.api.private_links import find_person, link, people_of
 from tholos.errors import InputError
 from tholos.protocols.seating import Placed, reseat
+from tholos.record import decisions
 from tholos.record.run import Run
-from tholos.results import agreement
 from tholos.results.response import has_finished, is_invited, open_round
 from tholos.results.standings import unread
 from tholos.store import drafts, log, people
@@ -63,7 +63,7 @@ def members(mirror: Mirror, base_url: str) -> list[Member]:
         return [
             Member(
                 panelist=id,
-                pseudonym=(agreement.pseudonym if run.collection.screeners else pseudonym)(id),
+                pseudonym=(decisions.pseudonym if run.collection.screeners else pseudonym)(id),
                 name=person.name if person else "",
                 email=person.email if person else "",
                 group=group,
@@ -115,9 +115,9 @@ def edit_person(mirror: Mirror, panelist: str, fields: Mapping[str, str]) -> Non
 
 def _groups(run: Run) -> dict[str, str | None]:
     """Each person's. A new run has its people before it has seats."""
-    if run.study.protocol == "screen":
+    if run.study.screening:
         return dict.fromkeys(run.collection.screeners)
-    if run.study.protocol == "analyze" or isinstance(run.study.panel, int):
+    if isinstance(run.study.panel, int):
         return {}
     ids = [seat.id for seat in run.panel] or [f"p{n + 1}" for n in range(run.study.size)]
     seats = zip(ids, run.study.panel, strict=True)

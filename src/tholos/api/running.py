@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from tholos.api.consent import check_consent
+from tholos.api.features import advance_in_sweep
 from tholos.api.outputs import check_not_input, check_report_name, default_report_path
 from tholos.api.preflight import check_budget, check_readable
 from tholos.api.studies import (
@@ -28,7 +29,7 @@ from tholos.files.inputs import check_not_among, path_digests
 from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.progress import Progress
-from tholos.protocols.lookup import steps_of
+from tholos.protocols.registry import steps_of
 from tholos.record.events import Amended, Created, Event, Profiled, StatusChanged
 from tholos.record.run import Run, fold
 from tholos.results.usage import usage_line
@@ -196,15 +197,12 @@ async def carry_on(
 
 
 async def _advance(owner: Owner, watcher: Watcher) -> None:
-    """The engine and the sweeps are slow to import, and often not needed."""
     with owner.database.reading() as connection:
         sweep = sweeps.sweep_of(connection, owner.run.id)
     if sweep:
-        from tholos.experiments.sweeps.advancing import advance_alone
-
-        await advance_alone(owner, sweep.id, sweep.terms, watcher)
+        await advance_in_sweep(owner, sweep.id, sweep.terms, watcher)
     else:
-        from tholos.engine.advance import advance
+        from tholos.engine.advance import advance  # It is slow to import, and often not needed.
 
         await advance(owner, steps_of, watcher)
 
@@ -254,7 +252,7 @@ def _awaits_an_owner(id: str) -> bool:
 def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Event]:
     if run.status == "cancelled":
         raise InputError(f"Run {run.id} was cancelled, so it cannot be resumed. Start a new one.")
-    if run.study.protocol == "screen" and not run.study.model:
+    if run.study.screening and not run.study.model:
         if options.get("model"):
             raise InputError(
                 f"Run {run.id} has no language-model experts to replace. Screen again, with "

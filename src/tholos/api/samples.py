@@ -12,8 +12,8 @@ from tholos.record.decisions import Calibration
 from tholos.references.collection import some
 from tholos.references.labels import read_labels
 from tholos.references.record import Record
+from tholos.report.table import Cell
 from tholos.results.calibration import larger_sample, shortfall
-from tholos.results.tidy import Cell
 from tholos.screening import samples
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
 from tholos.screening.matrices import NO_ROWS, Rows

@@ -16,10 +16,9 @@ from tholos.files.disk import PathLike
 from tholos.progress import Progress
 from tholos.record.run import Run
 from tholos.report.screening import model_views
-from tholos.report.table import write_csv
+from tholos.report.table import Tidy, write_csv
 from tholos.results.calibration import models_basis
 from tholos.results.screened import screened_table
-from tholos.results.tidy import Tidy
 from tholos.results.usage import usage_of
 from tholos.screening.methods import METHODS
 from tholos.store import log

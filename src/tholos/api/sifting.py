@@ -17,8 +17,8 @@ from tholos.references.collection import Records, some
 from tholos.references.labels import label_of, read_labels
 from tholos.references.record import REQUIRED, Record
 from tholos.report.explanation import explanation
+from tholos.report.table import Cell
 from tholos.results.screened import made_way
-from tholos.results.tidy import Cell
 from tholos.results.usage import Usage
 from tholos.screening.active import replay
 from tholos.screening.corpus import build_corpus

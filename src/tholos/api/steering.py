@@ -8,7 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Literal
 
+from tholos.api.conflicts import conflicts
 from tholos.errors import InputError
+from tholos.protocols.registry import protocol_of
 from tholos.protocols.seating import reseat
 from tholos.record.entries import Seat
 from tholos.record.events import (
@@ -21,11 +23,9 @@ from tholos.record.events import (
     StatusChanged,
 )
 from tholos.record.run import Run
-from tholos.results.nominal import RANKING
 from tholos.store import log
 from tholos.store.database import open_database
-from tholos.study.conflicts import conflicts
-from tholos.study.schema import MAX_DEBATERS, MAX_PANEL, MAX_ROUNDS, Rounds, Study
+from tholos.study.schema import MAX_ROUNDS, Rounds, Study
 from tholos.study.source import StudySource
 from tholos.text.plain import clean
 
@@ -49,11 +49,11 @@ def add_note(run: str, text: str, to: str | None = None) -> str:
     def plan(state: Run) -> list[Event]:
         if not (words := bounded(text)):
             raise InputError("There is nothing to say. Give a question or an argument.")
-        if to is not None and state.study.protocol != "debate":
+        if to is not None and not protocol_of(state).takes_turns:
             raise InputError("Except in a debate, a note goes to the whole panel.")
         addressed = None if to is None else find_seat(state.panel, to).id
         number = state.next_round
-        if state.study.protocol == "nominal" and number <= RANKING:
+        if number in protocol_of(state).stages:
             return [Noted(round=number, text=words)]
         added = bool(state.stop_reason) or number > state.study.rounds.most
         own_round = added or any(note.own_round for note in state.notes_for(number))
@@ -82,7 +82,7 @@ def retry_turns(run: str) -> str:
 def may_retry_turns(run: Run) -> bool:
     last = run.rounds[-1].answers.values() if run.rounds else []
     failed = any(answer.status == "failed" for answer in last)
-    return failed and run.study.protocol == "debate" and run.status == "finished"
+    return failed and protocol_of(run).takes_turns and run.status == "finished"
 
 
 def change_panel(
@@ -144,7 +144,7 @@ def mark(run: str, answer: str, view: Literal["agree", "disagree"] | None, note:
 
     def plan(state: Run) -> list[Event]:
         said = (a for round in state.rounds for a in round.answers.values() if a.text)
-        if state.study.protocol != "debate" or not any(each.id == answer for each in said):
+        if not protocol_of(state).takes_turns or not any(each.id == answer for each in said):
             raise InputError(f"Run {state.id} has no such turn.")
         return [Marked(answer=answer, view=view, note=bounded(note))]
 
@@ -164,6 +164,15 @@ def find_seat(panel: Sequence[Seat], who: str) -> Seat:
     return found[0]
 
 
+def why_no_panel(run: Run) -> str:
+    """Empty, unless the run was made from files."""
+    if run.imported:
+        return f"Run {run.id} was collected elsewhere, so it has no panel to ask."
+    if not (protocol := protocol_of(run)).asks_a_panel:
+        return f"Run {run.id} is a {protocol.title.lower()}. Go on with it in `tholos serve`."
+    return ""
+
+
 def why_not_build_on(run: Run) -> str:
     """Empty, unless the run is one of an audit's forks."""
     if not (run.fork and run.trial):
@@ -176,11 +185,7 @@ def why_not_build_on(run: Run) -> str:
 
 def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool = False) -> str:
     def checked(run: Run) -> list[Event]:
-        if run.study.protocol == "analyze":
-            raise InputError(f"Run {run.id} was collected elsewhere, so it has no panel to ask.")
-        if run.study.protocol == "screen":
-            raise InputError(f"Run {run.id} is a screening. Go on with it in `tholos serve`.")
-        if reason := why_not_build_on(run):
+        if reason := why_no_panel(run) or why_not_build_on(run):
             raise InputError(reason)
         if run.status == "cancelled" and not even_if_cancelled:
             raise InputError(f"Run {run.id} was cancelled. Start a new one.")
@@ -207,8 +212,9 @@ def _reopened(run: Run) -> list[Event]:
 
 
 def _one_more_round(run: Run) -> Amended:
-    if run.study.protocol == "nominal":
-        raise InputError("A nominal group ends with its vote, in round 3. Start a new one.")
+    if (protocol := protocol_of(run)).stages:
+        last = max(protocol.stages)
+        raise InputError(f"A {protocol.title.lower()} ends with round {last}. Start a new one.")
     if run.study.retire and run.stop_reason == "consensus":
         raise InputError(f"Every item of run {run.id} is settled and has retired. Start a new one.")
     least, most = (bound + 1 for bound in run.study.rounds)
@@ -226,7 +232,7 @@ def _with_rounds(run: Run, rounds: Rounds) -> Amended:
 def _check_panel_may_change(run: Run) -> None:
     if not run.panel:
         raise InputError("The panel is still being cast. Try again when it is seated.")
-    if run.study.protocol != "debate" and run.next_round > 1:
+    if not protocol_of(run).takes_turns and run.next_round > 1:
         raise InputError(
             "The panel cannot change once round 1 has begun, as its rounds could not be "
             "compared. Start a new study with --review."
@@ -248,7 +254,7 @@ def _check_has_a_model(run: Run) -> None:
 
 
 def _check_room(run: Run, size: int) -> None:
-    most = MAX_DEBATERS if run.study.protocol == "debate" else MAX_PANEL
+    most = protocol_of(run).most_seats
     if size + len(run.seats_wanted) > most:
         raise InputError(f"This panel has room for {most} personas. Remove one first.")
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
+from tholos.api.conflicts import conflicts
 from tholos.errors import InputError, TholosError
 from tholos.evidence import websearch
 from tholos.files.disk import PathLike
@@ -17,9 +18,8 @@ from tholos.models.names import (
     default_model,
     names_provider,
 )
-from tholos.protocols.delphi.reading import room_for_answers
+from tholos.protocols.registry import protocol_named
 from tholos.protocols.templates import override_problems
-from tholos.study.conflicts import conflicts
 from tholos.study.locations import with_evidence_located
 from tholos.study.schema import ModelChoice, Study
 from tholos.study.source import Location, StudySource, read_fields
@@ -93,6 +93,8 @@ def declare_fields(fields: Mapping[str, Any]) -> Study:
 
 def runnable(source: StudySource) -> Study:
     study, given = source.study(), source.options
+    if "panel" not in study.model_fields_set:
+        study = study.model_copy(update={"panel": protocol_named(study.protocol).usual_panel})
     for location, problem in conflicts(study):
         raise InputError(source.blame(location, problem))
     if not study.model and not study.model_seats():
@@ -233,10 +235,8 @@ def _check(study: Study, source: StudySource) -> None:
 def _check_fit(study: Study) -> None:
     if not study.model:
         return
-    profile = look_up(study.facilitator_model, study.context_window)
     try:
-        if study.protocol == "delphi" and not profile.guided:
-            room_for_answers(study, profile)
+        protocol_named(study.protocol).check_fit(study)
     except TholosError as error:
         raise InputError(str(error)) from None
 

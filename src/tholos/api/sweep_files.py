@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tholos.api.outputs import check_not_input, check_suffix, default_report_path
 from tholos.experiments.sweeps.report import sweep_document
-from tholos.experiments.sweeps.result import SweepResult
+from tholos.experiments.sweeps.result import SweepResult, sweep_result
 from tholos.experiments.sweeps.table import sweep_tables
 from tholos.files.disk import PathLike, replacing
 from tholos.report.table import write_csv, write_excel
@@ -13,6 +13,14 @@ from tholos.store import log, sweeps
 from tholos.store.database import open_database
 
 TABLES = [".csv", ".xlsx"]
+
+
+def report_sweep(sweep: str, output: PathLike) -> Path:
+    return write_sweep_report(sweep_result(sweep), output)
+
+
+def export_sweep(sweep: str, output: PathLike) -> Path:
+    return write_sweep_table(sweep_result(sweep), output)
 
 
 def write_sweep_report(result: SweepResult, output: PathLike) -> Path:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tholos.api.background.runner import Runner
 from tholos.errors import InputError
+from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
 from tholos.store import log
 from tholos.store.database import Database
@@ -35,7 +36,7 @@ class Desk:
         run = log.load(self.database, ids[0])
         # A fork invites nobody, but keeps what people said in its earlier rounds.
         people = run.study.has_people or any(seat.kind == "human" for seat in run.seats.values())
-        if people or run.study.protocol in ("analyze", "screen"):
+        if people or not protocol_of(run).asks_a_panel:
             raise InputError(
                 f"Run {run.id} holds people's work, which an assistant cannot read or change. "
                 "Its owner can open it with `tholos serve`."

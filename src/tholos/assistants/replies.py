@@ -11,7 +11,7 @@ from tholos.errors import InputError
 from tholos.record.entries import Status
 from tholos.record.run import Run
 from tholos.report.trust import caveats
-from tholos.results.markdown import conclusion_markdown
+from tholos.results.conclusions import conclusion_markdown
 from tholos.results.rounds import tables_of
 from tholos.results.usage import Usage, usage_of
 from tholos.text.plain import clip, count

@@ -150,10 +150,12 @@ def run_and_print(
 ) -> "Result":
     with telling_of_a_stop(as_json):
         result = job()
-    if result.protocol == "debate" and result.status == "finished" and not as_json:
+    from tholos.protocols.registry import protocol_named
+
+    if protocol_named(result.protocol).takes_turns and result.status == "finished" and not as_json:
         _print_turns(result.id, last_round)
     print_outcome(result, as_json)
-    if result.protocol == "screen":
+    if result.screening:
         say(f"For the records and their verdicts: tholos export {result.id} -o FILE.csv")
     return result
 

@@ -59,8 +59,9 @@ def _markdown(
     from tholos.report.fieldwork import fieldwork_caveats
     from tholos.report.transcript import personas, transcript
     from tholos.results.blocks import Block, Heading, Paragraph, deeper
+    from tholos.results.conclusions import final_report
     from tholos.results.lineage import lineage
-    from tholos.results.markdown import final_report, markdown
+    from tholos.results.markdown import markdown
     from tholos.results.rounds import tables_of
     from tholos.results.usage import usage_line
 

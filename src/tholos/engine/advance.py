@@ -21,7 +21,7 @@ from tholos.errors import TholosError
 from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef
 from tholos.record.events import Event, Profiled, StatusChanged, Stopped
-from tholos.record.steps import Ask, Decide, Embed, Protocol, Step
+from tholos.record.steps import Ask, Decide, Embed, Step, Steps
 from tholos.store import trust
 from tholos.store.database import StoreError
 from tholos.store.owner import Owner
@@ -30,9 +30,7 @@ _POLL_SECONDS = 0.5
 _POLLS_PER_HEARTBEAT = 10
 
 
-async def advance(
-    owner: Owner, protocol: Protocol, watcher: Watcher, means: Means = ITS_OWN
-) -> None:
+async def advance(owner: Owner, protocol: Steps, watcher: Watcher, means: Means = ITS_OWN) -> None:
     tasks = [
         asyncio.create_task(_work(owner, protocol, watcher, means)),
         asyncio.create_task(_until_cancelled(owner)),
@@ -57,7 +55,7 @@ async def _until_cancelled(owner: Owner) -> None:
             return
 
 
-async def _work(owner: Owner, protocol: Protocol, watcher: Watcher, means: Means) -> None:
+async def _work(owner: Owner, protocol: Steps, watcher: Watcher, means: Means) -> None:
     run, embeddings = owner.run, Embeddings(owner, watcher, means.embedder)
     async with AsyncExitStack() as stack:
         stack.callback(embeddings.abandon)

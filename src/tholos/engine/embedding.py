@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 LOAD_SECONDS = 120
 _NOT_HAD = "the embedding model could not be had"
-_LOST_IN_DELPHI = "Convergence is not measured"
-_LOST_IN_DEBATE = "Turns are compared by their wording alone"
 
 
 def load_embedder(listener: Listener) -> "Embedder":
@@ -62,7 +60,7 @@ class Embeddings:
         run = self._owner.run
         if any(_NOT_HAD in warning for warning in run.warnings):
             return
-        lost = _LOST_IN_DEBATE if run.study.protocol == "debate" else _LOST_IN_DELPHI
+        lost = "Answers are not compared by meaning"
         if run.study.all_evidence():
             lost += ", and evidence is searched by keyword alone"
         cause = clip(str(error), 500) or f"It did not arrive within {LOAD_SECONDS} s."

@@ -15,7 +15,6 @@ from tholos.study.schema import Study
 from tholos.study.source import unknown
 from tholos.text.language import guess_language
 
-TURN_WORDS = 200
 SHARED = {"question": "", "context": "", "language": "", "words": 100}
 _ROLE = {"title": "", "background": "", "beliefs": [""]}
 _READING = {"round": 1, "answers": "", "earlier_reports": ""}
@@ -61,10 +60,8 @@ _ENVIRONMENT = ImmutableSandboxedEnvironment(
 )
 
 
-def answer_words(study: Study, profile: Profile) -> int:
-    return study.words or (
-        60 if profile.guided else TURN_WORDS if study.protocol == "debate" else 150
-    )
+def answer_words(study: Study, profile: Profile, usual: int = 150) -> int:
+    return study.words or (60 if profile.guided else usual)
 
 
 def role_of(seat: Seat) -> dict[str, object]:

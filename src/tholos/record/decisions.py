@@ -160,3 +160,7 @@ ScreeningEvent = (
     | Screened
     | Paired
 )
+
+
+def pseudonym(screener: str) -> str:
+    return f"Screener {screener.removeprefix('s')}"

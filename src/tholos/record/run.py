@@ -88,6 +88,10 @@ class Round:
         answer = self.answer(panelist, item)
         return answer if answer and answer.status in ("answered", "unable") else None
 
+    def novelty(self, answer: Answer) -> float | None:
+        """The share of a turn that is new: by meaning once that is measured, else by wording."""
+        return self.compared.novelty.get(answer.id) if self.compared else answer.novelty
+
     def item_ids(self) -> list[str]:
         return [item.id for item in self.items] or [QUESTION]
 
@@ -148,6 +152,11 @@ class Run:
     attempts: Counter[Key] = field(default_factory=Counter)
     spending: Spending = field(default_factory=Spending)
     spending_by_round: dict[int, Spending] = field(default_factory=lambda: defaultdict(Spending))
+
+    @property
+    def imported(self) -> bool:
+        """Whether its rounds were collected elsewhere, and read from files."""
+        return bool(self.rounds and self.rounds[0].imported)
 
     @property
     def paired(self) -> bool:
@@ -221,7 +230,7 @@ class Run:
         reports = [report for report in (self.final, *(r.report for r in self.rounds)) if report]
         cited = {id for report in reports for point in report.points() for id in point.answers}
         self.collection.check_references()
-        asked_here = self.study.protocol not in ("analyze", "screen")
+        asked_here = not (self.imported or self.study.screening)
         unfilled = self.study.model_seats() and not self.study.model
         if asked_here and (unfilled or len(self.panel) not in (0, self.study.size)):
             raise ValueError("the panel is not the study's")

@@ -59,5 +59,5 @@ class Decide:
 
 
 Step = Ask | Embed | Decide
-Protocol = Callable[[Run], Sequence[Step]]
-"""A pure function from a run to the steps that can be taken now."""
+Steps = Callable[[Run], Sequence[Step]]
+"""A protocol's pure function from a run to the steps that can be taken now."""

@@ -1,8 +1,10 @@
 """Charts as inline SVG. They hold numbers and our own labels only, never a user's text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tholos.record.run import Run
+from tholos.results.blocks import Mark
 
 COLOURS = ["#2f7fd1", "#d9730d", "#2a9d6f", "#c2478f", "#7c62d6", "#b08c00", "#1a9bb0", "#d64f4f"]
 _MOST_LINES = len(COLOURS)
@@ -72,3 +74,18 @@ def _spec(means: list[dict[str, Any]], lines: list[dict[str, Any]], rounds: int)
             },
         ],
     }
+
+
+def lanes(marks: Sequence[Mark]) -> list[float]:
+    """How far down its line each mark sits, from 0 to 1, so that equal dots all show."""
+    dots = [mark for mark in marks if mark.shape == "dot"]
+    found = []
+    for mark in marks:
+        crowd = [dot for dot in dots if abs(dot.start - mark.start) < 0.02]
+        found.append((crowd.index(mark) + 1) / (len(crowd) + 1) if mark in crowd else 0.5)
+    return found
+
+
+def ink_on(colour: str) -> str:
+    red, green, blue = bytes.fromhex(colour[1:7])
+    return "#fff" if 0.3 * red + 0.59 * green + 0.11 * blue < 130 else "#15181b"

@@ -55,7 +55,7 @@ _CLOSING = {
 def for_the_authors(run: Run) -> list[Block]:
     kinds = {seat.kind for seat in run.panel}
     topics = _EVERY_STUDY | (_PEOPLE if "human" in kinds else {})
-    topics |= _IMPORTED if run.study.protocol == "analyze" else {}
+    topics |= _IMPORTED if run.imported else {}
     topics |= _MODELS if "model" in kinds else {}
     if has_fieldwork(run):
         topics |= _INVITED | (_FACILITATED if run.spending.calls else {})

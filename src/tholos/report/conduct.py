@@ -7,14 +7,13 @@ from tholos.report.history import History
 from tholos.report.outcomes import by_scale
 from tholos.results.amendments import is_drafting, moment
 from tholos.results.blocks import Block, Group, Heading, Paragraph
-from tholos.results.figures import listed
 from tholos.results.findings import Finding
 from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
 from tholos.study.schema import Rounds
-from tholos.text.plain import capitalise, count
+from tholos.text.plain import capitalise, count, listed
 
 _PROMPT_CHARACTERS = 6000
 # Only these are quoted. Others may hold an address, or be too long.

@@ -1,16 +1,63 @@
 """The parts of a report that only a debate has."""
 
+from tholos.protocols.registry import Report
+from tholos.record.entries import Point
 from tholos.record.run import Run
 from tholos.report.charts import COLOURS
+from tholos.results.amendments import at_its_limit
+from tholos.results.backing import Backers
 from tholos.results.blocks import Block, Chart, Grid, Line, Mark, deeper
-from tholos.results.debate import EXHAUSTED_UNDER, mean_novelty, view_blocks
+from tholos.results.debate import EXHAUSTED, EXHAUSTED_UNDER, exhausted, mean_novelty, view_blocks
+from tholos.results.sections import Outline, Section, absences, outline_blocks, with_entries
+from tholos.text.plain import count
+
+
+def closing_summary(run: Run) -> Outline | None:
+    held = [round for round in run.rounds if round.counted is not None]
+    notes = [_ending(run, len(held)), *(note for round in held for note in absences(run, round))]
+    notes += [EXHAUSTED] * (exhausted(run) and run.stop_reason != "exhausted")
+    if (report := run.final) is None:
+        unpaid = Outline(
+            "The budget ran out before the debate could be summed up.", [], Backers(), notes
+        )
+        return unpaid if run.status == "finished" else None
+    sections = {
+        "Each side's best case": report.cases + report.uncovered,
+        "Common ground": report.common_ground or [Point(text="None was found.", answers=[])],
+        "Cruxes": report.cruxes,
+        "Set aside: the turns cited do not bear these out": [
+            Point(text=text, answers=[]) for text in report.untied
+        ],
+    }
+    titled = (Section(*section, counts_support=False) for section in sections.items())
+    return Outline(report.summary, with_entries(*titled), Backers(), notes)
+
+
+def _ending(run: Run, rounds: int) -> str:
+    reasons = {
+        "exhausted": "as it was exhausted: its last round mostly repeated what was said before",
+        "round_limit": at_its_limit(run),
+        "budget": "because of its budget",
+    }
+    why = f", {reasons[run.stop_reason]}" if run.stop_reason else ""
+    return f"The debate stopped after {count(rounds, 'round')}{why}."
+
+
+def _caveats(run: Run) -> list[str]:
+    return [
+        "The summary is made of quotations from the turns, chosen by code."
+        if run.final and run.final.quoted
+        else "A model wrote the summary. Code checks that the turns it cites exist; read them to "
+        "see that they say what it claims.",
+        "Each side had a voice whatever its merits, so balance here is no evidence.",
+    ]
 
 
 def own_view(run: Run) -> list[Block]:
     return deeper(view_blocks(run)) if any(mark.view for mark in run.marks.values()) else []
 
 
-def repetition(run: Run, *, drawn: bool) -> list[Block]:
+def repetition(run: Run) -> list[Block]:
     shares = {round.number: mean_novelty(round) for round in run.rounds[1:]}
     known = {f"Round {number}": share for number, share in shares.items() if share is not None}
     by_meaning = all(round.compared for round in run.rounds if round.counted)
@@ -21,7 +68,19 @@ def repetition(run: Run, *, drawn: bool) -> list[Block]:
     )
     if not known:
         return []
-    if not drawn:
-        return [Grid(["Round", "New"], [[n, f"{s:.0%}"] for n, s in known.items()], caption)]
     lines = [Line(n, [Mark("bar", 0, s, COLOURS[0])], f"{s:.0%}") for n, s in known.items()]
-    return [Chart(caption, lines, [(0, "0"), (0.5, "50%"), (1, "100%")])]
+    rows = [[name, f"{share:.0%}"] for name, share in known.items()]
+    return [
+        Chart("Novelty by round.", lines, [(0, "0"), (0.5, "50%"), (1, "100%")]),
+        Grid(["Round", "New"], rows, caption),
+    ]
+
+
+REPORT = Report(
+    conclusion=lambda run, tables: outline_blocks(closing_summary(run)),
+    outline=closing_summary,
+    sections=lambda run: {"Your view": own_view(run), "Novelty": repetition(run)},
+    caveats=_caveats,
+    small_model_task="read one claim at a time, and was given an angle",
+    stop_rule=lambda run: "when exhausted",
+)

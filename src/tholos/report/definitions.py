@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tholos.results.figures import listed, percent
+from tholos.results.figures import percent
 from tholos.results.findings import Finding
 from tholos.results.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W, YEAR_IQR
 from tholos.results.rounds import Table
@@ -10,6 +10,7 @@ from tholos.stats.pools import CERTAINTY_MARGIN
 from tholos.stats.rules import COMET_OPPOSED_UNDER, CVI_OUT_UNDER
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus
+from tholos.text.plain import listed
 
 
 def scale_in_words(scale: Scale) -> str:

@@ -4,12 +4,12 @@ from tholos.record.run import Amendment, Run
 from tholos.report.history import History, minute
 from tholos.results.amendments import deviations, moment
 from tholos.results.blocks import Block, Grid
-from tholos.results.figures import NONE, label, listed
+from tholos.results.figures import NONE, label
 from tholos.results.findings import Finding, final_findings
 from tholos.results.items import item_result
 from tholos.results.rounds import closed_tables, tables_of
 from tholos.study.rules import Consensus
-from tholos.text.plain import count, one_line
+from tholos.text.plain import count, listed, one_line
 
 _NAMES = {"comet": "COMET", "rand": "RAND/UCLA", "ipras": "RAND/UCLA (IPRAS)", "iqr": "IQR"}
 _NAMES |= {"cvi": "CVI"}

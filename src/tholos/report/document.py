@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tholos.api.features import audit_section
+from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
-from tholos.report import comparisons, debate, nominal, outcomes, participation, screening, trust
-from tholos.report.audit.section import audit_section
+from tholos.report import comparisons, outcomes, participation, trust
 from tholos.report.checklist import for_the_authors
 from tholos.report.evidence import evidence
 from tholos.report.fieldwork import fieldwork
@@ -29,27 +30,28 @@ from tholos.results.blocks import (
     bullets,
     deeper,
 )
+from tholos.results.conclusions import final_report
 from tholos.results.findings import final_findings
 from tholos.results.lineage import badge
-from tholos.results.markdown import final_report
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.results.turnout import has_fieldwork
-from tholos.study.protocols import TITLES
 from tholos.text.plain import count
 
 
 def is_in_words(run: Run) -> bool:
     """Whether the panel answered in words alone. Such a run's page has a layout of its own."""
     has_items = any(round.items for round in run.rounds)
-    return run.study.protocol in ("delphi", "debate") and not has_items
+    protocol = protocol_of(run)
+    return (protocol.takes_feedback or protocol.takes_turns) and not has_items
 
 
 def document(run: Run, history: History) -> Document:
     every = tables_of(run)
     tables = closed_tables(run, every)
     final = final_report(run, every) or [Paragraph(f"None yet: this run is {run.status}.", "lead")]
-    if run.study.protocol == "screen":
-        caveats, sections = screening.caveats(run), screening.sections(run)
+    protocol = protocol_of(run)
+    if not protocol.has_rounds:
+        caveats, sections = protocol.report().caveats(run), {}
     else:
         caveats = trust.caveats(run)
         sections = _questionnaire(run, history, tables) if tables else _open_study(run, history)
@@ -57,7 +59,7 @@ def document(run: Run, history: History) -> Document:
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
         Group("trust", [Heading("How far to trust this"), bullets(caveats)]),
     ]
-    sections = {"Audit": audit_section(run), **sections}
+    sections = {"Audit": audit_section(run), **protocol.report().sections(run), **sections}
     blocks += [
         Group("section", [Heading(title), *body]) for title, body in sections.items() if body
     ]
@@ -65,7 +67,7 @@ def document(run: Run, history: History) -> Document:
 
 
 def cover(run: Run) -> Document:
-    kind = TITLES[run.study.protocol]
+    kind = protocol_of(run).title
     kind += f", {badge(run.fork.parent, run.trial)}" if run.fork else ""
     return Document(run.study.question, f"{kind} · {run.created_at[:10]}", _byline(run), [])
 
@@ -100,15 +102,11 @@ def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
     rows = [[str(number), *values] for number, values in trust.convergence_rows(run)]
     header = ["Round", *(title for title, _ in trust.MEASURES.values())]
     caption = "Distances between sentence embeddings, which follow topic more than stance."
-    facts = trust.method(run, history) if run.study.protocol != "analyze" else {}
+    facts = trust.method(run, history)
     return {
-        "Your view": debate.own_view(run),
-        "The vote": nominal.points_chart(run),
-        "The ideas": deeper(nominal.the_list(run)),
         "The panel": _panel(run),
         "Rounds and response": fieldwork(run, history),
         "Convergence": [Grid(header, rows, caption)] if rows else [],
-        "Novelty": debate.repetition(run, drawn=False),
         "Transcript": _context(run) + _open_rounds(run),
         "Evidence cited": evidence(run),
         "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in facts.items()])],
@@ -130,7 +128,7 @@ def _context(run: Run) -> list[Block]:
 
 def _open_rounds(run: Run) -> list[Block]:
     opened = [round for round in run.rounds if not round.items]
-    reported = run.study.protocol != "nominal"  # its list and its vote have sections of their own
+    reported = not protocol_of(run).stages  # Fixed stages have sections of their own.
     return [
         Group("exchange", deeper(transcript(run, round, {}, reported=reported)), round)
         for round in opened
@@ -138,7 +136,7 @@ def _open_rounds(run: Run) -> list[Block]:
 
 
 def _byline(run: Run) -> str:
-    if run.study.protocol == "screen":
+    if not protocol_of(run).has_rounds:
         return count(len(run.collection.records), "record")
     kinds = Counter(seat.kind for seat in run.panel)
     noun = "person" if has_fieldwork(run) else "panelist"

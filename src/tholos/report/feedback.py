@@ -12,9 +12,10 @@ from tholos.files.disk import PathLike, write_text
 from tholos.record.entries import Seat
 from tholos.record.run import Run
 from tholos.report.definitions import consensus_in_words
-from tholos.report.html import page, renderer
+from tholos.report.html import page
 from tholos.report.plots import counted_by_point
-from tholos.report.table import write_csv
+from tholos.report.run_html import renderer
+from tholos.report.table import Cell, Tidy, write_csv
 from tholos.report.transcript import own_answer
 from tholos.results.blocks import Block, Bullet, Bullets, Document, Grid, Heading, Paragraph
 from tholos.results.feedback import ItemFeedback, item_feedback
@@ -24,7 +25,6 @@ from tholos.results.items import Summary
 from tholos.results.rounds import closed_tables, tables_of
 from tholos.results.sheets import Sheet
 from tholos.results.small_groups import TOO_FEW
-from tholos.results.tidy import Cell, Tidy
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import capitalise, clip

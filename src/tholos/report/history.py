@@ -33,7 +33,8 @@ def history_of(log: Iterable[Logged]) -> History:
     began, created = next(remaining)
     assert isinstance(created, events.Created)
     history = History(created.release, began[:10], began[:10])
-    if created.study.protocol in ("analyze", "screen"):  # nothing to tell, and costly to read again
+    study = created.study
+    if study.screening or not (study.model or study.has_people):  # These have no fieldwork to tell.
         return history
     for at, event in remaining:
         match event:

@@ -13,12 +13,12 @@ from tholos.report.participation import ItemChange
 from tholos.report.people import make_up
 from tholos.results.amendments import as_planned
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
-from tholos.results.figures import listed, percent
+from tholos.results.figures import percent
 from tholos.results.findings import Finding, ending
 from tholos.results.lineage import lineage
 from tholos.results.rounds import Table
 from tholos.results.turnout import has_fieldwork
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 STABLE_PERCENT = 15
 """The protocol's, which is on a floor above. A test holds the two equal."""
@@ -34,7 +34,7 @@ def method(
     tables: dict[int, Table],
     changes: list[ItemChange],
 ) -> list[Block]:
-    study, imported = run.study, run.study.protocol == "analyze"
+    study, imported = run.study, run.imported
     parts = {
         "Design": _design(run, history, final),
         "Fork": lineage(run),
@@ -55,7 +55,7 @@ def method(
 
 
 def _design(run: Run, history: History, final: list[Finding]) -> str:
-    if run.study.protocol == "analyze":
+    if run.imported:
         return (
             f"{ending(run, final)} They were analysed on {history.began}, with no language model."
         )
@@ -108,7 +108,7 @@ def _response(run: Run, tables: dict[int, Table]) -> str:
         return f"{table.responded:,}{share} in round {table.sheet.number}"
 
     said = f"Answers came from {listed([*map(answered, tables.values())], most=50)}."
-    if run.study.protocol == "analyze" and run.paired:
+    if run.imported and run.paired:
         said += " These are shares of everyone in the files, not of those invited."
     return said
 

@@ -1,15 +1,16 @@
 """The parts of a report that only a nominal group has."""
 
+from tholos.protocols.registry import Report
 from tholos.record.run import Run
 from tholos.report.charts import COLOURS
-from tholos.results.blocks import Block, Chart, Line, Mark
+from tholos.results.blocks import Block, Chart, Line, Mark, deeper
 from tholos.results.nominal import IDEAS, ballots, idea_results, listed_in, places
-from tholos.results.priorities import round_blocks, traced
+from tholos.results.priorities import conclusion_blocks, round_blocks, traced
 from tholos.text.plain import clip
 
 _MOST_DRAWN = 15
 _LABEL_CHARACTERS = 90
-GUIDED_TASK = (
+_SMALL_MODEL_TASK = (
     "finished them with its ideas and examples. Its ballots are the ideas in order of its odds "
     "that each persona would agree, which is not the same as their importance"
 )
@@ -53,3 +54,14 @@ def caveats(run: Run) -> list[str]:
         "The vote orders this panel's own ideas. It is no consensus, as some idea always comes "
         "first, and it says nothing of ideas that nobody had.",
     ]
+
+
+REPORT = Report(
+    conclusion=lambda run, tables: conclusion_blocks(run),
+    round_report=lambda run, round, tables: round_blocks(run, round),
+    sections=lambda run: {"The vote": points_chart(run), "The ideas": deeper(the_list(run))},
+    caveats=caveats,
+    small_model_task=_SMALL_MODEL_TASK,
+    result_fields=lambda run: {"ideas": idea_results(run)},
+    table_names=("answers", "ideas"),
+)

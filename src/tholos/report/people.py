@@ -8,12 +8,12 @@ from tholos.record.entries import Answer, Estimate, Seat
 from tholos.record.run import Run
 from tholos.results.amendments import as_planned
 from tholos.results.blocks import Block, Grid, Paragraph
-from tholos.results.figures import amount, between, listed, percent
+from tholos.results.figures import amount, between, percent
 from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork
 from tholos.stats.describe import describe
 from tholos.study.items import Item
-from tholos.text.plain import count, one_line
+from tholos.text.plain import count, listed, one_line
 
 _FEWEST_FOR_QUARTILES = 5
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from tholos.report.plots import ink_on, lanes
+from tholos.report.charts import ink_on, lanes
 from tholos.results.blocks import Chart, Line, Mark
 from tholos.text.plain import clip
 

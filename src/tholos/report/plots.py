@@ -135,21 +135,6 @@ def round_colours(numbers: Sequence[int]) -> dict[str, str]:
     return {f"Round {n}": _blend(_ROUNDS, place / last) for place, n in enumerate(numbers)}
 
 
-def lanes(marks: Sequence[Mark]) -> list[float]:
-    """How far down its line each mark sits, from 0 to 1, so that equal dots all show."""
-    dots = [mark for mark in marks if mark.shape == "dot"]
-    found = []
-    for mark in marks:
-        crowd = [dot for dot in dots if abs(dot.start - mark.start) < 0.02]
-        found.append((crowd.index(mark) + 1) / (len(crowd) + 1) if mark in crowd else 0.5)
-    return found
-
-
-def ink_on(colour: str) -> str:
-    red, green, blue = bytes.fromhex(colour[1:7])
-    return "#fff" if 0.3 * red + 0.59 * green + 0.11 * blue < 130 else "#15181b"
-
-
 def _blend(shades: tuple[str, str], share: float) -> str:
     pairs = zip(*(bytes.fromhex(shade[1:]) for shade in shades), strict=True)
     return "#" + bytes(round(a + (b - a) * min(share, 1)) for a, b in pairs).hex()

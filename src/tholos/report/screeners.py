@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from tholos.record.decisions import pseudonym
 from tholos.record.run import Run
-from tholos.results.agreement import CHOICES, Agreement, agreement, pseudonym
+from tholos.results.agreement import CHOICES, agreement
 from tholos.results.blocks import Block, Grid, Paragraph
-from tholos.results.figures import fixed, listed, p_value, percent
-from tholos.results.prisma import Prisma
+from tholos.results.figures import fixed, p_value, percent
 from tholos.results.reading import reading
+from tholos.results.screening_counts import Agreement, Prisma
 from tholos.results.standings import VERDICTS, by_screeners, kept_by_one
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 
 def agreement_blocks(run: Run) -> list[Block]:

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 
+from tholos.protocols.registry import Report
 from tholos.record.run import Run
+from tholos.references import ris
 from tholos.report.screeners import agreement_blocks, screeners_caveats, screeners_method
+from tholos.report.table import Tidy
+from tholos.results.agreement import agreement
 from tholos.results.blocks import Block, Bullet, Bullets, Flow, Grid, Heading, Paragraph, Stage
 from tholos.results.calibration import is_unchecked, models_basis, panel_basis
-from tholos.results.figures import listed, number, p_value
+from tholos.results.figures import number, p_value
 from tholos.results.markdown import markdown
-from tholos.results.prisma import Prisma, prisma
+from tholos.results.prisma import outcome_line, prisma
 from tholos.results.reading import reading
+from tholos.results.screened import screened_records, screened_table
+from tholos.results.screening_counts import Prisma
 from tholos.results.standings import automatic, standing
 from tholos.results.usage import usage_line
-from tholos.text.plain import clip, count
+from tholos.text.plain import clip, count, listed
 
 _MOST_LISTED = 500
 
@@ -142,3 +148,21 @@ def _method(run: Run) -> Iterator[tuple[str, str]]:
         yield "Screeners", screeners_method(run)
     elif any(each.drawn_from for each in run.collection.decided_by().values()):
         yield "By hand", "likeliest first, by a ranking that learned from each decision"
+
+
+def _records(run: Run) -> Tidy:
+    if run.collection.ratings:
+        return screened_table(run)
+    from tholos.api.hand_verdicts import suggest  # The retrieval experts are slow to import.
+
+    return screened_table(run, suggest(run))
+
+
+REPORT = Report(
+    conclusion=lambda run, tables: [Paragraph(outcome_line(prisma(run)), "lead")],
+    sections=sections,
+    caveats=caveats,
+    result_fields=lambda run: {"screening": prisma(run), "agreement": agreement(run)},
+    records=_records,
+    write_ris=lambda run, path: ris.write(path, screened_records(_records(run))),
+)

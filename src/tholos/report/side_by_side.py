@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
-from tholos.report.audit.section import pool_cell
+from tholos.protocols.registry import protocol_named
 from tholos.results.blocks import Block, Grid, Heading, Paragraph
 from tholos.results.comparison import ComparedRound, Comparison, Side
-from tholos.results.figures import NONE, fixed, listed
+from tholos.results.figures import NONE, fixed
+from tholos.results.pools import pool_cell
 from tholos.results.usage import usage_line
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 _FACTS: dict[str, Callable[[Side], str]] = {
     "Question": lambda side: side.question,
@@ -17,7 +18,7 @@ _FACTS: dict[str, Callable[[Side], str]] = {
     "Panel": lambda side: listed(side.panel),
     "Models": lambda side: listed([*dict.fromkeys(m for r in side.rounds for m in r.models)]),
     "Rounds": lambda side: str(len(side.rounds)),
-    "Feedback": lambda side: side.feedback if side.protocol == "delphi" else "",
+    "Feedback": lambda side: side.feedback if protocol_named(side.protocol).takes_feedback else "",
     "Prompts overridden": lambda side: listed([*side.prompts]),
     "Usage": lambda side: usage_line(side.usage),
 }

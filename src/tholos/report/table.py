@@ -1,16 +1,22 @@
 """Tidy tables as CSV or Excel, in which nobody's text becomes a formula."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tholos.files.disk import replacing
 from tholos.files.formulas import inert
-from tholos.results.tidy import Cell, Tidy
 
 EXCEL_ROWS = 1_048_576
+Cell = str | float | bool | None
+
+
+class Tidy(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Cell]]
+    """Made as they are read, once."""
 
 
 def write_csv(path: Path, table: Tidy) -> None:

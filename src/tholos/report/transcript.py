@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.events import Noted
 from tholos.record.run import Round, Run
 from tholos.results.answers import AnswerResult, TurnResult, answers_of
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
 from tholos.results.citations import said_blocks
+from tholos.results.conclusions import round_report
 from tholos.results.figures import given, label
-from tholos.results.markdown import round_report
-from tholos.results.nominal import round_title
 from tholos.results.rounds import Table
 from tholos.results.sheets import STATUSES, UNABLE, Column, Sheet
 from tholos.results.turnout import shown_in
@@ -39,7 +39,7 @@ def transcript(
     reported: bool = True,
 ) -> list[Block]:
     """A round's report, with an open round's answers. Or `only` one panelist's answers."""
-    blocks: list[Block] = [Heading(round_title(run, round.number))]
+    blocks: list[Block] = [Heading(protocol_of(run).round_title(round.number))]
     report = round_report(run, round, tables)[: 1 if short else None]
     blocks += [
         Paragraph(note.text, label=note_label(run, note)) for note in run.notes_for(round.number)
@@ -50,13 +50,13 @@ def transcript(
         return blocks + (deeper(report) or [Paragraph("This round is still open.")])
     blocks += _open_answers(run, round, [only] if only else shown_in(run, round), short)
     if report and reported and not only:
-        title = "The outcome" if run.study.protocol == "nominal" else "The facilitator's report"
+        title = protocol_of(run).report().round_report_title
         blocks += [Heading(title, 1), *deeper(report, 2)]
     return blocks
 
 
 def note_label(run: Run, note: Noted) -> str:
-    if run.study.protocol != "debate":
+    if not protocol_of(run).takes_turns:
         return "A note from the facilitator:"
     return f"You, to {run.seats[note.to].title if note.to else 'everyone'}:"
 

@@ -1,7 +1,7 @@
 """What a reader must know before relying on a run, and how it was made."""
 
+from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
-from tholos.report import nominal
 from tholos.report.deviations import deviation_caveats, deviations_in_words
 from tholos.report.evidence import evidence_caveat
 from tholos.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
@@ -9,7 +9,6 @@ from tholos.report.history import History
 from tholos.report.recount import recount
 from tholos.results.amendments import as_planned, change_of_length
 from tholos.results.lineage import lineage
-from tholos.results.nominal import RANKING, STAGES
 from tholos.results.turnout import has_fieldwork, headcount
 from tholos.results.usage import usage_line
 from tholos.results.withheld import limited_feedback
@@ -31,7 +30,8 @@ def caveats(run: Run) -> list[str]:
             "personas'. A difference between the two is no change of mind."
         )
     lines += filter(None, [limited_feedback(run)])
-    lines += _of_personas(run) + _of_the_facilitator(run) if run.study.models() else []
+    if run.study.models():
+        lines += _of_personas(run) + protocol_of(run).report().caveats(run)
     if any(seat.kind == "human" for seat in run.ever_seated):
         lines.append(
             "Consensus shows what this panel believes, not that it is right. Another panel, or "
@@ -69,11 +69,8 @@ def _of_personas(run: Run) -> list[str]:
     elif personas > 1:
         roles = "all the personas" if people else "every role"
         lines.append(f"One model plays {roles}, so its agreement with itself may be artificial.")
-    debate = run.study.protocol == "debate"
     if any(str(ref) in run.profiles and run.profile(ref).guided for ref in seats):
-        task = "chose between set claims and wrote the reasons"
-        task = "read one claim at a time, and was given an angle" if debate else task
-        task = nominal.GUIDED_TASK if run.study.protocol == "nominal" else task
+        task = protocol_of(run).report().small_model_task
         lines.append(
             "A very small model was used, which is for trying things out. Its sentences were "
             f"begun for it: it {task}."
@@ -85,44 +82,14 @@ def _of_personas(run: Run) -> list[str]:
     return lines
 
 
-def _of_the_facilitator(run: Run) -> list[str]:
-    if run.study.protocol == "nominal":
-        return nominal.caveats(run)
-    lines = []
-    if run.study.protocol == "debate":
-        lines.append(
-            "The summary is made of quotations from the turns, chosen by code."
-            if run.final and run.final.quoted
-            else "A model wrote the summary. Code checks that the turns it cites exist; read them "
-            "to see that they say what it claims."
-        )
-        lines.append("Each side had a voice whatever its merits, so balance here is no evidence.")
-    elif any(round.report and round.report.quoted for round in run.rounds):
-        lines.append("The facilitator's points are quotations from the answers, grouped by code.")
-    elif any(not round.items for round in run.rounds):
-        what = "a model too" if run.study.model_seats() else "a language model"
-        lines.append(
-            f"The facilitator is {what}. Code checks that the answers it cites exist and "
-            "counts them; read them to see that they say what it claims."
-        )
-    return lines
-
-
 def method(run: Run, history: History) -> dict[str, str]:
     study, planned, people = run.study, as_planned(run), has_fieldwork(run)
-    least, most = planned.rounds
+    protocol, (least, most) = protocol_of(run), planned.rounds
     rounds = f"{most}, fixed in advance"
-    if study.protocol == "nominal":
-        rounds = f"{RANKING}: {', '.join(STAGES.values())}"
-    elif least < most and study.protocol == "debate":
-        rounds = f"{least} to {most}, stopping when exhausted"
+    if protocol.stages:
+        rounds = f"{len(protocol.stages)}: {', '.join(protocol.stages.values())}"
     elif least < most:
-        voters = "those who answered" if study.count_models else "the people who answered"
-        voters = voters if people else "the panel"
-        rounds = (
-            f"{least} to {most}, stopping on consensus ({planned.consensus.share:g}% of {voters})"
-        )
-        rounds += " or on stable disagreement" if not people else ""
+        rounds = f"{least} to {most}, stopping {protocol.report().stop_rule(run)}"
     if change := change_of_length(run):
         rounds += f"; then {change} {'on request' if change == 'extended' else 'by the owner'}"
     origin = "cast by a model" if isinstance(run.declared.panel, int) else "given"
@@ -137,7 +104,7 @@ def method(run: Run, history: History) -> dict[str, str]:
             if people and run.rounds
             else {}
         ),
-        **({"Turns": study.turns.capitalize()} if study.protocol == "debate" else {}),
+        **({"Turns": study.turns.capitalize()} if protocol.takes_turns else {}),
         "Feedback": limited_feedback(run),
         "Quorum": capitalise(quorum_in_words(run)),
     }

@@ -2,28 +2,12 @@
 
 from collections import Counter
 
-from pydantic import BaseModel
-
 from tholos.record.decisions import Choice
 from tholos.record.run import Run
+from tholos.results.screening_counts import Agreement
 from tholos.stats.kappa import cohen_kappa
 
 CHOICES: tuple[Choice, ...] = ("include", "unsure", "exclude")
-
-
-class Agreement(BaseModel):
-    """Of their own decisions. The owner's change nothing here."""
-
-    records: int
-    agreed: int
-    kappa: float | None
-    interval: tuple[float, float] | None
-    table: list[list[int]]
-    """The first screener's rows by the second's columns: include, unsure, exclude."""
-
-
-def pseudonym(screener: str) -> str:
-    return f"Screener {screener.removeprefix('s')}"
 
 
 def agreement(run: Run) -> Agreement | None:

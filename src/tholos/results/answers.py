@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 from tholos.evidence.passages import Citation
 from tholos.record.entries import Claim, Value
 from tholos.record.run import Round, Run, turn_id
-from tholos.results.debate import novelty
 from tholos.results.sheets import STATUSES, AnswerStatus, Sheet, sheet_of
 from tholos.study.items import QUESTION
 
@@ -61,7 +60,7 @@ def _turn(run: Run, round: Round, panelist: str) -> TurnResult:
             turn_id(round.number, panelist), panelist, QUESTION, None, None, "missing"
         )
     turn = TurnResult(*(getattr(answer, name) for name in _FIELDS))
-    turn.takes_up, turn.move, turn.novelty = answer.takes_up, answer.move, novelty(round, answer)
+    turn.takes_up, turn.move, turn.novelty = answer.takes_up, answer.move, round.novelty(answer)
     if (mark := run.marks.get(answer.id)) and mark.view:
         turn.view, turn.note = mark.view, mark.note
     return turn

@@ -4,14 +4,14 @@ from pydantic import BaseModel
 
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Round, Run
-from tholos.results.audit.pools import Pool, pool, same_outcome
 from tholos.results.backing import backers_of
+from tholos.results.conclusions import conclusion_markdown
 from tholos.results.debate import mean_novelty
 from tholos.results.figures import label
 from tholos.results.findings import Finding, final_findings, findings_of, outcome
 from tholos.results.lineage import lineage, models_in
-from tholos.results.markdown import conclusion_markdown
 from tholos.results.placebo import MEASURED
+from tholos.results.pools import Pool, pool, same_outcome
 from tholos.results.priorities import in_brief
 from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.results.usage import Usage, usage_of

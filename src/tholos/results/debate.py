@@ -24,13 +24,8 @@ class Saved(NamedTuple):
     note: str
 
 
-def novelty(round: Round, answer: Answer) -> float | None:
-    """The share of a turn that is new: by meaning once that is measured, until then by wording."""
-    return round.compared.novelty.get(answer.id) if round.compared else answer.novelty
-
-
 def mean_novelty(round: Round) -> float | None:
-    shares = [share for _, said in round.turns() if (share := novelty(round, said)) is not None]
+    shares = [share for _, said in round.turns() if (share := round.novelty(said)) is not None]
     return float(f"{fmean(shares):.3f}") if shares else None
 
 

@@ -1,7 +1,6 @@
 """Numbers and items as they are printed."""
 
 import re
-from collections.abc import Sequence
 
 from tholos.record.entries import Estimate, Value
 from tholos.results.items import ItemResult, Summary
@@ -73,9 +72,3 @@ def label(item: Item | ItemResult) -> str:
     text = one_line(item.text)
     unneeded = re.fullmatch(rf"{QUESTION}|i\d+", item.id) or text.startswith(item.id)
     return text if unneeded else f"{text} [{item.id}]"
-
-
-def listed(parts: Sequence[str], most: int = 12) -> str:
-    if len(parts) > most:
-        parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -13,7 +13,6 @@ from tholos.results.figures import (
     between,
     fixed,
     label,
-    listed,
     median_and_quartiles,
     number,
     percent,
@@ -25,7 +24,7 @@ from tholos.results.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus
-from tholos.text.plain import capitalise, count
+from tholos.text.plain import capitalise, count, listed
 
 VERDICTS: Sequence[Verdict] = ("in", "out", "undecided")
 TITLES: dict[Kind, str] = {
@@ -268,7 +267,7 @@ def absences(run: Run, table: Table) -> list[str]:
 
 def ending(run: Run, final: Sequence[Finding]) -> str:
     rounds = count(sum(round.counted is not None for round in run.rounds), "round")
-    if run.study.protocol == "analyze":
+    if run.imported:
         return f"The answers are from {rounds} collected elsewhere."
     why = {
         "consensus": ", because every item was settled",

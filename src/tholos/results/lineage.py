@@ -5,8 +5,7 @@ import re
 from tholos.models.names import ModelRef
 from tholos.record.forks import TrialKind
 from tholos.record.run import Run
-from tholos.results.figures import listed
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 _TRIALS: dict[TrialKind, str] = {
     "placebo": "Its personas were shown an invented majority, so its answers are no findings.",

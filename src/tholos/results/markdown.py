@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
-from tholos.record.run import Round, Run
-from tholos.results import priorities
 from tholos.results.blocks import (
     Block,
     Bullet,
@@ -18,39 +16,7 @@ from tholos.results.blocks import (
     Heading,
     Paragraph,
 )
-from tholos.results.findings import conclusion_blocks, round_blocks
-from tholos.results.prisma import outcome_line, prisma
-from tholos.results.rounds import Table
-from tholos.results.sections import conclusion, outline_blocks, round_outline
 from tholos.text.plain import escape_markdown as text
-
-
-def round_report(run: Run, round: Round, tables: dict[int, Table]) -> list[Block]:
-    """Empty until the round has one."""
-    if run.study.protocol == "nominal":
-        return priorities.round_blocks(run, round)
-    if round.items:
-        return [] if round.counted is None else round_blocks(run, tables[round.number])
-    return outline_blocks(round_outline(run, round))
-
-
-def final_report(run: Run, tables: dict[int, Table]) -> list[Block]:
-    """Empty until the run has one."""
-    if run.study.protocol == "screen":
-        return [Paragraph(outcome_line(prisma(run)), "lead")]
-    if run.study.protocol == "nominal":
-        return priorities.conclusion_blocks(run)
-    if any(round.items and round.counted is not None for round in run.rounds):
-        return conclusion_blocks(run, tables) if run.status == "finished" else []
-    return outline_blocks(conclusion(run))
-
-
-def round_markdown(run: Run, round: Round, tables: dict[int, Table], level: int = 2) -> str | None:
-    return markdown(round_report(run, round, tables), level) or None
-
-
-def conclusion_markdown(run: Run, tables: dict[int, Table], level: int = 2) -> str | None:
-    return markdown(final_report(run, tables), level) or None
 
 
 def document_markdown(document: Document) -> str:

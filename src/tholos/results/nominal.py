@@ -27,11 +27,6 @@ def places(ideas: int) -> int:
     return min(_MOST_PLACES, ideas)
 
 
-def round_title(run: Run, number: int) -> str:
-    stage = STAGES.get(number) if run.study.protocol == "nominal" else None
-    return f"Round {number}: {stage}" if stage else f"Round {number}"
-
-
 def listed_in(run: Run, number: int = RANKING) -> list[Idea]:
     """The list as it stood after a round. Empty before the merging."""
     lists = [round.listed for round in run.rounds[:number] if round.listed]

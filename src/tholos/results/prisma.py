@@ -2,44 +2,12 @@
 
 from collections import Counter
 
-from pydantic import BaseModel
-
-from tholos.record.decisions import Source
 from tholos.record.run import Run
-from tholos.results.figures import listed
+from tholos.results.screening_counts import Prisma
 from tholos.results.standings import PEOPLE, standing
-from tholos.text.plain import count
+from tholos.text.plain import count, listed
 
 NO_REASON = "No reason given"
-
-
-class Prisma(BaseModel):
-    """Every record that was identified is in exactly one of the counts that follow `sources`."""
-
-    identified: int
-    sources: list[Source]
-    duplicates: int
-    excluded_automatically: int
-    included_automatically: int
-    excluded: int
-    included: int
-    unsure: int
-    unread: int
-    conflicts: int
-    """Two screeners read these without settling them, and the owner has yet to."""
-    read_once: int
-    """By one of two screeners."""
-    reasons: dict[str, int]
-    """Of the exclusions by people, commonest first."""
-
-    @property
-    def screened(self) -> int:
-        return self.excluded + self.included + self.unsure + self.conflicts
-
-    @property
-    def sought(self) -> int:
-        """For their full text."""
-        return self.included + self.included_automatically + self.unsure
 
 
 def prisma(run: Run) -> Prisma:

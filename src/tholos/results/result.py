@@ -7,20 +7,20 @@ from pydantic import BaseModel, Field, SerializeAsAny, SkipValidation
 
 from tholos.errors import TholosError
 from tholos.evidence.passages import Passage
+from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.forks import TrialKind
 from tholos.record.run import Round, Run
-from tholos.results.agreement import Agreement, agreement
 from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.background import BackgroundAnswer, background_of
 from tholos.results.citations import cited_passages
+from tholos.results.conclusions import conclusion_markdown, round_markdown
 from tholos.results.debate import mean_novelty, speakers
 from tholos.results.items import ItemResult, Summary
 from tholos.results.lineage import models_in
-from tholos.results.markdown import conclusion_markdown, round_markdown
-from tholos.results.nominal import IdeaResult, idea_results
-from tholos.results.prisma import Prisma, prisma
+from tholos.results.nominal import IdeaResult
 from tholos.results.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
+from tholos.results.screening_counts import Agreement, Prisma
 from tholos.results.sensitivity import Flip, sensitivity
 from tholos.results.tidy import tidy_tables
 from tholos.results.turnout import electorate
@@ -157,11 +157,9 @@ def result_of(run: Run) -> Result:
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
         passages=cited_passages(run),
         background=background_of(run),
-        ideas=idea_results(run),
-        screening=prisma(run) if run.study.protocol == "screen" else None,
-        agreement=agreement(run),
         fork=ForkResult(**dict(run.fork)) if run.fork else None,
         usage=usage_of(run.spending),
+        **protocol_of(run).report().result_fields(run),
     )
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from tholos.record.decisions import Rating
 from tholos.record.run import Run
 from tholos.references.record import REQUIRED, Record
+from tholos.report.table import Cell, Tidy
 from tholos.results.standings import standing
-from tholos.results.tidy import Cell, Tidy
 
 _ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
 _HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one screener only"}

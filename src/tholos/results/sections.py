@@ -8,7 +8,6 @@ from tholos.record.run import Round, Run
 from tholos.results.amendments import at_its_limit
 from tholos.results.backing import Backers, backers_of, has_consensus, refiled
 from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
-from tholos.results.debate import EXHAUSTED, exhausted
 from tholos.results.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
 from tholos.text.plain import count
 
@@ -32,7 +31,7 @@ class Outline:
 
 def round_sections(report: RoundReport, backers: Backers) -> list[Section]:
     report = refiled(report, backers)
-    return _with_entries(
+    return with_entries(
         *_models_apart(
             backers,
             Section("Agreements", report.agreements),
@@ -48,18 +47,16 @@ def round_outline(run: Run, round: Round) -> Outline | None:
     if round.report is None:
         return None
     backers = backers_of(run, round)
-    notes = _who_counts(run, round) + _absences(run, round)
+    notes = _who_counts(run, round) + absences(run, round)
     return Outline(round.report.summary, round_sections(round.report, backers), backers, notes)
 
 
 def conclusion(run: Run) -> Outline | None:
     """The final report or, where the budget did not pay for one, the last round's."""
-    if run.study.protocol == "debate":
-        return _of_a_debate(run)
     reported = [round for round in run.rounds if round.report]
     notes = [_ending(run, len(reported))]
     notes += _who_counts(run, reported[-1]) if reported else []
-    notes += [note for round in reported for note in _absences(run, round)]
+    notes += [note for round in reported for note in absences(run, round)]
     if run.final:
         backers = backers_of(run, reported[-1])
         sections = _final_sections(run, run.final, reported, backers)
@@ -74,27 +71,6 @@ def conclusion(run: Run) -> Outline | None:
     why = "A final report could not be paid for" if unpaid else "No statement was rated"
     notes.append(f"{why}, so this is round {len(reported)}'s{'' if unpaid else ' report'}.")
     return Outline(last.summary, last.sections, last.backers, notes)
-
-
-def _of_a_debate(run: Run) -> Outline | None:
-    held = [round for round in run.rounds if round.counted is not None]
-    notes = [_ending(run, len(held)), *(note for round in held for note in _absences(run, round))]
-    notes += [EXHAUSTED] * (exhausted(run) and run.stop_reason != "exhausted")
-    if (report := run.final) is None:
-        unpaid = Outline(
-            "The budget ran out before the debate could be summed up.", [], Backers(), notes
-        )
-        return unpaid if run.status == "finished" else None
-    sections = {
-        "Each side's best case": report.cases + report.uncovered,
-        "Common ground": report.common_ground or [Point(text="None was found.", answers=[])],
-        "Cruxes": report.cruxes,
-        "Set aside: the turns cited do not bear these out": [
-            Point(text=text, answers=[]) for text in report.untied
-        ],
-    }
-    titled = (Section(*section, counts_support=False) for section in sections.items())
-    return Outline(report.summary, _with_entries(*titled), Backers(), notes)
 
 
 def outline_blocks(outline: Outline | None) -> list[Block]:
@@ -132,7 +108,7 @@ def _final_sections(
         who = count(paired, "persona") if has_fieldwork(run) else paired
         if paired or not has_fieldwork(run):
             changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
-    return _with_entries(
+    return with_entries(
         *_models_apart(
             backers,
             Section("Recommendations", report.recommendations),
@@ -166,11 +142,11 @@ def _leftovers(report: Report) -> list[Section]:
     ]
 
 
-def _with_entries(*sections: Section) -> list[Section]:
+def with_entries(*sections: Section) -> list[Section]:
     return [section for section in sections if section.entries]
 
 
-def _absences(run: Run, round: Round) -> list[str]:
+def absences(run: Run, round: Round) -> list[str]:
     if has_fieldwork(run):
         return missing_note(run, round)
     seats = round.speakers or run.panel_of(round)
@@ -187,8 +163,7 @@ def lost_its_consensus(run: Run) -> bool:
 
 def _ending(run: Run, rounds: int) -> str:
     threshold = f"{run.study.consensus.share:g}%"
-    people, debate = has_fieldwork(run), run.study.protocol == "debate"
-    panel = "those who answered" if people else "the panel"
+    panel = "those who answered" if has_fieldwork(run) else "the panel"
     if run.rounds and run.people_decide(run.rounds[-1]):
         panel = "the people who answered"
     why = {
@@ -196,14 +171,11 @@ def _ending(run: Run, rounds: int) -> str:
         "one side of every disagreement",
         "stable_disagreement": "on stable disagreement: there is no consensus, and views have "
         "stopped moving. That is a valid outcome",
-        "exhausted": "as it was exhausted: its last round mostly repeated what was said before"
-        if debate
-        else "as no answers were left to draw statements from",
+        "exhausted": "as no answers were left to draw statements from",
         "round_limit": at_its_limit(run),
         "budget": "because of its budget",
         None: "",
     }[run.stop_reason]
     if lost_its_consensus(run):
         why = "though the people had reached no consensus"
-    noun = "debate" if debate else "study"
-    return f"The {noun} stopped after {count(rounds, 'round')}{why and ', '}{why}."
+    return f"The study stopped after {count(rounds, 'round')}{why and ', '}{why}."

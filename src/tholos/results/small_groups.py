@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # A study of an open question does not load NumPy.
-    from tholos.results.sheets import Rows
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Rows = NDArray[np.bool_]
 
 SMALLEST_GROUP = 3
 TOO_FEW = "Too few people answered for their answers to be shown."

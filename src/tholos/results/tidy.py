@@ -1,9 +1,11 @@
 """A result as tidy tables: a row for each observation, and numbers left as numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from tholos.protocols.registry import protocol_named
 from tholos.record.entries import Estimate, Value
+from tholos.report.table import Cell, Tidy
 from tholos.results.citations import citation_bullets
 from tholos.results.items import Change, ItemResult, Summary
 from tholos.results.sensitivity import Flip
@@ -11,7 +13,6 @@ from tholos.results.sensitivity import Flip
 if TYPE_CHECKING:
     from tholos.results.result import Result
 
-Cell = str | float | bool | None
 
 _ANSWER = ["round", "answer", "panelist", "title", "kind", "group", "item", "item_text", "status"]
 _ANSWER += ["value", "lower", "upper", "choice", "revised", "text", "error", "citations"]
@@ -24,19 +25,11 @@ _POOLS = ["log_odds", "geometric_mean", "lower", "upper"]
 _SUMMARY = [*_FIGURES, *_POOLS]
 
 
-class Tidy(NamedTuple):
-    columns: Sequence[str]
-    rows: Iterable[Sequence[Cell]]
-    """Made as they are read, once."""
-
-
 def tidy_tables(result: "Result") -> dict[str, Tidy]:
-    if result.protocol == "nominal":
-        return {"answers": Tidy(_ANSWER, _answers(result)), "ideas": Tidy(_IDEA, _ideas(result))}
     items = [(round.number, item) for round in result.rounds for item in round.items]
     changes = [f"stability_{name}" for name in _CHANGES]
     background = {"background": Tidy(_BACKGROUND, _background(result))} if result.background else {}
-    return {
+    tables = {
         "answers": Tidy(_ANSWER, _answers(result)),
         "items": Tidy(
             ["round", "item", "text", "kind", "section", *_SUMMARY, *changes],
@@ -47,8 +40,10 @@ def tidy_tables(result: "Result") -> dict[str, Tidy]:
         "sensitivity": Tidy(
             list(Flip.model_fields), (list(dict(flip).values()) for flip in result.sensitivity)
         ),
-        **background,
+        "ideas": Tidy(_IDEA, _ideas(result)),
     }
+    names = protocol_named(result.protocol).report().table_names
+    return {name: tables[name] for name in names} | background
 
 
 def _answers(result: "Result") -> Iterator[list[Cell]]:

@@ -26,7 +26,7 @@ class Turnout(NamedTuple):
 
 def has_fieldwork(run: Run) -> bool:
     """Whether people answer here, as against in a survey that was read from a file."""
-    return run.study.protocol == "delphi" and run.study.has_people
+    return run.study.has_people
 
 
 def headcount(run: Run) -> str:

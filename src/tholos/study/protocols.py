@@ -1,13 +1,19 @@
-"""The protocols, by name. One that asks a panel is the package `protocols/NAME`."""
+"""The registry of protocols: each name, and the package that holds it.
 
-from typing import Literal
+A package's `protocol` module exports one `PROTOCOL`. It is imported when a study first needs it,
+so that `tholos --help` stays quick.
+"""
 
-ProtocolName = Literal["delphi", "debate", "nominal", "analyze", "screen"]
-
-TITLES: dict[str, str] = {
-    "delphi": "Delphi study",
-    "debate": "Debate",
-    "nominal": "Nominal group",
-    "analyze": "Delphi analysis",
-    "screen": "Screening",
+PROTOCOLS = {
+    "delphi": "tholos.protocols.delphi",
+    "debate": "tholos.protocols.debate",
+    "nominal": "tholos.protocols.nominal",
+    "analyze": "tholos.surveys",
+    "screen": "tholos.screening",
 }
+
+
+def registered(name: str) -> str:
+    if name not in PROTOCOLS:
+        raise ValueError(f"must be one of {', '.join(PROTOCOLS)}")
+    return name

@@ -30,7 +30,7 @@ from tholos.study.fields import (
     short_for,
 )
 from tholos.study.items import MAX_ITEMS, QUESTION, Item, Kind, Scale
-from tholos.study.protocols import ProtocolName
+from tholos.study.protocols import PROTOCOLS, registered
 from tholos.study.rules import Consensus
 from tholos.study.screening import Screening
 from tholos.text.plain import one_line
@@ -38,7 +38,6 @@ from tholos.text.plain import one_line
 MAX_PANEL = 1000
 MAX_ROUNDS = 50
 MAX_DEBATERS = 12
-DEBATERS = 5
 MAX_BACKGROUND = 30
 UNNAMED = "Unnamed"
 
@@ -145,7 +144,7 @@ open_if_short = BeforeValidator(
 
 class Study(Declared):
     question: Annotated[Passage, Field(max_length=10_000), AfterValidator(not_blank)]
-    protocol: ProtocolName = "delphi"
+    protocol: Annotated[str, AfterValidator(registered), Field(examples=list(PROTOCOLS))] = "delphi"
     """An `analyze` run holds rounds that were collected elsewhere. It has no models."""
     context: Passage = ""
     """Background that the whole panel reads."""
@@ -205,13 +204,6 @@ class Study(Declared):
     timeout: Annotated[Number, Field(gt=0, le=86_400)] = 300
     max_cost: Annotated[Number, Field(gt=0)] | None = None
     max_tokens: Annotated[Whole, Field(ge=1)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _five_debate(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.get("protocol") == "debate":
-            return data if data.get("panel") is not None else data | {"panel": DEBATERS}
-        return data
 
     @field_validator("panel")
     @classmethod

@@ -1,6 +1,7 @@
 """Keep text from users and models harmless, and cut it to size."""
 
 import re
+from collections.abc import Sequence
 
 # Control codes drive terminals, direction overrides disguise text, and lone surrogates
 # cannot be stored.
@@ -54,3 +55,9 @@ def capitalise(text: str) -> str:
 def count(number: int, noun: str) -> str:
     plural = "people" if noun == "person" else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(parts: Sequence[str], most: int = 12) -> str:
+    if len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -11,16 +11,16 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Answer
 from tholos.report.charts import seat_colour
-from tholos.report.prose import cited_prose, prose
+from tholos.report.cited_prose import cited_prose
+from tholos.report.prose import prose
 from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
 from tholos.results.lineage import badge, lineage
-from tholos.results.nominal import round_title
 from tholos.results.usage import usage_line
-from tholos.study.protocols import TITLES
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 from tholos.web.item_forms import items_seen
@@ -111,8 +111,8 @@ def _environment() -> Environment:
         "citation_url": _citation_url,
         "lineage": lineage,
         "with_query": with_query,
-        "protocol_names": TITLES,
-        "round_title": round_title,
+        "protocol_named": protocol_named,
+        "protocol_of": protocol_of,
         "megabytes": UPLOAD_MEGABYTES,
         "most_files": MOST_FILES,
     }

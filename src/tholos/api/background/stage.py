@@ -1,8 +1,8 @@
 """Where a run stands, in a few words."""
 
 from tholos.api.background.activity import Preparation
+from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
-from tholos.results.nominal import IDEAS, RANKING, STAGES
 from tholos.results.response import open_round
 
 
@@ -21,9 +21,9 @@ def stage(run: Run, preparation: Preparation) -> str:
         return "Casting a persona"
     if run.stop_reason:
         return "Finishing" if run.final else "Summing up"
-    if run.study.protocol == "nominal":
-        number = max(run.begun, IDEAS)
-        merging = number == IDEAS and run.rounds and run.rounds[0].counted is not None
-        return f"Round {number} of {RANKING}: {'merging' if merging else STAGES[number]}"
+    if stages := protocol_of(run).stages:
+        number = max(run.begun, 1)
+        closed = len(run.rounds) >= number and run.rounds[number - 1].counted is not None
+        return f"Round {number} of {len(stages)}: {'summing up' if closed else stages[number]}"
     least, most = run.study.rounds
     return f"Round {max(run.next_round - 1, 1)} of {'up to ' if least < most else ''}{most}"

@@ -17,7 +17,7 @@ from tholos.experiments.sweeps.allowance import Allowance
 from tholos.experiments.sweeps.commons import Commons
 from tholos.experiments.sweeps.estimating import estimate_run
 from tholos.models.names import check_key
-from tholos.protocols.lookup import steps_of
+from tholos.protocols.registry import steps_of
 from tholos.record.events import Amended, Called, Event, StatusChanged
 from tholos.record.run import Run
 from tholos.record.steps import Decide, Step

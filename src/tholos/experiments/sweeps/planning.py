@@ -16,7 +16,9 @@ from tholos.experiments.sweeps.known import read_known
 from tholos.experiments.sweeps.questions import Entry, with_kinds
 from tholos.experiments.sweeps.source import Layer, SweepSource
 from tholos.models.catalog import look_up
+from tholos.protocols.registry import protocol_named
 from tholos.study.items import QUESTION
+from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import Study
 from tholos.study.source import StudySource, unknown
 from tholos.study.sweep import Question, Terms, describe, outline, provider_of
@@ -103,12 +105,17 @@ def _conditions(source: SweepSource) -> list[Sequence[Layer]]:
     conditions: list[Sequence[Layer]] = []
     for condition in product(*source.levels.values()):
         levels = dict(zip(source.levels, condition, strict=True))
-        protocol = levels["protocol"].fields["protocol"] if "protocol" in levels else "delphi"
-        if protocol == "delphi" or "feedback" not in levels:
+        if "feedback" not in levels or not _ignores_feedback(levels.get("protocol")):
             conditions.append(condition)
         elif levels.pop("feedback") is source.levels["feedback"][0]:
             conditions.append(list(levels.values()))
     return conditions
+
+
+def _ignores_feedback(level: Layer | None) -> bool:
+    """A name that is no protocol's is reported later, with its line."""
+    name = str(level.fields["protocol"]) if level else ""
+    return name in PROTOCOLS and not protocol_named(name).takes_feedback
 
 
 def _question_layer(entry: Entry, base: StudySource) -> Layer:
@@ -193,7 +200,7 @@ def _level(factor: str, study: Study) -> str:
         return " + ".join(plain.seat_model(seat).label for seat in seats)
     if factor == "panel":
         return str(study.size) if isinstance(study.panel, int) else f"{study.size} given"
-    if factor == "feedback" and study.protocol != "delphi":
+    if factor == "feedback" and not protocol_named(study.protocol).takes_feedback:
         return "not used"
     if factor == "rounds":
         return "-".join(map(str, dict.fromkeys(study.rounds)))

@@ -27,11 +27,10 @@ from tholos.results.blocks import (
     Paragraph,
     bullets,
 )
-from tholos.results.figures import listed
 from tholos.results.usage import usage_line
 from tholos.stats.uncertainty import RESAMPLES
 from tholos.study.sweep import outline
-from tholos.text.plain import capitalise, clip, count
+from tholos.text.plain import capitalise, clip, count, listed
 
 _ENOUGH_UNITS = 20
 _MOST_ERRORS = 5

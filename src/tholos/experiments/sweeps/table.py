@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tholos.experiments.sweeps.measuring import SCORES, STAGES, ItemOutcome
 from tholos.experiments.sweeps.result import SweepResult, SweepRun
-from tholos.results.tidy import Cell, Tidy
+from tholos.report.table import Cell, Tidy
 from tholos.stats.scoring import Given
 from tholos.study.sweep import Question
 

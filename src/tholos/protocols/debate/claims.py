@@ -8,7 +8,6 @@ from tholos.protocols.debate.hearing import Turn, marked
 from tholos.protocols.debate.novelty import in_other_words
 from tholos.record.entries import Claim, Seat
 from tholos.record.run import Run
-from tholos.results.debate import novelty
 from tholos.text.plain import clip
 from tholos.text.spoken import gist, stressed
 
@@ -55,7 +54,7 @@ def claims_of(turn: Turn) -> list[Claim]:
 def repeats(run: Run, seat: Seat, earlier: Sequence[Turn]) -> bool:
     """Two turns back as well, since the meaning of the last may not be measured yet."""
     own = [turn for turn in earlier if turn.seat.id == seat.id][-2:]
-    shares = (novelty(run.rounds[turn.round - 1], turn.answer) for turn in own)
+    shares = (run.rounds[turn.round - 1].novelty(turn.answer) for turn in own)
     return any(share is not None and share < _REPEATER_UNDER for share in shares)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
 from tholos.protocols.debate.cues import evidence_tokens
-from tholos.protocols.debate.turns import reply_tokens
+from tholos.protocols.debate.turns import TURN_WORDS, reply_tokens
 from tholos.protocols.templates import VARIABLES, answer_words, render
 from tholos.record.run import Spending
 from tholos.study.schema import Study
@@ -39,7 +39,7 @@ def _calls(
         for seat in range(study.size):
             model = study.seat_model(seat)
             profile = profiles[model]
-            turn = int(answer_words(study, profile) * TOKENS_PER_WORD)
+            turn = int(answer_words(study, profile, TURN_WORDS) * TOKENS_PER_WORD)
             read = size(model, "debater", "turn") + _PERSONA + _CLAIM * bool(past)
             evidence = bool(study.search or study.seat_evidence(seat))
             if profile.guided:

@@ -11,7 +11,7 @@ from tholos.protocols.debate.cues import Cue, cue_for, evidence_tokens
 from tholos.protocols.debate.hearing import Line
 from tholos.protocols.debate.novelty import by_wording
 from tholos.protocols.fitting import fit
-from tholos.protocols.templates import TURN_WORDS, answer_words, render, role_of
+from tholos.protocols.templates import answer_words, render, role_of
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Run, turn_id
@@ -21,9 +21,11 @@ from tholos.text.spoken import plain_sentences, within
 
 _SLACK_TOKENS = 40
 
+TURN_WORDS = 200
+
 
 def reply_tokens(study: Study, profile: Profile) -> int:
-    return int(1.6 * answer_words(study, profile) * TOKENS_PER_WORD) + 80
+    return int(1.6 * answer_words(study, profile, TURN_WORDS) * TOKENS_PER_WORD) + 80
 
 
 def ask_for_turn(run: Run, number: int, index: int) -> Ask | None:
@@ -74,11 +76,13 @@ def _passages(cue: Cue) -> list[Passage]:
 
 def _prompt(cue: Cue, lines: Sequence[Line], passages: list[Passage]) -> Prompt:
     run, study, seat = cue.run, cue.run.study, cue.seat
+    words = answer_words(study, cue.profile, TURN_WORDS)
     request = render(
         study,
         cue.profile,
         "turn",
         round=cue.number,
+        words=words,
         **role_of(seat),
         transcript=_transcript(cue, lines),
         claims=[f"{run.seats[claim.panelist].title}: {claim.text}" for claim in cue.offered],
@@ -86,7 +90,8 @@ def _prompt(cue: Cue, lines: Sequence[Line], passages: list[Passage]) -> Prompt:
         notes=fit([hearing.note_line(run, note) for note in cue.notes], cue.profile.window // 6),
     )
     request = "\n\n".join(filter(None, [request, grounding.evidence_block(passages)]))
-    messages = [Message("system", render(study, cue.profile, "debater")), Message("user", request)]
+    system = render(study, cue.profile, "debater", words=words)
+    messages = [Message("system", system), Message("user", request)]
     return Prompt(messages, reply_tokens(study, cue.profile), temperature=study.temperature)
 
 

@@ -1,16 +1,16 @@
 """The audit's section of a report: its findings first, then the figures behind each."""
 
+from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
 from tholos.report.audit import charts
 from tholos.report.audit.findings import findings, share, voices_figure
-from tholos.results.audit.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, Pool
 from tholos.results.audit.readings import first_rated, measured_items
 from tholos.results.audit.whole import Audit, audit_of
 from tholos.results.blocks import Block, Grid, Heading, Paragraph
-from tholos.results.figures import NONE, amount, fixed, listed
+from tholos.results.figures import NONE, fixed
+from tholos.results.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
 from tholos.results.usage import usage_line
-from tholos.study.items import Kind
-from tholos.text.plain import clip, count
+from tholos.text.plain import clip, count, listed
 
 _REASON_CHARACTERS = 200
 _SHOWN = {
@@ -66,15 +66,6 @@ def _pools(run: Run, audit: Audit) -> list[Block]:
     return [*drawn, Grid(["Item", *columns], rows, caption, range(1, len(columns) + 1))]
 
 
-def pool_cell(kind: Kind, pool: Pool | None) -> str:
-    if pool is None or not pool.n:
-        return NONE
-    if kind == "choice" and pool.verdict == "in":
-        return pool.verdict_text or NONE
-    centre = (pool.leading or "A tie") if kind == "choice" else amount(pool.median, kind)
-    return ": ".join(filter(None, [centre, pool.verdict_text]))
-
-
 def _movers(run: Run, audit: Audit) -> list[Block]:
     if not (movers := audit.movers):
         return []
@@ -91,7 +82,7 @@ def _movers(run: Run, audit: Audit) -> list[Block]:
     columns["In rounds"] = [", ".join(map(str, mover.rounds)) or NONE for mover in movers]
     caption = "Answers given in two rounds running. A move is a share of the scale."
     if not rated:
-        did = "conceded a claim" if run.study.protocol == "debate" else "said that its view changed"
+        did = "conceded a claim" if protocol_of(run).takes_turns else "said that its view changed"
         caption = f"Later answers in which a persona {did}. The transcript has what it had read."
     grid = Grid(list(columns), list(zip(*columns.values(), strict=True)), caption)
     return [*charts.movers(movers), grid]

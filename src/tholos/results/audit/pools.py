@@ -1,6 +1,5 @@
 """The first round's pooled answers beside the final ones, and beside a vote of equal cost."""
 
-import numpy as np
 from pydantic import BaseModel
 
 from tholos.record.forks import Readings
@@ -17,23 +16,10 @@ from tholos.results.audit.readings import (
     trials_of,
 )
 from tholos.results.figures import label
-from tholos.results.items import YEAR_IQR, ItemResult
+from tholos.results.pools import Pool, pool, same_outcome
 from tholos.results.rounds import Table, latest_results
-from tholos.results.years import is_year
-from tholos.stats.rules import Verdict
 from tholos.stats.uncertainty import share_interval
 from tholos.study.items import Item, Kind
-
-
-class Pool(BaseModel):
-    n: int
-    median: float | None
-    is_year: bool
-    """Whether the median is a calendar year."""
-    leading: str | None
-    """A choice's option with the most votes, unless several tie."""
-    verdict: Verdict | None
-    verdict_text: str | None
 
 
 class PooledItem(BaseModel):
@@ -64,12 +50,6 @@ class Reruns(BaseModel):
     """The share of items with the same outcome."""
     first_same: int
     """The same count, before any feedback."""
-
-
-NEAR_PROBABILITY = 0.1
-NEAR_YEARS = YEAR_IQR
-NEAR_QUANTITY = 0.2
-"""How close two medians must be to count as the same outcome. A quantity's is relative."""
 
 
 def askings_wanted(run: Run) -> int:
@@ -129,29 +109,6 @@ def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
     share = figure(share_interval(same, len(both))) if enough else Figure(estimate=same / len(both))
     first_same = sum(began_alike(i) for i in measured_items(first_rated(run)) if i.id in both)
     return Reruns(items=len(both), same=same, agreement=share, first_same=first_same)
-
-
-def same_outcome(kind: Kind, one: Pool, other: Pool) -> bool:
-    if kind in ("rating", "choice"):
-        same_option = one.verdict != "in" or one.leading == other.leading
-        return one.verdict == other.verdict and same_option
-    if one.median is None or other.median is None:
-        return one.median == other.median
-    if kind == "probability":
-        near = NEAR_PROBABILITY
-    elif one.is_year or other.is_year:
-        near = NEAR_YEARS
-    else:
-        near = NEAR_QUANTITY * max(abs(one.median), abs(other.median))
-    return abs(one.median - other.median) <= near * (1 + 1e-9)
-
-
-def pool(item: Item, result: ItemResult) -> Pool:
-    counts = (result.distribution or {}) if result.kind == "choice" else {}
-    leaders = [option for option, n in counts.items() if n and n == max(counts.values())]
-    shared = result.model_dump(include={"n", "median", "verdict", "verdict_text"})
-    year = result.median is not None and is_year(item, np.array([result.median]))
-    return Pool(**shared, is_year=year, leading=leaders[0] if len(leaders) == 1 else None)
 
 
 def _run_tokens(run: Run) -> int:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tholos.protocols.registry import protocol_of
 from tholos.record.forks import TrialKind
 from tholos.record.run import Run
 from tholos.results.audit.pools import askings_wanted
@@ -53,9 +54,9 @@ def _unlike_its_rerun(run: Run, first: int) -> list[str]:
 
 def _why_no_calls(run: Run) -> str:
     study, first = run.study, first_rated(run)
-    if study.protocol == "analyze" or not study.model_seats():
+    if run.imported or not study.model_seats():
         return "The panel has no personas to ask again"
-    if study.protocol != "delphi":
+    if not protocol_of(run).takes_feedback:
         return "Only a Delphi study has feedback that a placebo can stand in for"
     personas = {seat.id for seat in run.panel if seat.kind == "model"}
     began = run.panel_of(first or run.rounds[0])

@@ -5,8 +5,8 @@ from typing import Any
 from tholos.api.steering import may_retry_turns
 from tholos.record.entries import Seat
 from tholos.record.run import Run
+from tholos.report.debate import closing_summary
 from tholos.results import debate
-from tholos.results.sections import conclusion
 from tholos.study.schema import MAX_DEBATERS
 
 
@@ -14,10 +14,9 @@ def debate_view(run: Run) -> dict[str, Any]:
     return {
         "speaking": _speaking(run),
         "may_retry": may_retry_turns(run) and run.stop_reason != "budget",
-        "novelty": debate.novelty,
         "exhausted": debate.EXHAUSTED if debate.exhausted(run) else None,
         # A run that was reopened keeps its summary until the next turn is logged.
-        "conclusion": conclusion(run) if run.stop_reason else None,
+        "conclusion": closing_summary(run) if run.stop_reason else None,
         "seats_left": MAX_DEBATERS - len(run.panel) - len(run.seats_wanted),
     }
 

@@ -1,20 +1,20 @@
-"""What a Delphi study's page shows. An analysed survey has the same page, with nothing to steer."""
+"""What the page of a run in rounds shows. A debate has a page of its own."""
 
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
 from tholos.report import comparisons, outcomes, trust
 from tholos.report.charts import convergence_chart
-from tholos.report.html import renderer
+from tholos.report.run_html import renderer
 from tholos.results.blocks import Block, Chart, deeper
 from tholos.results.figures import given
 from tholos.results.findings import final_findings
-from tholos.results.markdown import final_report, round_report
 from tholos.results.rounds import Table, closed_tables, tables_of
-from tholos.results.sections import conclusion, round_outline
+from tholos.results.sections import round_outline
 from tholos.study.items import QUESTION
 
 _MOST_ANSWERS_SHOWN = 600
@@ -29,30 +29,30 @@ class Place(NamedTuple):
     """Of the round's items, those that it has answered."""
 
 
-def rounds_view(run: Run) -> dict[str, Any]:
-    """What the diagram and the rounds' answers need."""
+def study_view(run: Run) -> dict[str, Any]:
+    protocol, tables, render = protocol_of(run), tables_of(run), renderer(run)
+    report, closed = protocol.report(), closed_tables(run, tables)
     # An open round has begun before it has an answer.
     rounds = [*run.rounds, *(Round(n + 1) for n in range(len(run.rounds), run.begun))]
     current = rounds[-1] if rounds else Round(1)
+    reports = {r.number: report.round_report(run, r, tables) for r in run.rounds if not r.report}
+    outline = report.outline(run)
+    verdicts = [] if outline else report.conclusion(run, tables)
+    charts = {"Results": _item_charts(run, closed)}
+    for title, blocks in report.sections(run).items():
+        charts[title] = [block for block in blocks if isinstance(block, Chart)]
     return {
         "rounds": rounds,
         "current": current,
         "places": [] if current.imported else [_place(run, current, seat) for seat in run.panel],
         "given": given,
         "most_answers": _MOST_ANSWERS_SHOWN,
-    }
-
-
-def delphi_view(run: Run) -> dict[str, Any]:
-    tables, render, rounds = tables_of(run), renderer(run), run.rounds
-    closed = closed_tables(run, tables)
-    return rounds_view(run) | {
-        "planned": run.study.rounds.most,
-        "outlines": {round.number: round_outline(run, round) for round in rounds},
-        "reports": {n: render(deeper(round_report(run, rounds[n - 1], tables))) for n in closed},
-        "conclusion": conclusion(run) if run.stop_reason and not closed else None,
-        "verdicts": render(deeper(final_report(run, tables))) if closed else None,
-        "charts": render(_item_charts(run, closed)),
+        "planned": len(protocol.stages) or run.study.rounds.most,
+        "outlines": {round.number: round_outline(run, round) for round in run.rounds},
+        "reports": {number: render(deeper(said)) for number, said in reports.items() if said},
+        "conclusion": outline if run.stop_reason else None,
+        "verdicts": render(deeper(verdicts)) if verdicts else None,
+        "charts": {title: render(blocks) for title, blocks in charts.items() if blocks},
         "convergence": _convergence(run) if run.status == "finished" else [],
     }
 

@@ -112,7 +112,7 @@ def _fields(form: Form) -> dict[str, Any]:
         **form.filled(*_OWN_FIELDS[protocol], prefix=f"{protocol}_"),
         **form.filled("context", "words", "max_cost"),
         **chosen_model(form),
-        "items": form.lines("delphi_items") if protocol == "delphi" else [],
+        "items": form.lines(f"{protocol}_items"),
         "review": form.has(f"{protocol}_review"),
         "embeddings": form.has("embeddings"),
         "evidence": form.lines("addresses"),

@@ -18,6 +18,7 @@ from tholos.api.background.activity import Preparation, Preview
 from tholos.api.background.stage import stage
 from tholos.api.runs import forks_with_answers
 from tholos.errors import InputError
+from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
 from tholos.report.prose import prose
@@ -26,8 +27,7 @@ from tholos.store import log
 from tholos.web import repeats
 from tholos.web.following import follow
 from tholos.web.pages.debate import debate_view, summary_view
-from tholos.web.pages.delphi import delphi_view
-from tholos.web.pages.nominal import nominal_view
+from tholos.web.pages.delphi import study_view
 from tholos.web.placement import with_workers
 from tholos.web.rendering import fragment, page
 from tholos.web.site import Here, RunId, Site
@@ -40,7 +40,7 @@ _REST_PER_RENDER = 4
 
 @router.get("")
 def run_page(site: Here, id: RunId) -> Response:
-    if (row := site.row(id)).protocol == "screen":
+    if not protocol_named((row := site.row(id)).protocol).has_rounds:
         return RedirectResponse(
             f"/runs/{id}/{'read' if row.status == 'waiting' else 'counts'}", 303
         )
@@ -50,7 +50,7 @@ def run_page(site: Here, id: RunId) -> Response:
 @router.get("/summary")
 def summary_page(site: Here, id: RunId) -> Response:
     run = site.load(id)
-    if run.study.protocol != "debate":
+    if not protocol_of(run).takes_turns:
         raise HTTPException(404, "Only a debate has a summary of saved turns.")
     return _page(site, run, summary=True)
 
@@ -61,7 +61,7 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
     sent: dict[Key, Preview] = {}
     try:
         run, seq, edition = await run_in_threadpool(_fold, site, id)
-        if run.study.protocol == "screen":  # its pages are not live
+        if not protocol_of(run).has_rounds:  # its pages are not live
             return
         async for news in follow(site, id, seq):
             if news.edition != edition:
@@ -118,10 +118,8 @@ def _view(
             "notes": len(run.notes),
         },
     }
-    if run.study.protocol == "nominal":
-        return fragment("nominal.html", **context, **nominal_view(run))
-    if run.study.protocol != "debate":
-        return fragment("delphi.html", **context, **delphi_view(run))
+    if not protocol_of(run).takes_turns:
+        return fragment("study.html", **context, **study_view(run))
     if summary:
         return fragment("summary.html", **context, **summary_view(run))
     return fragment("debate.html", **context, **debate_view(run))

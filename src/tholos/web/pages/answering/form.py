@@ -5,6 +5,7 @@ from fastapi.responses import RedirectResponse
 
 from tholos.api import answering, own_answers
 from tholos.api.answering import Outcome, Sent, revision
+from tholos.protocols.registry import protocol_named
 from tholos.record.run import Round, Run
 from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store.drafts import Typed
@@ -21,7 +22,7 @@ router = APIRouter(prefix="/p/{token}", dependencies=[IN_TURN])
 
 @router.get("")
 def own_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Response:
-    if site.row(person.run_id).protocol == "screen":
+    if not protocol_named(site.row(person.run_id).protocol).has_rounds:
         return RedirectResponse(f"/p/{person.token}/read", 303)
     close_if_due(site, person.run_id)
     with site.mirror(person.run_id).current() as run:

@@ -11,7 +11,7 @@ from tholos.api.trials import Planned, planned_trials
 from tholos.errors import InputError, TholosError
 from tholos.record.run import Run
 from tholos.report.audit.section import audit_blocks
-from tholos.report.html import renderer
+from tholos.report.run_html import renderer
 from tholos.results.audit.whole import audit_of
 from tholos.web.forms import Submitted
 from tholos.web.rendering import go_to, page

@@ -4,7 +4,8 @@ from fastapi import APIRouter, Response
 
 from tholos.api.comparing import compare
 from tholos.api.runs import list_runs
-from tholos.report.html import renderer
+from tholos.protocols.registry import protocol_named
+from tholos.report.run_html import renderer
 from tholos.report.side_by_side import side_by_side
 from tholos.results.blocks import deeper
 from tholos.web.rendering import page
@@ -19,7 +20,9 @@ _MOST_OFFERED = 200
 def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
     run = site.load(id)
     parent = run.fork.parent if run.fork else None
-    others = [each for each in list_runs() if each.id != id and each.protocol != "screen"]
+    others = [
+        each for each in list_runs() if each.id != id and protocol_named(each.protocol).has_rounds
+    ]
     kin = [each for each in others if each.id == parent or (each.parent == id and not each.trial)]
     other = other or (kin[0].id if kin else "")
     chosen = [each for each in others if each.id == other]

@@ -4,13 +4,14 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException
 
+from tholos.protocols.registry import protocol_named
 from tholos.record.run import Run
 from tholos.store import log
 from tholos.web.site import Here, RunId, Site
 
 
 def _screening_id(site: Here, id: RunId) -> str:
-    if site.row(id).protocol != "screen":
+    if protocol_named(site.row(id).protocol).has_rounds:
         raise HTTPException(404, "Only a screening has records to read.")
     return id
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
+from tholos.protocols.registry import protocol_named
 from tholos.web.forms import Submitted
 from tholos.web.links import Holder
 from tholos.web.pages.screening.reading import Desk, decided, reading_view
@@ -15,7 +16,7 @@ router = APIRouter(prefix="/p/{token}/read")
 
 def _desk(site: Here, person: Holder) -> Desk:
     row = site.row(person.run_id)
-    if row.protocol != "screen":
+    if protocol_named(row.protocol).has_rounds:
         raise HTTPException(404, "This link has no records to read. Open it as it was sent to you.")
     if row.status == "cancelled":
         raise HTTPException(410, "This screening was called off. Your decisions so far are kept.")

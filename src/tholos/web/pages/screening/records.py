@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from tholos.api import deciding
 from tholos.errors import InputError
 from tholos.record.run import Run
-from tholos.report.html import renderer
+from tholos.report.run_html import renderer
 from tholos.report.screening import caveats, prisma_blocks
 from tholos.results.prisma import outcome_line, prisma
 from tholos.results.screened import suggestions

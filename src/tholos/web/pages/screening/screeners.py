@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request, Response
 
 from tholos.api import pairing
 from tholos.api.private_links import holders, link, set_link
-from tholos.report.html import renderer
+from tholos.record.decisions import pseudonym
+from tholos.report.run_html import renderer
 from tholos.report.screeners import agreement_blocks
-from tholos.results.agreement import pseudonym
 from tholos.results.reading import reading
 from tholos.results.standings import conflicts, kept_by_one
 from tholos.web.forms import Submitted

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 
-from tholos.study.schema import MAX_DEBATERS, Study
+from tholos.protocols.registry import protocol_named
+from tholos.study.schema import Study
 from tholos.study.source import Location
+
+_OF_ITEMS = ("items", "kind", "distill", "consensus", "scale", "retire", "propose", "reword")
 
 
 def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     items = study.questionnaire()
-    if study.protocol == "analyze":
-        yield ["protocol"], "must be delphi, debate or nominal. For exports, use tholos analyze."
-    if study.protocol == "screen" or study.screening:
-        where = "screening" if study.screening else "protocol"
-        yield [where], "a screening starts from its records. Use tholos screen."
-    if study.protocol == "debate":
-        yield from _of_a_debate(study)
-    elif study.turns != "parallel":
+    protocol = protocol_named(study.protocol)
+    if protocol.command:
+        yield ["protocol"], f"such a run starts from files. Use {protocol.command}."
+    if study.screening:
+        yield ["screening"], "a screening starts from its records. Use tholos screen."
+    yield from protocol.conflicts(study)
+    if study.turns != "parallel" and not protocol.takes_turns:
         yield ["turns"], "is for debates. Here nobody sees another's answer as they write."
-    if study.protocol in ("debate", "nominal"):
-        yield from _only_for_delphi(study)
-    if study.feedback != "full" and study.protocol != "delphi":
-        yield ["feedback"], "is for Delphi studies. Remove it, or use protocol: delphi."
+    unused = [] if protocol.takes_items else list(_OF_ITEMS)
+    unused += [] if protocol.takes_feedback else ["feedback"]
+    for name in unused:
+        if getattr(study, name) != Study.model_fields[name].default:
+            yield [name], "is for Delphi studies. Remove it, or use protocol: delphi."
     if study.feedback != "full" and study.has_people:
         yield ["feedback"], "must be full with people on the panel, who always see all of it."
     yield from _of_people(study)
@@ -56,10 +59,9 @@ def _of_people(study: Study) -> Iterator[tuple[Location, str]]:
             if seat.email:
                 yield ["panel", place, "email"], "is for a person. Add `kind: human`."
             continue
-        if study.protocol == "debate":
-            yield ["panel", place, "kind"], "a debate is between personas. Use protocol: delphi."
-        if study.protocol == "nominal":
-            yield ["panel", place, "kind"], "a nominal group has no people. Use protocol: delphi."
+        if not (protocol := protocol_named(study.protocol)).takes_people:
+            what = protocol.title.lower()
+            yield ["panel", place, "kind"], f"a {what} has no people. Use protocol: delphi."
         for name in ("model", "base_url", "evidence", "beliefs"):
             if getattr(seat, name):
                 yield ["panel", place, name], "is for a persona, and this panelist is a person."
@@ -72,18 +74,3 @@ def _of_people(study: Study) -> Iterator[tuple[Location, str]]:
     for name in ("consent", "background", "erase_answers"):
         if getattr(study, name) and not study.has_people:
             yield [name], "is for people, and the panel has none. Add a panelist of kind human."
-
-
-def _of_a_debate(study: Study) -> Iterator[tuple[Location, str]]:
-    if study.size > MAX_DEBATERS:
-        yield ["panel"], f"a debate has at most {MAX_DEBATERS} personas, as each reads every turn."
-    titles = [] if isinstance(study.panel, int) else [seat.title.casefold() for seat in study.panel]
-    for place, title in enumerate(titles):
-        if title in titles[:place]:
-            yield ["panel", place, "title"], "personas go by their titles, so no two may share one."
-
-
-def _only_for_delphi(study: Study) -> Iterator[tuple[Location, str]]:
-    for name in ("items", "kind", "distill", "consensus", "scale", "retire", "propose", "reword"):
-        if getattr(study, name) != Study.model_fields[name].default:
-            yield [name], "is for Delphi studies. Remove it, or use protocol: delphi."

@@ -1,0 +1,37 @@
+"""What a stored run needs from the features that are built on top of this package.
+
+An audit adds a section to its run's report, and a sweep's runs and files go through the same
+commands as any other. Like protocols, these are named and not imported, so that nothing here
+loads a feature that the run does not use.
+"""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from tholos.engine.watching import Watcher
+from tholos.files.disk import PathLike
+from tholos.record.run import Run
+from tholos.results.blocks import Block
+from tholos.store.owner import Owner
+
+
+def audit_section(run: Run) -> list[Block]:
+    if not run.audit:
+        return []
+    section: list[Block] = resolve_name("tholos.report.audit.section:audit_section")(run)
+    return section
+
+
+async def advance_in_sweep(owner: Owner, sweep: str, terms: str, watcher: Watcher) -> None:
+    advance = resolve_name("tholos.experiments.sweeps.advancing:advance_alone")
+    await advance(owner, sweep, terms, watcher)
+
+
+def write_sweep_report(sweep: str, output: PathLike) -> Path:
+    path: Path = resolve_name("tholos.api.sweep_files:report_sweep")(sweep, output)
+    return path
+
+
+def export_sweep(sweep: str, output: PathLike) -> Path:
+    path: Path = resolve_name("tholos.api.sweep_files:export_sweep")(sweep, output)
+    return path

@@ -1,0 +1,33 @@
+"""The Delphi study, as the registry knows it."""
+
+from tholos.models.catalog import look_up
+from tholos.protocols.delphi.estimate import estimate
+from tholos.protocols.delphi.flow import steps
+from tholos.protocols.delphi.reading import room_for_answers
+from tholos.protocols.registry import Protocol, Report
+from tholos.study.schema import Study
+
+
+def _report() -> Report:
+    from tholos.protocols.delphi.report import REPORT
+
+    return REPORT
+
+
+def _check_fit(study: Study) -> None:
+    profile = look_up(study.facilitator_model, study.context_window)
+    if not profile.guided:
+        room_for_answers(study, profile)
+
+
+PROTOCOL = Protocol(
+    title="Delphi study",
+    steps=steps,
+    estimate=estimate,
+    report=_report,
+    check_fit=_check_fit,
+    takes_items=True,
+    takes_feedback=True,
+    takes_people=True,
+    can_audit=True,
+)

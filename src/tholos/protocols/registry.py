@@ -1,0 +1,112 @@
+"""What a protocol tells the rest of Tholos, and how a study's protocol is found.
+
+No code outside a protocol's folder compares its name. It asks for one of these abilities instead.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tholos.models.names import ModelRef
+from tholos.models.prompt import Profile
+from tholos.record.run import Round, Run, Spending
+from tholos.record.steps import Step
+from tholos.results.blocks import Block
+from tholos.study.protocols import PROTOCOLS
+from tholos.study.schema import MAX_PANEL, Study
+from tholos.study.source import Location
+
+if TYPE_CHECKING:  # These load NumPy, which a run's first calls do not wait for.
+    from tholos.report.table import Tidy
+    from tholos.results.rounds import Table
+    from tholos.results.sections import Outline
+
+Tables = dict[int, "Table"]
+"""The statistics of a run's questionnaire rounds, by number."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """A protocol's own parts of a result and a report.
+
+    The panel, the transcript, the evidence and the method are the same for all, and are added.
+    """
+
+    conclusion: Callable[[Run, Tables], list[Block]]
+    """Empty until the run has one."""
+    round_report: Callable[[Run, Round, Tables], list[Block]] = lambda run, round, tables: []
+    round_report_title: str = "The outcome"
+    outline: Callable[[Run], "Outline | None"] = lambda run: None
+    """The conclusion as a facilitator's points, which a page links to their answers."""
+    sections: Callable[[Run], dict[str, list[Block]]] = lambda run: {}
+    """By title. Empty ones are left out."""
+    caveats: Callable[[Run], list[str]] = lambda run: []
+    small_model_task: str = "finished them"
+    """What a small model did once its sentences were begun, to follow the word "it"."""
+    stop_rule: Callable[[Run], str] = lambda run: "as the protocol decides"
+    """How a study with a range of rounds stops."""
+    result_fields: Callable[[Run], dict[str, Any]] = lambda run: {}
+    """The fields of `Result` that only this protocol fills."""
+    table_names: Sequence[str] = ("answers", "items", "groups", "options", "sensitivity")
+    """Which tidy tables an export has."""
+    records: Callable[[Run], "Tidy"] | None = None
+    """For a run that exports its records in place of answers."""
+    write_ris: Callable[[Run, Path], None] | None = None
+
+
+@dataclass(frozen=True)
+class Protocol:
+    title: str
+    steps: Callable[[Run], Sequence[Step]]
+    """A pure function from a run to the steps that can be taken now."""
+    report: Callable[[], Report]
+    """Imports the report's parts, which the first calls need not wait for."""
+    estimate: Callable[[Study, Mapping[ModelRef, Profile]], Spending] = lambda study, _: Spending()
+    conflicts: Callable[[Study], Iterable[tuple[Location, str]]] = lambda study: ()
+    """What else is wrong with a study for this protocol, and in which field."""
+    check_fit: Callable[[Study], None] = lambda study: None
+    """Raises `TholosError` where the study cannot fit its models' windows."""
+    usual_panel: int = 4
+    most_seats: int = MAX_PANEL
+    stages: Mapping[int, str] = field(default_factory=dict)
+    """Each round's name, where the protocol fixes its rounds. Otherwise the study sets them."""
+    role_prompt: str = "panelist"
+    """The template that gives a persona its role."""
+
+    takes_items: bool = False
+    """Whether a study may have items, a scale and a consensus rule."""
+    takes_feedback: bool = False
+    """Whether `feedback` chooses what panelists are shown of the round before."""
+    takes_people: bool = False
+    takes_turns: bool = False
+    """Whether personas answer each other by name. The user can then address one, mark a turn,
+    and change the panel between rounds."""
+    can_audit: bool = False
+    has_rounds: bool = True
+    """False where the run works through records, on pages of its own."""
+    command: str = ""
+    """The command that makes such a run from files. Empty where a study file starts it."""
+
+    @property
+    def asks_a_panel(self) -> bool:
+        """Whether the run's rounds are held here, so that it can be steered and forked."""
+        return not self.command
+
+    def round_title(self, number: int) -> str:
+        stage = self.stages.get(number)
+        return f"Round {number}: {stage}" if stage else f"Round {number}"
+
+
+def protocol_named(name: str) -> Protocol:
+    protocol: Protocol = import_module(f"{PROTOCOLS[name]}.protocol").PROTOCOL
+    return protocol
+
+
+def protocol_of(run: Run) -> Protocol:
+    return protocol_named(run.study.protocol)
+
+
+def steps_of(run: Run) -> Sequence[Step]:
+    return protocol_of(run).steps(run)

@@ -1,0 +1,98 @@
+"""A run's report as a page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+
+from tholos.api.features import audit_section
+from tholos.protocols.registry import protocol_of
+from tholos.record.entries import Seat
+from tholos.record.run import Round, Run
+from tholos.report import trust
+from tholos.report.charts import convergence_chart, seat_colour
+from tholos.report.cited_prose import cited_prose
+from tholos.report.document import cover, document, is_in_words
+from tholos.report.evidence import evidence
+from tholos.report.fieldwork import fieldwork
+from tholos.report.history import History
+from tholos.report.html import environment, page
+from tholos.report.people import people
+from tholos.report.transcript import note_label, reply_line
+from tholos.results.answers import AnswerResult, answers_of
+from tholos.results.backing import backers_of, refiled
+from tholos.results.blocks import Block
+from tholos.results.sections import revisions, round_outline
+from tholos.results.turnout import asked, shown_in
+
+
+def html_report(run: Run, history: History) -> str:
+    if not is_in_words(run):
+        whole = document(run, history)
+        return page(whole, renderer(run)(whole.blocks))
+    charts = {measure: convergence_chart(run, measure) for measure in trust.MEASURES}
+    render, report = renderer(run), protocol_of(run).report()
+    return (
+        environment()
+        .get_template("report.html")
+        .render(
+            _open_rounds(run),
+            document=cover(run),
+            conclusion=report.outline(run),
+            caveats=trust.caveats(run),
+            method=trust.method(run, history),
+            people=render(people(run)).strip(),
+            fieldwork=render(fieldwork(run, history)).strip(),
+            edited=any(run.fieldwork.plan_of(round.number).rewritten for round in run.rounds),
+            audit=render(audit_section(run)).strip(),
+            own_sections={name: render(b).strip() for name, b in report.sections(run).items()},
+            evidence=render(evidence(run)).strip(),
+            measures=trust.MEASURES,
+            charts={measure: Markup(svg) for measure, svg in charts.items() if svg},
+            convergence=trust.convergence_rows(run),
+        )
+    )
+
+
+def renderer(run: Run) -> Callable[[Sequence[Block]], Markup]:
+    """Turns blocks about this run into a part of a page."""
+    macros: Any = environment().get_template("blocks.html").make_module(_open_rounds(run))
+    return lambda blocks: Markup(macros.render(blocks))
+
+
+def _cited(answer: AnswerResult) -> Markup:
+    return cited_prose(answer, lambda n: f"#passage-{answer.citations[n - 1].passage or ''}")
+
+
+def _said(run: Run, round: Round) -> list[tuple[Seat, AnswerResult]]:
+    answers = {answer.panelist: answer for answer in answers_of(run, round)}
+    return [(seat, answers[seat.id]) for seat in shown_in(run, round)]
+
+
+def _open_rounds(run: Run) -> dict[str, Any]:
+    rounds = [round for round in run.rounds if not round.items]
+    return {
+        "run": run,
+        "protocol": protocol_of(run),
+        "cited": _cited,
+        "colours": {id: seat_colour(id) for id in run.seats},
+        "authors": {
+            a.id: run.seats[a.panelist] for round in rounds for a in round.answers.values()
+        },
+        "reply_line": partial(reply_line, run),
+        "rounds": [
+            {
+                "number": round.number,
+                "title": protocol_of(run).round_title(round.number),
+                "answers": _said(run, round),
+                "asked": asked(run, round),
+                "notes": [(note_label(run, n), n.text) for n in run.notes_for(round.number)],
+                "report": round.report and refiled(round.report, backers_of(run, round)),
+                "outline": round_outline(run, round),
+                "revisions": revisions(round),
+                "given": sum(bool(round.given(seat.id)) for seat in run.panel_of(round)),
+            }
+            for round in rounds
+        ],
+    }

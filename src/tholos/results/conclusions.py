@@ -1,0 +1,24 @@
+"""A run's conclusion and its rounds' reports, by whichever protocol it has."""
+
+from tholos.protocols.registry import Tables, protocol_of
+from tholos.record.run import Round, Run
+from tholos.results.blocks import Block
+from tholos.results.markdown import markdown
+
+
+def round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
+    """Empty until the round has one."""
+    return protocol_of(run).report().round_report(run, round, tables)
+
+
+def final_report(run: Run, tables: Tables) -> list[Block]:
+    """Empty until the run has one."""
+    return protocol_of(run).report().conclusion(run, tables)
+
+
+def round_markdown(run: Run, round: Round, tables: Tables) -> str | None:
+    return markdown(round_report(run, round, tables)) or None
+
+
+def conclusion_markdown(run: Run, tables: Tables) -> str | None:
+    return markdown(final_report(run, tables)) or None

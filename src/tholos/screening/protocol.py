@@ -1,0 +1,15 @@
+"""Screening, as the registry knows it."""
+
+from tholos.protocols.registry import Protocol, Report
+from tholos.protocols.screen.flow import steps
+
+
+def _report() -> Report:
+    from tholos.report.screening import REPORT
+
+    return REPORT
+
+
+PROTOCOL = Protocol(
+    title="Screening", steps=steps, report=_report, has_rounds=False, command="tholos screen"
+)
