@@ -61,30 +61,43 @@ __all__ = [
     "write_report",
 ]
 
-_MODULES = [
-    "api.documents",
-    "api.runs",
-    "api.analyzing",
-    "api.estimating",
-    "api.running",
-    "api.joining",
-    "api.collecting",
-    "api.screening",
-    "api.backups",
-    "api.roster",
-    "api.forking",
-    "api.comparing",
-    "api.auditing",
-    "api.sweeping",
-    "api.working",
-]
+_MODULES = {
+    "Result": "tholos.results.result",
+    "RunFailed": "tholos.api.running",
+    "analyze": "tholos.api.analyzing",
+    "audit": "tholos.api.auditing",
+    "backup": "tholos.api.backups",
+    "cancel": "tholos.api.runs",
+    "compare": "tholos.api.comparing",
+    "debate": "tholos.api.running",
+    "delete": "tholos.api.runs",
+    "delphi": "tholos.api.running",
+    "edit_panel": "tholos.api.joining",
+    "estimate": "tholos.api.estimating",
+    "export": "tholos.api.documents",
+    "extend": "tholos.api.joining",
+    "fork": "tholos.api.forking",
+    "import_run": "tholos.api.documents",
+    "invitations": "tholos.api.roster",
+    "list_runs": "tholos.api.runs",
+    "pause": "tholos.api.runs",
+    "records": "tholos.api.collecting",
+    "restore": "tholos.api.backups",
+    "resume": "tholos.api.running",
+    "run": "tholos.api.running",
+    "say": "tholos.api.joining",
+    "screen": "tholos.api.screening",
+    "show": "tholos.api.runs",
+    "sweep": "tholos.api.sweeping",
+    "worker": "tholos.api.working",
+    "write_report": "tholos.api.documents",
+}
 
 
 def __getattr__(name: str) -> object:
-    for module in _MODULES if name in __all__ else []:
-        if found := getattr(import_module(f"tholos.{module}"), name, None):
-            return found
-    raise AttributeError(f"module 'tholos' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tholos' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

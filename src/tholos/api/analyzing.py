@@ -16,8 +16,9 @@ from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests
 from tholos.files.tables import SUFFIXES
 from tholos.progress import Progress
-from tholos.record.events import Created, Event, RoundImported, StatusChanged, Warned
+from tholos.record.events import Created, Event, RoundImported, Warned
 from tholos.record.run import fold
+from tholos.record.status import move
 from tholos.results.result import Result, result_of
 from tholos.stats.declared import RuleName
 from tholos.store import log
@@ -108,7 +109,7 @@ def analyze(
         seed=secrets.randbelow(2**31),
         inputs=path_digests(inputs),
     )
-    events = [created, *survey.events, StatusChanged(status="finished")]
+    events = [created, *survey.events, *move("running", "finish")]
     shown = Progress(progress)
     _tell(events, shown)
     id, logged = secrets.token_hex(5), log.stamp(events)

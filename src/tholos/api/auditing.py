@@ -15,9 +15,10 @@ from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.progress import Progress
 from tholos.protocols.registry import protocol_of
-from tholos.record.events import Amended, Event, StatusChanged
+from tholos.record.events import Amended, Event
 from tholos.record.forks import Audited, Trial
 from tholos.record.run import Run, Spending
+from tholos.record.status import move
 from tholos.results.audit.readings import closed_rounds, trial_of
 from tholos.results.audit.whole import Audit, audit_of, spent_on
 from tholos.results.usage import Usage, usage_line, usage_of
@@ -155,7 +156,7 @@ def _hold(
     def going_on(fork: Run) -> list[Event]:
         study = _terms(fork.study, options).model_copy(update=left)
         amended: list[Event] = [Amended(study=study)] if study != fork.study else []
-        return amended + ([] if fork.status == "running" else [StatusChanged(status="running")])
+        return amended + ([] if fork.status == "running" else move(fork.status, "resume"))
 
     with open_database() as database:
         log.append_planned(database, trial.id, going_on)

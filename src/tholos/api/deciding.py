@@ -18,8 +18,9 @@ from tholos.record.decisions import (
     Source,
     Unmerged,
 )
-from tholos.record.events import Amended, Event, StatusChanged, Warned
+from tholos.record.events import Amended, Event, Warned
 from tholos.record.run import Run
+from tholos.record.status import move
 from tholos.references.collection import Records, collect, some
 from tholos.references.record import Export
 from tholos.results.standings import by_screeners, may_read, unsettled
@@ -45,7 +46,7 @@ def start_by_hand(
     check_for_words(read)
     fields = {"question": title or title_of(read), "protocol": "screen", "screening": settings}
     told = [Warned(text=text) for text in read.warnings]
-    first = [*search_events(read), *told, StatusChanged(status="waiting")]
+    first = [*search_events(read), *told, *move("running", "wait")]
     return create(StudySource(fields).study(), id, first)
 
 
@@ -88,7 +89,7 @@ def add_search(
             raise InputError("The records changed while these files were read. Add them again.")
         told = [Warned(text=text) for text in read.warnings if text not in run.warnings]
         fresh = len(read.imported) > len(read.merges)
-        return [*search_events(read), *told, *(reopened(run) if fresh else [])]
+        return [*search_events(read), *told, *(move(run.status, "reopen") if fresh else [])]
 
     change(mirror, plan)
 
@@ -100,7 +101,7 @@ def unmerge(mirror: Mirror, record: str) -> None:
         if record not in run.collection.imported:
             raise _unknown(record)
         merged = record in run.collection.merges
-        return [Unmerged(record=record), *reopened(run)] if merged else []
+        return [Unmerged(record=record), *move(run.status, "reopen")] if merged else []
 
     change(mirror, plan)
 
@@ -116,10 +117,10 @@ def decide(mirror: Mirror, decision: Screened) -> None:
         if decision.by != OWNER and not may_read(run, decision.by, decision.record):
             raise _unknown(decision.record)
         if decision.choice is None or not _is_settled_after(run, decision):
-            return [decision, *reopened(run)]
+            return [decision, *move(run.status, "reopen")]
         if any(id != decision.record for id in unsettled(run)):
-            return [decision, *(reopened(run) if decision.offered else [])]
-        return [decision, *_finished(run)]
+            return [decision, *(move(run.status, "reopen") if decision.offered else [])]
+        return [decision, *move(run.status, "close")]
 
     if decision.note:
         with mirror.writing() as (run, connection):
@@ -139,7 +140,7 @@ def _is_settled_after(run: Run, decision: Screened) -> bool:
 
 def finish(mirror: Mirror) -> None:
     """Stop with records unread. Reading on reopens the run."""
-    change(mirror, _finished)
+    change(mirror, lambda run: move(run.status, "close"))
 
 
 def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
@@ -151,7 +152,7 @@ def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
         waiting = set(unsettled(run))
     change(mirror, plan)
     # A higher recall withdraws the exclusions that were made for a lower one.
-    change(mirror, lambda run: reopened(run) if set(unsettled(run)) - waiting else [])
+    change(mirror, lambda run: move(run.status, "reopen") if set(unsettled(run)) - waiting else [])
 
 
 def change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
@@ -176,14 +177,6 @@ def _exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Exp
         )
         for path, export in read_exports(paths, encoding)
     ]
-
-
-def reopened(run: Run) -> list[Event]:
-    return [StatusChanged(status="waiting")] if run.status == "finished" else []
-
-
-def _finished(run: Run) -> list[Event]:
-    return [StatusChanged(status="finished")] if run.status == "waiting" else []
 
 
 def _unknown(record: str) -> InputError:

@@ -16,9 +16,10 @@ from tholos.record.erasure.rewriting import (
     without_answers,
     without_background,
 )
-from tholos.record.events import Event, StatusChanged
+from tholos.record.events import Event
 from tholos.record.people import Planned, Withdrew
 from tholos.record.run import Run
+from tholos.record.status import move
 from tholos.results.response import open_round
 from tholos.store import log, people
 from tholos.store.backups import saved_copies
@@ -141,8 +142,8 @@ def _rewrite(
     old = _events(connection, run)
     new = without_background(without_answers(old, panelist) if answers else old, panelist)
     log.rewrite(connection, run.id, old, new)
-    if run.status == "waiting" and _plans(new) < _plans(old):  # nobody can approve what is gone
-        mirror.log(connection, [StatusChanged(status="running")])
+    if _plans(new) < _plans(old):  # nobody can approve what is gone
+        mirror.log(connection, move(run.status, "wake"))
 
 
 def _events(connection: Connection, run: Run) -> list[Event]:

@@ -12,9 +12,10 @@ from sqlalchemy import Connection
 from tholos.api import own_answers
 from tholos.errors import InputError
 from tholos.record.entries import Answer
-from tholos.record.events import Event, StatusChanged
+from tholos.record.events import Event
 from tholos.record.people import PROPOSAL, ClosingSet, Collected, Submitted
 from tholos.record.run import Round, Run
+from tholos.record.status import move
 from tholos.results.response import awaited, has_finished, invited, open_round, quorum
 from tholos.store import drafts
 from tholos.store.mirror import Mirror
@@ -130,7 +131,7 @@ def collected(
     if heard < (fewest or needed):
         return []
     drafts.clear(connection, run.id, number)
-    return [*events, Collected(round=number, by=by, quorum=needed), *woken(run)]
+    return [*events, Collected(round=number, by=by, quorum=needed), *move(run.status, "wake")]
 
 
 def _counts(answers: list[Answer]) -> bool:
@@ -140,8 +141,3 @@ def _counts(answers: list[Answer]) -> bool:
 def _may_answer(run: Run, round: Round, place: int) -> bool:
     answers = [round.answer(run.panel[place].id, item) for item in round.item_ids()]
     return any(answer is None or answer.status != "failed" for answer in answers)
-
-
-def woken(run: Run) -> list[Event]:
-    """A run that is paused or has failed stays so, until it is resumed."""
-    return [StatusChanged(status="running")] if run.status == "waiting" else []

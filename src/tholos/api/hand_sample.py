@@ -1,10 +1,11 @@
 """A random sample that people read in the web app, and the verdicts that follow from it."""
 
-from tholos.api.deciding import change, reopened
+from tholos.api.deciding import change
 from tholos.errors import InputError
 from tholos.record.decisions import Rating, Sampled
-from tholos.record.events import Event, StatusChanged
+from tholos.record.events import Event
 from tholos.record.run import Run
+from tholos.record.status import move
 from tholos.results.calibration import has_verdicts, larger_sample
 from tholos.results.standings import sample_labels, unsettled
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
@@ -41,7 +42,7 @@ def start(mirror: Mirror, size: str) -> None:
         done = collection.calibration
         earlier = list(done.labels if done and not done.vouched else ())
         rows = samples.draw(ring, int(size), first=ids.index(earlier[0]) if earlier else None)
-        return [Sampled(records=[ids[row] for row in rows.tolist()]), *reopened(run)]
+        return [Sampled(records=[ids[row] for row in rows.tolist()]), *move(run.status, "reopen")]
 
     change(mirror, plan)
     settle(mirror)
@@ -83,5 +84,5 @@ def _is_due(run: Run) -> bool:
 
 def _resting(run: Run) -> list[Event]:
     if any(unsettled(run)):
-        return reopened(run)
-    return [StatusChanged(status="finished")] if run.status == "waiting" else []
+        return move(run.status, "reopen")
+    return move(run.status, "close")

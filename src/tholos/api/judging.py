@@ -12,8 +12,9 @@ from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.protocols.screen.estimate import estimate
 from tholos.protocols.screen.judging import ROLES
-from tholos.record.events import Created, Event, StatusChanged
+from tholos.record.events import Created, Event
 from tholos.record.run import Run, fold
+from tholos.record.status import move
 from tholos.results.standings import unread
 from tholos.results.usage import Usage, usage_of
 from tholos.study.fields import as_list
@@ -56,7 +57,7 @@ def unstored(study: Study, events: Sequence[Event]) -> Run:
 def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
     """Gives `run` its id. With models, it is left running."""
     if not run.study.model:
-        resting = StatusChanged(status="waiting" if any(unread(run)) else "finished")
+        (resting,) = move(run.status, "wait" if any(unread(run)) else "finish")
         events = [*events, resting]
         run.apply(resting)
     run.id = running.create(run.study, then=events, inputs=inputs)

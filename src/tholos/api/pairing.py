@@ -7,7 +7,7 @@ from tholos.api.outputs import default_report_path
 from tholos.api.private_links import find_person
 from tholos.errors import InputError
 from tholos.record.decisions import Paired
-from tholos.record.events import StatusChanged
+from tholos.record.status import move
 from tholos.results.standings import unsettled
 from tholos.store import people
 from tholos.store.database import home
@@ -31,8 +31,8 @@ def invite_screeners(mirror: Mirror, names: Sequence[str]) -> None:
         check_is_open(run)
         if run.collection.screeners:
             return
-        reopens = run.status == "finished" and any(unsettled(run))
-        mirror.log(connection, [paired, *[StatusChanged(status="waiting")] * reopens])
+        reopened = move(run.status, "reopen") if any(unsettled(run)) else []
+        mirror.log(connection, [paired, *reopened])
         people.add(connection, run.id, identities)
 
 

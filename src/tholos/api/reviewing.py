@@ -7,13 +7,14 @@ from typing import Any
 from sqlalchemy import Connection
 
 from tholos.api.conflicts import conflicts
-from tholos.api.fieldwork import check_deadline, collected, woken
+from tholos.api.fieldwork import check_deadline, collected
 from tholos.api.own_answers import unnaming
 from tholos.api.steering import MOST_CHARACTERS
 from tholos.errors import InputError
 from tholos.record.events import Amended, Event, Stopped, Warned
 from tholos.record.people import Abandoned, ClosingSet, Planned
 from tholos.record.run import Round, Run
+from tholos.record.status import move
 from tholos.results.response import invited, open_round, plan_under_review
 from tholos.store.mirror import Mirror
 from tholos.study.items import Item
@@ -66,7 +67,11 @@ def open_next(mirror: Mirror, closing: ClosingSet) -> None:
             return []
         if not invited(run, plan.round):
             raise InputError("No person is left to ask. Invite everyone again, or end the study.")
-        return [as_asked(run, plan).model_copy(update={"approved": True}), closing, *woken(run)]
+        return [
+            as_asked(run, plan).model_copy(update={"approved": True}),
+            closing,
+            *move(run.status, "wake"),
+        ]
 
     mirror.append(approve)
 
@@ -94,7 +99,7 @@ def end_study(mirror: Mirror, number: int) -> None:
         else:
             _plan(run, number)
         shorter = run.study.model_copy(update={"rounds": Rounds(number - 1, number - 1)})
-        ending = [Amended(study=shorter), Stopped(reason="round_limit"), *woken(run)]
+        ending = [Amended(study=shorter), Stopped(reason="round_limit"), *move(run.status, "wake")]
         mirror.log(connection, [*events, *ending])
 
 

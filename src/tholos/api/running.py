@@ -30,8 +30,9 @@ from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.progress import Progress
 from tholos.protocols.registry import steps_of
-from tholos.record.events import Amended, Created, Event, Profiled, StatusChanged
+from tholos.record.events import Amended, Created, Event, Profiled
 from tholos.record.run import Run, fold
+from tholos.record.status import move
 from tholos.results.usage import usage_line
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
@@ -279,7 +280,7 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
     if window := options.get("context_window"):
         events += [Profiled(model=str(ref), profile=look_up(ref, window)) for ref in study.models()]
     if run.status != "running" or run.failures:
-        events.append(StatusChanged(status="running"))
+        events += move(run.status, "resume")
     return events
 
 

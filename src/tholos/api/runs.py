@@ -7,7 +7,7 @@ from sqlalchemy import select
 from tholos.api import own_answers
 from tholos.api.outputs import default_report_path
 from tholos.errors import InputError
-from tholos.record.events import StatusChanged
+from tholos.record.status import move
 from tholos.results.result import Result, RunSummary, result_of
 from tholos.store import log, sweeps
 from tholos.store.database import Database, home, open_database, uploads_of
@@ -40,7 +40,7 @@ def pause(run: str) -> Result:
     """Let the calls in flight finish, and start no more until `resume`."""
     with open_database() as database:
         id = log.find(database, run)
-        log.change_status(database, id, StatusChanged(status="paused"), only_from=["running"])
+        log.change_status(database, id, "pause")
     return show(id)
 
 
@@ -53,7 +53,7 @@ def cancel(run: str) -> Result:
                 raise InputError(f"Run {state.id} is already finished, so it cannot be cancelled.")
             if state.status != "cancelled":
                 saved = own_answers.take_drafts(state, connection)
-                mirror.log(connection, [*saved, StatusChanged(status="cancelled")])
+                mirror.log(connection, [*saved, *move(state.status, "cancel")])
     return show(mirror.id)
 
 

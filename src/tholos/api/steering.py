@@ -20,9 +20,9 @@ from tholos.record.events import (
     Noted,
     RoundBegun,
     SeatWanted,
-    StatusChanged,
 )
 from tholos.record.run import Run
+from tholos.record.status import move
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.schema import MAX_ROUNDS, Rounds, Study
@@ -203,7 +203,7 @@ def _carry_on(run: Run) -> list[Event]:
             f"Run {run.id} has used its budget. Raise it first: tholos resume {run.id} "
             f"{'--max-tokens N' if run.study.max_tokens else '--max-cost USD'}"
         )
-    return [] if run.status == "running" else [StatusChanged(status="running")]
+    return [] if run.status == "running" else move(run.status, "resume")
 
 
 def _reopened(run: Run) -> list[Event]:

@@ -20,7 +20,8 @@ from tholos.engine.watching import Watcher
 from tholos.errors import TholosError
 from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef
-from tholos.record.events import Event, Profiled, StatusChanged, Stopped
+from tholos.record.events import Event, Profiled, Stopped
+from tholos.record.status import move
 from tholos.record.steps import Ask, Decide, Embed, Step, Steps
 from tholos.store import trust
 from tholos.store.database import StoreError
@@ -85,9 +86,9 @@ async def _work(owner: Owner, protocol: Steps, watcher: Watcher, means: Means) -
             raise
         except OutOfBudget:
             await embeddings.finish()
-            _end(owner, Stopped(reason="budget"), StatusChanged(status="finished"))
+            _end(owner, Stopped(reason="budget"), *move("running", "finish"))
         except TholosError as error:
-            _end(owner, StatusChanged(status="failed", error=str(error)))
+            _end(owner, *move("running", "fail", str(error)))
 
 
 async def _take_steps(

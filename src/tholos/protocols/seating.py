@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import count, cycle
 
 from tholos.record.entries import Dispute, Seat
-from tholos.record.events import Amended, Event, Seated, StatusChanged
+from tholos.record.events import Amended, Event, Seated
 from tholos.record.run import Run
-from tholos.record.steps import Decide, Step
+from tholos.record.steps import PAUSE, Decide, Step
 from tholos.study.schema import Panelist
 
 _SPARE_EMOJI = "🦉🦊🐢🐝🦋🐙🦜🐳🦔🐘🦩🐞"
@@ -17,7 +17,7 @@ Placed = tuple[str | None, Panelist]
 
 def seat(run: Run, panel: Sequence[Panelist], disputes: Sequence[Dispute] = ()) -> list[Step]:
     seated = Seated(panel=_seats(run, [(None, each) for each in panel]), disputes=list(disputes))
-    pause = [Decide(StatusChanged(status="paused"))] if run.study.review else []
+    pause = [PAUSE] if run.study.review else []
     return [Decide(seated), *pause]
 
 

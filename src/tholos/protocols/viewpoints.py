@@ -19,9 +19,9 @@ from tholos.protocols.casting import first_emoji, per_call
 from tholos.protocols.fitting import fit
 from tholos.protocols.templates import render
 from tholos.record.entries import Key
-from tholos.record.events import Drafted, Event, Seated, StatusChanged, Warned
+from tholos.record.events import Drafted, Event, Seated, Warned
 from tholos.record.run import Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.record.steps import PAUSE, Ask, Decide, Step
 from tholos.study.schema import Panelist
 from tholos.text.names import looks_like_a_name
 from tholos.text.plain import capitalise, clip, fingerprint, sentences
@@ -106,7 +106,7 @@ def one_more(run: Run) -> list[Step]:
     else:
         return [_ask(run, key, run.panelists(), 1)]
     if len(run.seats_wanted) == 1 and run.seats_wanted[0].then_pause:
-        events.append(StatusChanged(status="paused"))
+        events.append(PAUSE.event)
     return [*map(Decide, events)]
 
 

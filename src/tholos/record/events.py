@@ -248,6 +248,9 @@ class Warned(Entry):
     text: str
 
 
+StoredStatus = Literal["running", "waiting", "paused", "finished", "failed", "cancelled"]
+
+
 class StatusChanged(Entry):
     """`running` resumes the run: failed steps open again, and a finished run is reopened.
 
@@ -255,7 +258,7 @@ class StatusChanged(Entry):
     """
 
     type: Literal["status_changed"] = "status_changed"
-    status: Literal["running", "waiting", "paused", "finished", "failed", "cancelled"]
+    status: StoredStatus
     error: str | None = None
 
 

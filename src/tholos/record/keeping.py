@@ -1,16 +1,16 @@
 """Which of a run's events a fork keeps. It goes by their rounds, and knows no protocol."""
 
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from tholos.record import events, people
+from tholos.record.decisions import ScreeningEvent
 from tholos.record.events import Event
-from tholos.record.forks import Audited
+from tholos.record.forks import Audited, Forked
 from tholos.record.run import fold
 
 _OF_A_STEP = events.Called | events.Drafted | events.Retrieved | events.StepFailed
 _OF_A_ROUND = events.RoundBegun | events.RoundOpened | events.Answered
-# How the parent stood and ended is its own affair, and so is what people said of themselves.
-_NEVER = events.StatusChanged | events.Stopped | events.Concluded | Audited | people.Consented
 
 
 def kept_places(log: Sequence[Event], number: int) -> Iterator[int]:
@@ -24,11 +24,41 @@ def kept_places(log: Sequence[Event], number: int) -> Iterator[int]:
                 yield place
             continue
         concluding = run.stop_reason and isinstance(event, _OF_A_STEP)
-        if not (concluding or isinstance(event, _NEVER)):
+        if _is_copied(event) and not concluding:
             yield place
         if isinstance(event, events.Answered):
             answers.add(event.answer.id)
         run.apply(event)
+
+
+def _is_copied(event: Event) -> bool:
+    """Every event is listed, so that a new one fails the type check until it is placed."""
+    match event:
+        # How the parent began, stood and ended is its own affair.
+        case events.Created() | events.StatusChanged() | events.Stopped() | events.Concluded():
+            return False
+        case Audited():
+            return False
+        case people.Consented():  # What people said of themselves stays with their study.
+            return False
+        case events.Amended() | events.Profiled() | events.Warned() | Forked():
+            return True
+        case events.Called() | events.StepFailed() | events.Drafted() | events.Retrieved():
+            return True
+        case events.Seated() | events.SeatWanted() | events.Noted() | events.Marked():
+            return True
+        case events.RoundBegun() | events.RoundOpened() | events.Answered() | events.RoundClosed():
+            return True
+        case events.Reported() | events.Listed() | events.Measured() | events.Compared():
+            return True
+        case people.Submitted() | people.Withdrew() | people.Erased() | people.Planned():
+            return True
+        case people.ClosingSet() | people.Collected() | people.Abandoned():
+            return True
+        case _ if isinstance(event, events.RoundImported | ScreeningEvent):
+            return False  # Only runs that were made from files have these, and none is forked.
+        case _:
+            assert_never(event)
 
 
 def _round_of(event: Event) -> int:

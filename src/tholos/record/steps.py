@@ -9,6 +9,7 @@ from tholos.models.prompt import Prompt
 from tholos.record.entries import Key
 from tholos.record.events import Event
 from tholos.record.run import Run
+from tholos.record.status import move
 
 if TYPE_CHECKING:
     from tholos.stats.distance import Vectors
@@ -57,6 +58,11 @@ class Decide:
 
     event: Event
 
+
+FINISH = Decide(*move("running", "finish"))
+PAUSE = Decide(*move("running", "pause"))
+WAIT = Decide(*move("running", "wait"))
+"""All that remains for now is for people to do."""
 
 Step = Ask | Embed | Decide
 Steps = Callable[[Run], Sequence[Step]]

@@ -5,7 +5,7 @@ the next sequence numbers.
 """
 
 import secrets
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from tholos.record.entries import Status
 from tholos.record.events import EVENT, Created, Event, StatusChanged
 from tholos.record.forks import Forked
 from tholos.record.run import Run, fold
+from tholos.record.status import MOVES, Move, move
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import RUN_ROWS, is_owned
@@ -218,16 +219,15 @@ def _refuse_a_sweep(database: Database, name: str) -> None:
         )
 
 
-def change_status(
-    database: Database, id: str, change: StatusChanged, *, only_from: Collection[str]
-) -> None:
+def change_status(database: Database, id: str, name: Move, error: str | None = None) -> None:
+    """Make a move, or say why not. One that has been made already changes nothing."""
+    after = MOVES[name][1]
     with database.writing(id) as connection:
         row = run_row(connection, id)
-        if row.status == change.status:
-            return
-        if row.status not in only_from:
-            raise InputError(f"Run {id} is already {row.status}, so it cannot be {change.status}.")
-        append(connection, row, stamp([change]))
+        if change := move(row.status, name, error):
+            append(connection, row, stamp(change))
+        elif row.status != after:
+            raise InputError(f"Run {id} is already {row.status}, so it cannot be {after}.")
 
 
 def append_planned(database: Database, id: str, plan: Callable[[Run], Sequence[Event]]) -> None:

@@ -19,7 +19,6 @@ from tholos.api.background.activity import Activity, Preparation
 from tholos.api.running import carry_on
 from tholos.errors import TholosError
 from tholos.record.entries import Status
-from tholos.record.events import StatusChanged
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned
@@ -130,8 +129,7 @@ class Runner:
             cause = f"This is a bug in Tholos: {error!r}. The server's output has the details."
         if self._needs_an_owner(id):
             with suppress(TholosError):
-                failed = StatusChanged(status="failed", error=cause)
-                log.change_status(self._database, id, failed, only_from=["running"])
+                log.change_status(self._database, id, "fail", cause)
 
     def _needs_an_owner(self, id: str) -> bool:
         try:

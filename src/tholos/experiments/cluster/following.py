@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from tholos.experiments.sweeps.progress import SweepProgress
-from tholos.record.events import StatusChanged
+from tholos.record.status import move
 from tholos.store import log, sweeps, workers
 from tholos.store.database import Database, StoreError
 from tholos.store.liveness import is_owned
@@ -36,7 +36,7 @@ def follow_queue(database: Database, id: str, shown: SweepProgress) -> None:
                     if row.status == "failed" and row.id not in failed:
                         failed.add(row.id)
                         run = log.fold_row(connection, row)
-                        shown.event(run, StatusChanged(status="failed", error=run.error))
+                        shown.event(run, *move("running", "fail", run.error))
         except StoreError:
             line = f"The store at {database.name} does not answer. Still trying."
         else:

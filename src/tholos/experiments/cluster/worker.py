@@ -140,8 +140,7 @@ class Worker:
             logging.getLogger(__name__).exception("Run %s met a bug", run)
             cause = f"This is a bug in Tholos: {error!r}. The worker's output has the details."
         with suppress(TholosError):
-            failed = StatusChanged(status="failed", error=cause)
-            log.change_status(self._database, run, failed, only_from=["running"])
+            log.change_status(self._database, run, "fail", cause)
         return cause
 
     async def _drop_all(self) -> None:

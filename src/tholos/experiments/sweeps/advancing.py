@@ -18,9 +18,10 @@ from tholos.experiments.sweeps.commons import Commons
 from tholos.experiments.sweeps.estimating import estimate_run
 from tholos.models.names import check_key
 from tholos.protocols.registry import steps_of
-from tholos.record.events import Amended, Called, Event, StatusChanged
+from tholos.record.events import Amended, Called, Event
 from tholos.record.run import Run
-from tholos.record.steps import Decide, Step
+from tholos.record.status import move
+from tholos.record.steps import FINISH, Step
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
 from tholos.store.liveness import is_owned
@@ -30,8 +31,6 @@ from tholos.study.sweep import Terms
 Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
 """`ended`: the run is not running, or has been deleted. `elsewhere`: another process has it.
 After the other two it is left as it stands, for the sweep's next start."""
-
-_FINISH = Decide(StatusChanged(status="finished"))
 
 
 async def advance_run(
@@ -111,7 +110,7 @@ def _made_ready(owner: Owner, terms: Terms) -> bool:
         for model in owner.run.study.models():
             check_key(model)
     except InputError as error:
-        owner.append([StatusChanged(status="failed", error=str(error))], if_status="running")
+        owner.append(move("running", "fail", str(error)), if_status="running")
         return False
     study = owner.run.study.model_copy(update=terms.of_each_run)
     if study != owner.run.study:
@@ -124,4 +123,4 @@ def _steps(terms: Terms, run: Run) -> Sequence[Step]:
     if terms.alone and not run.rounds and (asks := alone.asks(run)):
         return asks
     steps = steps_of(run)
-    return (gauging.steps(run) or steps) if _FINISH in steps else steps
+    return (gauging.steps(run) or steps) if FINISH in steps else steps

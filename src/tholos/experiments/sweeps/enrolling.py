@@ -16,7 +16,8 @@ from sqlalchemy import Connection, Row, bindparam
 
 from tholos.experiments.sweeps.planning import Cell, Plan
 from tholos.files.inputs import path_digests
-from tholos.record.events import Created, StatusChanged
+from tholos.record.events import Created
+from tholos.record.status import move
 from tholos.store import ledger, log, sweeps, tables
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned
@@ -63,8 +64,8 @@ def enrol(database: Database, plan: Plan) -> Enrolled:
         for member in members:
             if not is_owned(member) and (member.held or member.seq != member.last_seq):
                 ledger.recount(connection, member)
-            if member.cell in wanted and member.status in ("failed", "paused"):
-                log.append(connection, member, log.stamp([StatusChanged(status="running")]))
+            if member.cell in wanted and (retried := move(member.status, "retry")):
+                log.append(connection, member, log.stamp(retried))
     notes = []
     if superseded:
         notes.append(

@@ -9,9 +9,9 @@ from tholos.protocols.debate.novelty import compare
 from tholos.protocols.debate.summary import sum_up
 from tholos.protocols.debate.turns import ask_for_turn
 from tholos.protocols.viewpoints import cast, one_more
-from tholos.record.events import RoundBegun, RoundClosed, StatusChanged, Stopped
+from tholos.record.events import RoundBegun, RoundClosed, Stopped
 from tholos.record.run import Round, Run
-from tholos.record.steps import Decide, Step
+from tholos.record.steps import FINISH, Decide, Step
 from tholos.results.debate import exhausted
 
 
@@ -26,7 +26,7 @@ def steps(run: Run) -> list[Step]:
     if latest.counted is None:
         return [*_hold(run, latest), *comparing]
     if run.stop_reason and run.final:
-        return comparing or [Decide(StatusChanged(status="finished"))]
+        return comparing or [FINISH]
     if run.stop_reason:
         return [*sum_up(run), *comparing]
     least, most = run.study.rounds

@@ -1,11 +1,10 @@
 """Close a round, or fail the run where it has too little to go on with."""
 
 from tholos.errors import TholosError
-from tholos.protocols.delphi.opening import WAIT
 from tholos.protocols.quorum import commonest_cause, with_quorum
 from tholos.record.events import RoundClosed
 from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.record.steps import WAIT, Ask, Decide, Step
 
 
 def close(run: Run, round: Round) -> list[Step]:

@@ -5,13 +5,13 @@ from tholos.protocols.delphi import facilitator, quoting
 from tholos.protocols.delphi.answering import ask_panelist
 from tholos.protocols.delphi.closing import close, unless_failed
 from tholos.protocols.delphi.convergence import measure
-from tholos.protocols.delphi.opening import WAIT, follow_plan, opening
+from tholos.protocols.delphi.opening import follow_plan, opening
 from tholos.protocols.delphi.stopping import stop_reason
 from tholos.protocols.viewpoints import one_more
 from tholos.record.entries import FinalReport, RoundReport
-from tholos.record.events import Concluded, Reported, StatusChanged, Stopped
+from tholos.record.events import Concluded, Reported, Stopped
 from tholos.record.run import Round, Run
-from tholos.record.steps import Decide, Step
+from tholos.record.steps import FINISH, WAIT, Decide, Step
 
 
 def steps(run: Run) -> list[Step]:
@@ -20,11 +20,11 @@ def steps(run: Run) -> list[Step]:
     if run.seats_wanted:
         return one_more(run)
     if _is_measured(run):
-        return [Decide(Stopped(reason="round_limit")), Decide(StatusChanged(status="finished"))]
+        return [Decide(Stopped(reason="round_limit")), FINISH]
     measuring = measure(run)
     rated = bool(run.study.distill or run.study.questionnaire())
     if run.stop_reason and (run.final or rated):  # code writes a questionnaire's conclusion
-        return measuring or [Decide(StatusChanged(status="finished"))]
+        return measuring or [FINISH]
     if not run.stop_reason and (planned := follow_plan(run)):
         return measuring or planned
     first_is_read = bool(run.rounds and run.rounds[0].report)

@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from tholos.record.entries import Origin
-from tholos.record.events import RoundBegun, RoundOpened, StatusChanged
+from tholos.record.events import RoundBegun, RoundOpened
 from tholos.record.people import Planned
 from tholos.record.run import Run
-from tholos.record.steps import Decide, Step
+from tholos.record.steps import WAIT, Decide, Step
 from tholos.study.items import Item
-
-WAIT = Decide(StatusChanged(status="waiting"))
 
 
 def opening(

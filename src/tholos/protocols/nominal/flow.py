@@ -6,9 +6,9 @@ from tholos.protocols.casting import cast
 from tholos.protocols.nominal import clarifying, ideas, merging, ranking
 from tholos.protocols.quorum import with_quorum
 from tholos.protocols.viewpoints import one_more
-from tholos.record.events import RoundBegun, RoundClosed, StatusChanged, Stopped, Warned
+from tholos.record.events import RoundBegun, RoundClosed, Stopped, Warned
 from tholos.record.run import Round, Run
-from tholos.record.steps import Decide, Step
+from tholos.record.steps import FINISH, Decide, Step
 from tholos.results.nominal import CLARIFYING, IDEAS, RANKING
 
 _ASKING: dict[int, Callable[[Run, Round], list[Step]]] = {
@@ -29,7 +29,7 @@ def steps(run: Run) -> list[Step]:
     if round.counted is None:
         return _ASKING[round.number](run, round) or [_close(run, round)]
     if round.number == RANKING:
-        return [Decide(Stopped(reason="round_limit")), Decide(StatusChanged(status="finished"))]
+        return [Decide(Stopped(reason="round_limit")), FINISH]
     if round.listed is None:
         return merging.merge(run) if round.number == IDEAS else [clarifying.relist(run)]
     return [Decide(RoundBegun(round=round.number + 1))]

@@ -9,9 +9,9 @@ from tholos.errors import TholosError
 from tholos.protocols.screen import trial
 from tholos.protocols.screen.judging import ask, key_of
 from tholos.protocols.seating import seat
-from tholos.record.events import StatusChanged, Warned
+from tholos.record.events import Warned
 from tholos.record.run import Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.record.steps import FINISH, WAIT, Ask, Decide, Step
 from tholos.results.standings import contested, unsettled
 from tholos.text.plain import count
 
@@ -44,7 +44,7 @@ def steps(run: Run) -> list[Step]:
     failed = count(len({key.item for key in run.failures}), "record")
     warning = f"A call failed for {failed}, and gave no view. {cause} Resuming asks again."
     told = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
-    return [*told, Decide(StatusChanged(status="waiting" if any(unsettled(run)) else "finished"))]
+    return [*told, WAIT if any(unsettled(run)) else FINISH]
 
 
 def _has_a_small_model(run: Run) -> bool:

@@ -3,16 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
+from typing import Any, assert_never
 
 from tholos.models.prompt import Message
 from tholos.record import events
+from tholos.record.decisions import ScreeningEvent
 from tholos.record.entries import Answer, Convergence, Key, Origin, Position
 from tholos.record.erasure.reports import final_report_without, round_report_without
 from tholos.record.erasure.traces import Traces, traces_of
 from tholos.record.events import Event
-from tholos.record.forks import Forked
-from tholos.record.people import Collected, Consented, Erased, Planned, Submitted, Withdrew
+from tholos.record.forks import Audited, Forked
+from tholos.record.people import (
+    Abandoned,
+    ClosingSet,
+    Collected,
+    Consented,
+    Erased,
+    Planned,
+    Submitted,
+    Withdrew,
+)
 from tholos.study.items import QUESTION
 from tholos.text.echoes import ERASED, blank
 
@@ -76,12 +86,13 @@ def without_answers(log: Sequence[Event], panelist: str) -> list[Event]:
 
 
 def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
+    """Every event is listed, so that a new one fails the type check until it is placed."""
     wording = traces.wording
     match event:
         case events.Called():
             return _call(event, traces)
-        case events.Drafted() if traces.reach(event.key):
-            return Erased()  # if a later step still needs it, it is made again without them
+        case events.Drafted():  # If a later step still needs it, it is made again without them.
+            return Erased() if traces.reach(event.key) else event
         case events.StepFailed():
             return _changed(event, key=_key(event.key, traces), error=blank(event.error, wording))
         case events.Retrieved(key=key):
@@ -95,7 +106,9 @@ def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
             return _changed(event, origins=_origins(event.origins, traces))
         case events.RoundClosed():
             return _changed(event, counted=[id for id in event.counted if id not in traces.answers])
-        case events.Measured() if panelist in event.convergence.panelists:
+        case events.Measured():
+            if panelist not in event.convergence.panelists:
+                return event
             return _changed(event, convergence=_convergence(event.convergence, panelist))
         case events.Concluded():
             return _changed(event, report=final_report_without(event.report, traces))
@@ -103,9 +116,24 @@ def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
             return _changed(event, text=blank(event.text, wording))
         case Forked():  # its changes quote its note
             return _changed(event, changes=[blank(change, wording) for change in event.changes])
-        case events.StatusChanged(error=str(error)):
-            return _changed(event, error=blank(error, wording))
-    return event
+        case events.StatusChanged():
+            return _changed(event, error=event.error and blank(event.error, wording))
+        case Submitted() | Planned() | events.Reported():  # `without_answers` rewrites these.
+            return event
+        case events.Created() | events.Amended() | events.Seated() | events.SeatWanted():
+            return event  # The study and its panel are the owner's words.
+        case events.Profiled() | events.RoundBegun() | events.Stopped() | Audited() | Erased():
+            return event  # These hold no person's words, and nor do the next.
+        case Withdrew() | Collected() | ClosingSet() | Abandoned():
+            return event
+        case Consented():  # `without_background` rewrites it.
+            return event
+        case events.Marked() | events.Compared() | events.Listed() | events.RoundImported():
+            return event  # No run with invited people has these.
+        case _ if isinstance(event, ScreeningEvent):
+            return event
+        case _:
+            assert_never(event)
 
 
 def _call(call: events.Called, traces: Traces) -> Event:
