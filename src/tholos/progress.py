@@ -8,13 +8,13 @@ from rich.progress import BarColumn, SpinnerColumn, TaskID, TextColumn, TimeElap
 from rich.progress import Progress as Bars
 from rich.text import Text
 
+from tholos.documents.charts import seat_colour
 from tholos.protocols.registry import protocol_of
 from tholos.record import events
 from tholos.record.decisions import Judged
 from tholos.record.entries import Key, Seat
 from tholos.record.people import Planned
 from tholos.record.run import Round, Run
-from tholos.report.charts import seat_colour
 from tholos.results.debate import EXHAUSTED, exhausted
 from tholos.results.nominal import IDEAS
 from tholos.results.standings import contested

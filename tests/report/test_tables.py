@@ -7,7 +7,7 @@ from python_calamine import CalamineWorkbook
 
 import tholos
 from tests.report.questionnaires import imported, personas
-from tholos.report import table
+from tholos.documents import tables
 
 TEXTS = {"a": {0: "=1+1", 1: "{=SUM(1)}", 2: "<r>&</r>", 3: "http://example.org"}}
 
@@ -65,7 +65,7 @@ def test_excel_has_numbers_as_numbers_and_text_as_text(signed):
 
 @pytest.mark.parametrize(("limit", "lengths"), [(6, [5]), (3, [2, 2, 1])])
 def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(signed, monkeypatch, limit, lengths):
-    monkeypatch.setattr(table, "EXCEL_ROWS", limit)
+    monkeypatch.setattr(tables, "EXCEL_ROWS", limit)
     assert [len(rows) for name, rows in sheets_of(signed).items() if "answers" in name] == lengths
 
 

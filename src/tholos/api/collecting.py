@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.references import ris
 from tholos.references.collection import Records, collect, some
 from tholos.references.reading import files_in, is_readable_kind, read_file
 from tholos.references.record import Export, Record
-from tholos.report.table import Tidy, write_csv
 from tholos.text.plain import count
 
 MOST_RECORDS = 1_000_000

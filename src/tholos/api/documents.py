@@ -5,14 +5,14 @@ from pathlib import Path
 from tholos.api.features import audit_section, export_sweep, write_sweep_report
 from tholos.api.outputs import check_not_input, check_report_name, check_suffix, default_report_path
 from tholos.api.trust import settle_trust
+from tholos.documents.markdown import document_markdown
+from tholos.documents.tables import write_csv, write_excel
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
 from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event
 from tholos.record.run import Run, fold
 from tholos.report.history import history_of
-from tholos.report.table import write_csv, write_excel
-from tholos.results.markdown import document_markdown
 from tholos.results.result import Result, result_of
 from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
@@ -111,7 +111,7 @@ def rendered(run: Run, suffix: str) -> bytes:
     if suffix == ".md":
         return document_markdown(document(run, history)).encode()
     if suffix == ".docx":
-        from tholos.report.word import word_report
+        from tholos.documents.word import word_report
 
         return word_report(document(run, history))
     from tholos.report.run_html import html_report

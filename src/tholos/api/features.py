@@ -8,10 +8,10 @@ loads a feature that the run does not use.
 from pathlib import Path
 from pkgutil import resolve_name
 
+from tholos.documents.blocks import Block
 from tholos.engine.watching import Watcher
 from tholos.files.disk import PathLike
 from tholos.record.run import Run
-from tholos.results.blocks import Block
 from tholos.store.owner import Owner
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tholos.api.examples import Lesson
+from tholos.documents.tables import Cell
 from tholos.errors import InputError
 from tholos.record.decisions import Calibration
 from tholos.references.collection import some
 from tholos.references.labels import read_labels
 from tholos.references.record import Record
-from tholos.report.table import Cell
 from tholos.results.calibration import larger_sample, shortfall
 from tholos.screening import samples
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE

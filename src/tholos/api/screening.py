@@ -11,12 +11,12 @@ from tholos.api.collecting import check_output, paths_in, records
 from tholos.api.deciding import check_for_words, search_events, title_of
 from tholos.api.examples import gather
 from tholos.api.sifting import Screening, Setting, Sifted, judge_records, replay_review
+from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.progress import Progress
 from tholos.record.run import Run
 from tholos.report.screening import model_views
-from tholos.report.table import Tidy, write_csv
 from tholos.results.calibration import models_basis
 from tholos.results.screened import screened_table
 from tholos.results.usage import usage_of

@@ -9,6 +9,7 @@ import numpy as np
 
 from tholos.api.examples import Lesson
 from tholos.api.samples import Sample, how_to_get_verdicts, sample_in
+from tholos.documents.tables import Cell
 from tholos.errors import InputError
 from tholos.progress import Progress
 from tholos.record.decisions import Labelled, Rated
@@ -17,7 +18,6 @@ from tholos.references.collection import Records, some
 from tholos.references.labels import label_of, read_labels
 from tholos.references.record import REQUIRED, Record
 from tholos.report.explanation import explanation
-from tholos.report.table import Cell
 from tholos.results.screened import made_way
 from tholos.results.usage import Usage
 from tholos.screening.active import replay

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from tholos.api.outputs import check_not_input, check_suffix, default_report_path
+from tholos.documents.markdown import document_markdown
+from tholos.documents.tables import write_csv, write_excel
 from tholos.experiments.sweeps.report import sweep_document
 from tholos.experiments.sweeps.result import SweepResult, sweep_result
 from tholos.experiments.sweeps.table import sweep_tables
 from tholos.files.disk import PathLike, replacing
-from tholos.report.table import write_csv, write_excel
-from tholos.results.markdown import document_markdown
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 
@@ -31,11 +31,11 @@ def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
     if path.suffix.lower() == ".md":
         content = document_markdown(document).encode()
     elif path.suffix.lower() == ".docx":
-        from tholos.report.word import word_report
+        from tholos.documents.word import word_report
 
         content = word_report(document)
     else:
-        from tholos.report.html import page, render_blocks
+        from tholos.documents.html import page, render_blocks
 
         content = page(document, render_blocks(document.blocks)).encode()
     with replacing(path) as scratch:

@@ -61,8 +61,8 @@ def compare(
     as_json: flags.Json = False,
 ) -> None:
     """Set two runs side by side: their settings, items, rounds and conclusions."""
+    from tholos.documents.markdown import markdown
     from tholos.report.side_by_side import side_by_side
-    from tholos.results.markdown import markdown
 
     comparison = tholos.compare(first, second)
     if as_json:

@@ -162,8 +162,8 @@ def run_and_print(
 
 def _print_turns(id: str, last_round: bool) -> None:
     """A debate is held to be read, unlike the answers of a Delphi study."""
+    from tholos.documents.markdown import markdown
     from tholos.report.transcript import transcript
-    from tholos.results.markdown import markdown
     from tholos.store.log import load_named
 
     run = load_named(id)

@@ -55,13 +55,13 @@ def show(
 def _markdown(
     run: "Run", rounds: list["Round"], seats: list["Seat"], *, whole: bool, short: bool
 ) -> str:
+    from tholos.documents.blocks import Block, Heading, Paragraph, deeper
+    from tholos.documents.markdown import markdown
     from tholos.report.deviations import deviation_caveats
     from tholos.report.fieldwork import fieldwork_caveats
     from tholos.report.transcript import personas, transcript
-    from tholos.results.blocks import Block, Heading, Paragraph, deeper
     from tholos.results.conclusions import final_report
     from tholos.results.lineage import lineage
-    from tholos.results.markdown import markdown
     from tholos.results.rounds import tables_of
     from tholos.results.usage import usage_line
 

@@ -90,8 +90,8 @@ def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) ->
     if as_json:
         print(result.model_dump_json(indent=2, ensure_ascii=True))
         return
+    from tholos.documents.markdown import document_markdown, markdown
     from tholos.experiments.sweeps.report import findings, sweep_document
-    from tholos.results.markdown import document_markdown, markdown
 
     print_markdown(
         markdown(findings(result)) if brief else document_markdown(sweep_document(result))

@@ -9,17 +9,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tholos.documents.blocks import Block
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 from tholos.record.run import Round, Run, Spending
 from tholos.record.steps import Step
-from tholos.results.blocks import Block
 from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import MAX_PANEL, Study
 from tholos.study.source import Location
 
 if TYPE_CHECKING:  # These load NumPy, which a run's first calls do not wait for.
-    from tholos.report.table import Tidy
+    from tholos.documents.tables import Tidy
     from tholos.results.rounds import Table
     from tholos.results.sections import Outline
 

@@ -1,7 +1,7 @@
 """What reporting guidelines for consensus studies ask for, and no log can know."""
 
+from tholos.documents.blocks import Block, Paragraph
 from tholos.record.run import Run
-from tholos.results.blocks import Block, Paragraph
 from tholos.results.turnout import has_fieldwork
 
 _INTRODUCTION = (

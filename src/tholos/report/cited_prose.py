@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
+from tholos.documents.prose import prose
 from tholos.record.entries import Answer
-from tholos.report.prose import prose
 from tholos.results.answers import AnswerResult
 from tholos.results.citations import place, standing
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from tholos.documents.blocks import Block, Grid, Paragraph
+from tholos.documents.charts import COLOURS
 from tholos.record.run import Run
-from tholos.report.charts import COLOURS
 from tholos.report.outcomes import by_scale
 from tholos.report.plots import SHARES, Axis, compared, round_colours
-from tholos.results.blocks import Block, Grid, Paragraph
 from tholos.results.figures import KINDS, NONE, fixed, label, p_value, percent
 from tholos.results.findings import Finding, findings_of, in_a_cell, item_rows, of_kind
 from tholos.results.items import ItemResult, Summary, summarise

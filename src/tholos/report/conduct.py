@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from tholos.documents.blocks import Block, Group, Heading, Paragraph
 from tholos.record.run import Run
 from tholos.report.history import History
 from tholos.report.outcomes import by_scale
 from tholos.results.amendments import is_drafting, moment
-from tholos.results.blocks import Block, Group, Heading, Paragraph
 from tholos.results.findings import Finding
 from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork

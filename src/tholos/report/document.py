@@ -5,18 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tholos.api.features import audit_section
-from tholos.protocols.registry import protocol_of
-from tholos.record.run import Run
-from tholos.report import comparisons, outcomes, participation, trust
-from tholos.report.checklist import for_the_authors
-from tholos.report.evidence import evidence
-from tholos.report.fieldwork import fieldwork
-from tholos.report.history import History
-from tholos.report.method import method
-from tholos.report.people import people
-from tholos.report.reasons import reasons
-from tholos.report.transcript import personas, transcript
-from tholos.results.blocks import (
+from tholos.documents.blocks import (
     Block,
     Bullet,
     Bullets,
@@ -30,6 +19,17 @@ from tholos.results.blocks import (
     bullets,
     deeper,
 )
+from tholos.protocols.registry import protocol_of
+from tholos.record.run import Run
+from tholos.report import comparisons, outcomes, participation, trust
+from tholos.report.checklist import for_the_authors
+from tholos.report.evidence import evidence
+from tholos.report.fieldwork import fieldwork
+from tholos.report.history import History
+from tholos.report.method import method
+from tholos.report.people import people
+from tholos.report.reasons import reasons
+from tholos.report.transcript import personas, transcript
 from tholos.results.conclusions import final_report
 from tholos.results.findings import final_findings
 from tholos.results.lineage import badge

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.record.run import Run
-from tholos.results.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.results.citations import place, standing
 from tholos.text.plain import count
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Document, Grid, Heading, Paragraph
+from tholos.documents.html import page
+from tholos.documents.tables import Cell, Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, write_text
 from tholos.record.entries import Seat
 from tholos.record.run import Run
 from tholos.report.definitions import consensus_in_words
-from tholos.report.html import page
 from tholos.report.plots import counted_by_point
 from tholos.report.run_html import renderer
-from tholos.report.table import Cell, Tidy, write_csv
 from tholos.report.transcript import own_answer
-from tholos.results.blocks import Block, Bullet, Bullets, Document, Grid, Heading, Paragraph
 from tholos.results.feedback import ItemFeedback, item_feedback
 from tholos.results.figures import label, percent
 from tholos.results.findings import Finding, brief, findings_of, outcome

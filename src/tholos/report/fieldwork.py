@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.record.people import Planned
 from tholos.record.run import Round, Run
 from tholos.report.history import History, minute
 from tholos.results.amendments import as_planned, change_of_length
-from tholos.results.blocks import Block, Grid, Paragraph
 from tholos.results.figures import NONE, percent
 from tholos.results.turnout import Turnout, has_fieldwork, turnout
 from tholos.text.plain import count, listed, one_line

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.record.run import Run
 from tholos.report.conduct import conduct, prompts
 from tholos.report.definitions import consensus_in_words, scale_in_words, statistics_in_words
@@ -12,7 +13,6 @@ from tholos.report.outcomes import by_scale
 from tholos.report.participation import ItemChange
 from tholos.report.people import make_up
 from tholos.results.amendments import as_planned
-from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.results.figures import percent
 from tholos.results.findings import Finding, ending
 from tholos.results.lineage import lineage

@@ -1,9 +1,9 @@
 """The parts of a report that only a nominal group has."""
 
+from tholos.documents.blocks import Block, Chart, Line, Mark, deeper
+from tholos.documents.charts import COLOURS
 from tholos.protocols.registry import Report
 from tholos.record.run import Run
-from tholos.report.charts import COLOURS
-from tholos.results.blocks import Block, Chart, Line, Mark, deeper
 from tholos.results.nominal import IDEAS, ballots, idea_results, listed_in, places
 from tholos.results.priorities import conclusion_blocks, round_blocks, traced
 from tholos.text.plain import clip

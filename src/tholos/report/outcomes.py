@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tholos.report.charts import COLOURS
+from tholos.documents.blocks import Block, Chart, Grid, Line, Mark
+from tholos.documents.charts import COLOURS
 from tholos.report.plots import SHARES, Axis, counted_by_point, diverging_bars, item_lines
-from tholos.results.blocks import Block, Chart, Grid, Line, Mark
 from tholos.results.figures import NONE, fixed, label, median_and_quartiles, number, percent
 from tholos.results.findings import (
     TITLES,

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from tholos.documents.blocks import Block, Flow, Grid, Paragraph, Stage
 from tholos.record.run import Round, Run
-from tholos.results.blocks import Block, Flow, Grid, Paragraph, Stage
 from tholos.results.figures import KINDS, NONE, fixed, label, p_value, percent
 from tholos.results.findings import VERDICTS, findings_of, of_kind
 from tholos.results.rounds import Table

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.record.entries import Answer, Estimate, Seat
 from tholos.record.run import Run
 from tholos.results.amendments import as_planned
-from tholos.results.blocks import Block, Grid, Paragraph
 from tholos.results.figures import amount, between, percent
 from tholos.results.small_groups import SMALLEST_GROUP
 from tholos.results.turnout import has_fieldwork

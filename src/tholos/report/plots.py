@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from tholos.report.charts import COLOURS
-from tholos.results.blocks import Chart, Line, Mark
+from tholos.documents.blocks import Chart, Line, Mark
+from tholos.documents.charts import COLOURS
 from tholos.results.figures import label, number, percent
 from tholos.results.findings import Finding, by_section
 from tholos.results.items import Summary

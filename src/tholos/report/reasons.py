@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.record.run import Run
-from tholos.results.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.results.citations import spelled_out
 from tholos.results.figures import given, label
 from tholos.results.findings import Finding

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
+from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_named
-from tholos.results.blocks import Block, Grid, Heading, Paragraph
 from tholos.results.comparison import ComparedRound, Comparison, Side
 from tholos.results.figures import NONE, fixed
 from tholos.results.pools import pool_cell

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
 from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.events import Noted
 from tholos.record.run import Round, Run
 from tholos.results.answers import AnswerResult, TurnResult, answers_of
-from tholos.results.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
 from tholos.results.citations import said_blocks
 from tholos.results.conclusions import round_report
 from tholos.results.figures import given, label

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Paragraph
 from tholos.evidence.passages import Citation, Passage
 from tholos.record.run import Run
-from tholos.results.blocks import Block, Bullet, Bullets, Paragraph
 
 
 def place(cited: Citation | Passage) -> str:

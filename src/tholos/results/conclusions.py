@@ -1,9 +1,9 @@
 """A run's conclusion and its rounds' reports, by whichever protocol it has."""
 
+from tholos.documents.blocks import Block
+from tholos.documents.markdown import markdown
 from tholos.protocols.registry import Tables, protocol_of
 from tholos.record.run import Round, Run
-from tholos.results.blocks import Block
-from tholos.results.markdown import markdown
 
 
 def round_report(run: Run, round: Round, tables: Tables) -> list[Block]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
+from tholos.documents.blocks import Block, Heading, Paragraph, bullets
 from tholos.record.entries import Answer, Seat
 from tholos.record.run import Round, Run
-from tholos.results.blocks import Block, Heading, Paragraph, bullets
 from tholos.results.citations import said_blocks
 
 EXHAUSTED_UNDER = 1 / 3

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.record.run import Run
 from tholos.results.amendments import at_its_limit
-from tholos.results.blocks import Block, Grid, Heading, Paragraph
 from tholos.results.figures import (
     NONE,
     amount,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from tholos.documents.blocks import Block, Bullet, Bullets, Grid, Heading, Paragraph, bullets
 from tholos.record.entries import Idea, Point
 from tholos.record.run import Round, Run
-from tholos.results.blocks import Block, Bullet, Bullets, Grid, Heading, Paragraph, bullets
 from tholos.results.nominal import (
     IDEAS,
     RANKING,

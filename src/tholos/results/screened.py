@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from tholos.documents.tables import Cell, Tidy
 from tholos.record.decisions import Rating
 from tholos.record.run import Run
 from tholos.references.record import REQUIRED, Record
-from tholos.report.table import Cell, Tidy
 from tholos.results.standings import standing
 
 _ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}

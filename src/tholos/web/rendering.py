@@ -11,12 +11,12 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from tholos.documents.charts import seat_colour
+from tholos.documents.environment import escaping_environment
+from tholos.documents.prose import prose
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Answer
-from tholos.report.charts import seat_colour
 from tholos.report.cited_prose import cited_prose
-from tholos.report.prose import prose
-from tholos.report.templating import escaping_environment
 from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
 from tholos.results.lineage import badge, lineage

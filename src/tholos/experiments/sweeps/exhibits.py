@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from tholos.documents.blocks import Chart, Grid, Line, Mark
+from tholos.documents.charts import COLOURS
 from tholos.experiments.sweeps.comparing import Figure
 from tholos.experiments.sweeps.result import SweepResult
-from tholos.report.charts import COLOURS
 from tholos.report.plots import Axis
-from tholos.results.blocks import Chart, Grid, Line, Mark
 from tholos.results.figures import NONE, number
 from tholos.text.plain import capitalise
 

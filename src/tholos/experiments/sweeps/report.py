@@ -3,6 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tholos.documents.blocks import (
+    Block,
+    Bullet,
+    Bullets,
+    Document,
+    Grid,
+    Group,
+    Heading,
+    Paragraph,
+    bullets,
+)
 from tholos.experiments.sweeps.comparing import FEWEST_UNITS, Figure
 from tholos.experiments.sweeps.exhibits import (
     ANSWERERS,
@@ -16,17 +27,6 @@ from tholos.experiments.sweeps.exhibits import (
 )
 from tholos.experiments.sweeps.measuring import SCORES
 from tholos.experiments.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
-from tholos.results.blocks import (
-    Block,
-    Bullet,
-    Bullets,
-    Document,
-    Grid,
-    Group,
-    Heading,
-    Paragraph,
-    bullets,
-)
 from tholos.results.usage import usage_line
 from tholos.stats.uncertainty import RESAMPLES
 from tholos.study.sweep import outline

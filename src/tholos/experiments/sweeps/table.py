@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from tholos.documents.tables import Cell, Tidy
 from tholos.experiments.sweeps.measuring import SCORES, STAGES, ItemOutcome
 from tholos.experiments.sweeps.result import SweepResult, SweepRun
-from tholos.report.table import Cell, Tidy
 from tholos.stats.scoring import Given
 from tholos.study.sweep import Question
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from tholos.documents.blocks import Chart, Line, Mark
 from tholos.report.audit.findings import share, voices_figure
 from tholos.report.plots import Axis
 from tholos.results.audit.conformity import Conformity
@@ -9,7 +10,6 @@ from tholos.results.audit.movement import Mover
 from tholos.results.audit.pools import PooledItem
 from tholos.results.audit.readings import Figure
 from tholos.results.audit.voices import Voices
-from tholos.results.blocks import Chart, Line, Mark
 from tholos.results.figures import percent
 from tholos.study.items import Item
 

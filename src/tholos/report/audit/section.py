@@ -1,12 +1,12 @@
 """The audit's section of a report: its findings first, then the figures behind each."""
 
+from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
 from tholos.report.audit import charts
 from tholos.report.audit.findings import findings, share, voices_figure
 from tholos.results.audit.readings import first_rated, measured_items
 from tholos.results.audit.whole import Audit, audit_of
-from tholos.results.blocks import Block, Grid, Heading, Paragraph
 from tholos.results.figures import NONE, fixed
 from tholos.results.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
 from tholos.results.usage import usage_line

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from tholos.documents.blocks import Block, Chart, deeper
+from tholos.documents.charts import convergence_chart
 from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
 from tholos.report import comparisons, outcomes, trust
-from tholos.report.charts import convergence_chart
 from tholos.report.run_html import renderer
-from tholos.results.blocks import Block, Chart, deeper
 from tholos.results.figures import given
 from tholos.results.findings import final_findings
 from tholos.results.rounds import Table, closed_tables, tables_of

@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 from fastapi import APIRouter, HTTPException, Response
 
 from tholos.api.documents import export, write_report
-from tholos.results.blocks import Document
+from tholos.documents.blocks import Document
+from tholos.documents.markdown import document_markdown
 from tholos.results.debate import view_blocks
-from tholos.results.markdown import document_markdown
 from tholos.web.site import Here, RunId
 
 router = APIRouter(prefix="/runs/{id}")

@@ -17,11 +17,11 @@ from starlette.concurrency import run_in_threadpool
 from tholos.api.background.activity import Preparation, Preview
 from tholos.api.background.stage import stage
 from tholos.api.runs import forks_with_answers
+from tholos.documents.prose import prose
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
-from tholos.report.prose import prose
 from tholos.report.trust import caveats
 from tholos.store import log
 from tholos.web import repeats

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
-from tholos.results.blocks import (
+from tholos.documents.blocks import (
     Block,
     Bullet,
     Bullets,

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from tholos.report.charts import ink_on, lanes
-from tholos.results.blocks import Chart, Line, Mark
+from tholos.documents.blocks import Chart, Line, Mark
+from tholos.documents.charts import ink_on, lanes
 from tholos.text.plain import clip
 
 _WIDTH, _TALLEST = 720, 820

@@ -7,9 +7,7 @@ from typing import Any, assert_never
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.shared import Cm
 
-from tholos.report.picture import pictures
-from tholos.report.word_parts import TEXT_WIDTH, blank_file, table, writable
-from tholos.results.blocks import (
+from tholos.documents.blocks import (
     Block,
     Bullet,
     Bullets,
@@ -21,6 +19,8 @@ from tholos.results.blocks import (
     Heading,
     Paragraph,
 )
+from tholos.documents.picture import pictures
+from tholos.documents.word_parts import TEXT_WIDTH, blank_file, table, writable
 
 _STYLES = {"lead": "Lead", "note": "Note", "quote": "Quote", "verbatim": "Verbatim"}
 

@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
-from tholos.results.blocks import Grid
+from tholos.documents.blocks import Grid
 from tholos.text.plain import clip
 
 TEXT_WIDTH = 17

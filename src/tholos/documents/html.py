@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tholos.report.charts import ink_on, lanes
-from tholos.report.prose import prose
-from tholos.report.templating import escaping_environment
-from tholos.results.blocks import Block, Document
+from tholos.documents.blocks import Block, Document
+from tholos.documents.charts import ink_on, lanes
+from tholos.documents.environment import escaping_environment
+from tholos.documents.prose import prose
 from tholos.text.plain import count
 
 

@@ -1,0 +1,1 @@
+"""A document as blocks, and one writer each for HTML, Word, Markdown and tables."""
