@@ -16,9 +16,9 @@ import tholos
 from tests.mailbox import SENDER, Mailbox
 from tests.people.panel import waiting_study
 from tests.web.test_mail import drain, outbox, queue
-from tholos.mail.letters import Wording, compose
-from tholos.mail.relay import configured_relay, mailbox
-from tholos.mail.smtp import Fault, Session
+from tholos.links.relay import configured_relay, mailbox
+from tholos.links.smtp import Fault, Session
+from tholos.people.letters import Wording, compose
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 

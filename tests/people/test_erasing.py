@@ -14,7 +14,7 @@ from tests.web.serving import serving
 from tholos.api import answering, reviewing
 from tholos.api.erasing import erase, withdraw
 from tholos.api.outputs import default_report_path
-from tholos.api.private_links import holders
+from tholos.links.tokens import holders
 from tholos.models.prompt import Profile
 from tholos.record.erasure.rewriting import without_answers
 from tholos.record.events import Amended

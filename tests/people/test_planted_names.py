@@ -14,8 +14,8 @@ from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, events_of, rate
 from tholos.api import answering, deciding, designing, mailing, pairing, reviewing, steering
 from tholos.api.erasing import erase
-from tholos.api.private_links import holders
-from tholos.mail.letters import Wording
+from tholos.links.tokens import holders
+from tholos.people.letters import Wording
 from tholos.record.decisions import Screened
 from tholos.record.people import ClosingSet
 from tholos.store import tables

@@ -13,7 +13,7 @@ from tests.conftest import PANEL
 from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tholos.api import answering, fieldwork, reviewing
 from tholos.api.erasing import erase, withdraw
-from tholos.api.private_links import holders
+from tholos.links.tokens import holders
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
 from tholos.study.rules import Consensus

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from tests.conftest import PANEL, QUESTION
 from tholos.api import mailing
-from tholos.mail.letters import Wording
+from tholos.people.letters import Wording
 from tholos.record.events import Created
 from tholos.store import log
 from tholos.store.database import Database, home, open_database

@@ -9,9 +9,9 @@ from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
 from tests.store.stores import execute, queue
 from tholos.api import erasing, sending
-from tholos.api.private_links import holders, set_link
-from tholos.mail.relay import configured_relay
-from tholos.mail.smtp import Session
+from tholos.links.relay import configured_relay
+from tholos.links.smtp import Session
+from tholos.links.tokens import holders, set_link
 from tholos.record.events import Amended, Warned
 from tholos.store import people
 from tholos.store.database import home

@@ -12,10 +12,10 @@ from tests.people.panel import persons, waiting_study
 from tests.people.visitor import Page, Visitor
 from tests.web.serving import serving, spawn
 from tholos.api import erasing, fieldwork, mailing, roster, sending
-from tholos.api.private_links import set_link
-from tholos.mail.letters import Wording
-from tholos.mail.relay import configured_relay
-from tholos.mail.smtp import Session
+from tholos.links.relay import configured_relay
+from tholos.links.smtp import Session
+from tholos.links.tokens import set_link
+from tholos.people.letters import Wording
 from tholos.record.people import ClosingSet
 from tholos.store import mails
 

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from tholos.api.private_links import people_of
 from tholos.errors import InputError
-from tholos.mail import letters
-from tholos.mail.letters import Purpose, Wording
+from tholos.links.tokens import people_of
+from tholos.people import letters
+from tholos.people.letters import Purpose, Wording
 from tholos.record.run import Run
 from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store import mails

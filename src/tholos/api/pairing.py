@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tholos.api.deciding import check_is_open
 from tholos.api.outputs import default_report_path
-from tholos.api.private_links import find_person
 from tholos.errors import InputError
+from tholos.links.tokens import find_person
 from tholos.record.decisions import Paired
 from tholos.record.status import move
 from tholos.results.standings import unsettled

@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from tholos.api import addresses
-from tholos.api.private_links import find_person, link, people_of
 from tholos.errors import InputError
+from tholos.links import addresses
+from tholos.links.tokens import find_person, link, people_of
 from tholos.protocols.seating import Placed, reseat
 from tholos.record import decisions
 from tholos.record.run import Run

@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import Connection
 
 from tholos.api.mailing import reach, why_not
-from tholos.api.private_links import find_person, link
 from tholos.errors import TholosError
-from tholos.mail import letters
-from tholos.mail.relay import Relay, mailbox
-from tholos.mail.smtp import Fault, Session
+from tholos.links.relay import Relay, mailbox
+from tholos.links.smtp import Fault, Session
+from tholos.links.tokens import find_person, link
+from tholos.people import letters
 from tholos.record.run import Run
 from tholos.store import mails
 from tholos.store.database import Database

@@ -11,9 +11,9 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from tholos.api import runs
 from tholos.api.background.activity import Preview
-from tholos.api.private_links import Invitation, invitations
 from tholos.api.requested import requested_study
 from tholos.errors import InputError
+from tholos.links.tokens import Invitation, invitations
 from tholos.record.entries import Key
 from tholos.results.result import Result, RunSummary, result_of
 from tholos.web.following import follow

@@ -4,7 +4,7 @@ import logging
 
 from tholos.api import sending
 from tholos.errors import TholosError
-from tholos.mail.smtp import Session
+from tholos.links.smtp import Session
 from tholos.web.site import Site
 
 LOOK_SECONDS = 3.0

@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-from tholos.api.addresses import public_url
 from tholos.api.background.runner import Runner
 from tholos.api.studies import declare_fields
 from tholos.errors import InputError
-from tholos.mail.relay import configured_relay
+from tholos.links.addresses import public_url
+from tholos.links.relay import configured_relay
 from tholos.store import trust
 from tholos.store.database import open_database
 from tholos.web import claims

@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from tholos.api.background.runner import Runner
 from tholos.errors import InputError
-from tholos.mail.relay import Relay
+from tholos.links.relay import Relay
 from tholos.record.run import Run
 from tholos.store import log
 from tholos.store.database import Database

@@ -10,10 +10,10 @@ from typing import Any, get_args
 from fastapi import APIRouter, Request, Response
 
 from tholos.api import mailing
-from tholos.api.private_links import people_of
 from tholos.errors import InputError
-from tholos.mail import letters
-from tholos.mail.letters import Purpose, Wording
+from tholos.links.tokens import people_of
+from tholos.people import letters
+from tholos.people.letters import Purpose, Wording
 from tholos.record.run import Run
 from tholos.results.response import invited, open_round
 from tholos.store import mails

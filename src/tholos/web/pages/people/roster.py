@@ -8,9 +8,9 @@ from typing import Any, get_args
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from tholos.api import erasing, roster
-from tholos.api.private_links import set_link
 from tholos.api.roster import Member, Standing
 from tholos.files.formulas import inert
+from tholos.links.tokens import set_link
 from tholos.study.people_list import FIELDS, Listed
 from tholos.study.people_sheet import pasted_people, read_people
 from tholos.web import uploads

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from tholos.api import pairing
-from tholos.api.private_links import holders, link, set_link
+from tholos.links.tokens import holders, link, set_link
 from tholos.record.decisions import pseudonym
 from tholos.report.run_html import renderer
 from tholos.report.screeners import agreement_blocks

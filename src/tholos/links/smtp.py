@@ -13,7 +13,7 @@ from contextlib import suppress
 from email.message import EmailMessage
 from typing import Literal
 
-from tholos.mail.relay import Relay
+from tholos.links.relay import Relay
 
 _COMMAND_SECONDS = 30
 _VERDICT_SECONDS = 300  # a server may scan a message before it answers the dot

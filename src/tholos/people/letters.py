@@ -10,7 +10,7 @@ from email.utils import format_datetime
 from typing import Literal, NamedTuple
 
 from tholos.errors import InputError
-from tholos.mail.relay import header_text
+from tholos.links.relay import header_text
 from tholos.text.plain import clean, clip, one_line
 
 Purpose = Literal["invitation", "reminder"]

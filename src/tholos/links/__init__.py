@@ -1,0 +1,1 @@
+"""Private links, and the mail that carries them."""

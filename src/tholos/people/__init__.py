@@ -1,0 +1,1 @@
+"""Studies with people: their answers, the owner's review, mail and erasure."""
