@@ -9,6 +9,7 @@ from rich.progress import Progress as Bars
 from rich.text import Text
 
 from tholos.documents.charts import seat_colour
+from tholos.panels.turnout import headcount
 from tholos.protocols.registry import protocol_of
 from tholos.record import events
 from tholos.record.decisions import Judged
@@ -18,7 +19,6 @@ from tholos.record.run import Round, Run
 from tholos.results.debate import EXHAUSTED, exhausted
 from tholos.results.nominal import IDEAS
 from tholos.results.standings import contested
-from tholos.results.turnout import headcount
 from tholos.text.plain import clean, clip, count
 
 _SNIPPET_CHARACTERS = 110

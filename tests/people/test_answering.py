@@ -8,10 +8,10 @@ import tholos
 from tests.people.panel import persons, waiting_study
 from tholos.api import fieldwork, reviewing
 from tholos.api.answering import revision
-from tholos.api.own_answers import answer_of
-from tholos.api.typed_values import field_names, typed_of, value_of
+from tholos.panels.own_answers import answer_of
+from tholos.panels.response import invited, plan_under_review
+from tholos.panels.typed_values import field_names, typed_of, value_of
 from tholos.record.people import ClosingSet
-from tholos.results.response import invited, plan_under_review
 from tholos.study.items import Item, Scale
 
 RATING = Item(id="r", text="?", scale=Scale(low=-2, high=2))

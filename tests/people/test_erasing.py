@@ -16,10 +16,10 @@ from tholos.api.erasing import erase, withdraw
 from tholos.api.outputs import default_report_path
 from tholos.links.tokens import holders
 from tholos.models.prompt import Profile
+from tholos.panels.anonymous import as_edited
 from tholos.record.erasure.rewriting import without_answers
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
-from tholos.results.anonymous import as_edited
 from tholos.store import log, tables
 from tholos.store.database import home, open_database
 from tholos.store.mirror import Mirror

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tholos
-from tholos.protocols.casting import deal, disputes_needed
+from tholos.panels.personas import deal, disputes_needed
 from tholos.record.entries import Dispute
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import tholos
 from tholos.models.prompt import estimate_tokens
-from tholos.protocols.fitting import fit
+from tholos.panels.window import fit
 
 
 def point(text, *answers):

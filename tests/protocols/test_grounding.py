@@ -13,7 +13,7 @@ from tests.loopback import Reply
 from tholos.api.steering import add_note
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Profile, estimate_tokens
-from tholos.protocols.grounding import cite, evidence_block, excerpts, quotable
+from tholos.panels.passages import cite, evidence_block, excerpts, quotable
 
 FACT = "Library visits on Sundays rose by 12% in the first year"
 SECRET = "Nurses at the clinic use the library on Sundays to rest"

@@ -71,6 +71,6 @@ def test_a_study_with_scales_that_run_both_ways(delphi, server, rule):
 def test_a_small_model_that_agrees_rates_low(delphi, server, monkeypatch):
     small = Profile(window=4096, guided=True)
     monkeypatch.setattr("tholos.engine.advance.look_up", lambda *_: small)
-    monkeypatch.setattr("tholos.protocols.stance.agreement", lambda _: 1.0)
+    monkeypatch.setattr("tholos.panels.small.stance.agreement", lambda _: 1.0)
     item = delphi(items=["Open."], scale=LIKERT, rounds=1).rounds[0].items[0]
     assert (item.median, item.verdict) == (1, "in")

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from tholos.api import fieldwork, own_answers
-from tholos.api.typed_values import MOST_CHARACTERS
+from tholos.api import fieldwork
 from tholos.errors import InputError
+from tholos.panels import own_answers
+from tholos.panels.response import has_finished, is_invited, open_round
+from tholos.panels.typed_values import MOST_CHARACTERS
 from tholos.record.events import Event
 from tholos.record.people import Consented, Submitted
 from tholos.record.run import Round, Run
-from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store import drafts
 from tholos.store.drafts import Draft, Place, Typed
 from tholos.store.mirror import Mirror

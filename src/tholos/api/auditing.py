@@ -21,7 +21,7 @@ from tholos.record.run import Run, Spending
 from tholos.record.status import move
 from tholos.results.audit.readings import closed_rounds, trial_of
 from tholos.results.audit.whole import Audit, audit_of, spent_on
-from tholos.results.usage import Usage, usage_line, usage_of
+from tholos.runs.usage import Usage, usage_line, usage_of
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.store.trust import holds_own_files

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tholos.api.collecting import read_exports
-from tholos.api.own_answers import unnaming
 from tholos.api.running import create
 from tholos.errors import InputError
+from tholos.panels.own_answers import unnaming
 from tholos.record.collection import Decision
 from tholos.record.decisions import (
     OWNER,

@@ -9,10 +9,10 @@ from tholos.documents.markdown import document_markdown
 from tholos.documents.tables import write_csv, write_excel
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
+from tholos.panels.history import history_of
 from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event
 from tholos.record.run import Run, fold
-from tholos.report.history import history_of
 from tholos.results.result import Result, result_of
 from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from tholos.api.fieldwork import after_leaving
 from tholos.api.outputs import default_report_path
 from tholos.errors import InputError
+from tholos.panels.response import open_round
 from tholos.record.erasure.rewriting import (
     answers_were_promised,
     without_answers,
@@ -20,7 +21,6 @@ from tholos.record.events import Event
 from tholos.record.people import Planned, Withdrew
 from tholos.record.run import Run
 from tholos.record.status import move
-from tholos.results.response import open_round
 from tholos.store import log, people
 from tholos.store.backups import saved_copies
 from tholos.store.database import Database, home

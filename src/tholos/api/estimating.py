@@ -6,7 +6,7 @@ from tholos.api.studies import StudyOptions, declare
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
-from tholos.results.usage import Usage, usage_of
+from tholos.runs.usage import Usage, usage_of
 from tholos.study.schema import Study
 
 

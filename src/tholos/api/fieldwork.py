@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from tholos.api import own_answers
 from tholos.errors import InputError
+from tholos.panels import own_answers
+from tholos.panels.response import awaited, has_finished, invited, open_round, quorum
 from tholos.record.entries import Answer
 from tholos.record.events import Event
 from tholos.record.people import PROPOSAL, ClosingSet, Collected, Submitted
 from tholos.record.run import Round, Run
 from tholos.record.status import move
-from tholos.results.response import awaited, has_finished, invited, open_round, quorum
 from tholos.store import drafts
 from tholos.store.mirror import Mirror
 from tholos.text.plain import count

@@ -18,15 +18,15 @@ from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
 from tholos.models.catalog import look_up
+from tholos.panels.seats import reseat
 from tholos.progress import Progress
 from tholos.protocols.registry import protocol_of
-from tholos.protocols.seating import reseat
 from tholos.record import events
 from tholos.record.events import Event
 from tholos.record.forks import Forked, TrialKind
 from tholos.record.keeping import kept_places
 from tholos.record.run import Run, fold
-from tholos.results.usage import Usage
+from tholos.runs.usage import Usage
 from tholos.store import log
 from tholos.store.database import open_database, uploads_of
 from tholos.store.trust import addresses_of, holds_own_files

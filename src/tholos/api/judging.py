@@ -16,7 +16,7 @@ from tholos.record.events import Created, Event
 from tholos.record.run import Run, fold
 from tholos.record.status import move
 from tholos.results.standings import unread
-from tholos.results.usage import Usage, usage_of
+from tholos.runs.usage import Usage, usage_of
 from tholos.study.fields import as_list
 from tholos.study.schema import Study
 from tholos.study.source import StudySource

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from tholos.errors import InputError
 from tholos.links.tokens import people_of
+from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.people import letters
 from tholos.people.letters import Purpose, Wording
 from tholos.record.run import Run
-from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store import mails
 from tholos.store.mails import Mail
 from tholos.store.mirror import Mirror

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from tholos.api.studies import RunOptions, amend, overlay
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
+from tholos.panels.seats import Placed
 from tholos.protocols.registry import protocol_of
-from tholos.protocols.seating import Placed
 from tholos.record.run import Run
 from tholos.study.schema import Panelist, Rounds, Study
 from tholos.text.plain import count, listed

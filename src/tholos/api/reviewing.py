@@ -8,14 +8,14 @@ from sqlalchemy import Connection
 
 from tholos.api.conflicts import conflicts
 from tholos.api.fieldwork import check_deadline, collected
-from tholos.api.own_answers import unnaming
 from tholos.api.steering import MOST_CHARACTERS
 from tholos.errors import InputError
+from tholos.panels.own_answers import unnaming
+from tholos.panels.response import invited, open_round, plan_under_review
 from tholos.record.events import Amended, Event, Stopped, Warned
 from tholos.record.people import Abandoned, ClosingSet, Planned
 from tholos.record.run import Round, Run
 from tholos.record.status import move
-from tholos.results.response import invited, open_round, plan_under_review
 from tholos.store.mirror import Mirror
 from tholos.study.items import Item
 from tholos.study.schema import Rounds

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from tholos.errors import InputError
 from tholos.links import addresses
 from tholos.links.tokens import find_person, link, people_of
-from tholos.protocols.seating import Placed, reseat
+from tholos.panels.response import has_finished, is_invited, open_round
+from tholos.panels.seats import Placed, reseat
 from tholos.record import decisions
 from tholos.record.run import Run
-from tholos.results.response import has_finished, is_invited, open_round
 from tholos.results.standings import unread
 from tholos.store import drafts, log, people
 from tholos.store.database import open_database

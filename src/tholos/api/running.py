@@ -33,7 +33,7 @@ from tholos.protocols.registry import steps_of
 from tholos.record.events import Amended, Created, Event, Profiled
 from tholos.record.run import Run, fold
 from tholos.record.status import move
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.store.owner import Owner, Rewritten, own

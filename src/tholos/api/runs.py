@@ -4,9 +4,9 @@ import shutil
 
 from sqlalchemy import select
 
-from tholos.api import own_answers
 from tholos.api.outputs import default_report_path
 from tholos.errors import InputError
+from tholos.panels import own_answers
 from tholos.record.status import move
 from tholos.results.result import Result, RunSummary, result_of
 from tholos.store import log, sweeps

@@ -19,7 +19,7 @@ from tholos.record.run import Run
 from tholos.report.screening import model_views
 from tholos.results.calibration import models_basis
 from tholos.results.screened import screened_table
-from tholos.results.usage import usage_of
+from tholos.runs.usage import usage_of
 from tholos.screening.methods import METHODS
 from tholos.store import log
 

@@ -19,7 +19,7 @@ from tholos.references.labels import label_of, read_labels
 from tholos.references.record import REQUIRED, Record
 from tholos.report.explanation import explanation
 from tholos.results.screened import made_way
-from tholos.results.usage import Usage
+from tholos.runs.usage import Usage
 from tholos.screening.active import replay
 from tholos.screening.corpus import build_corpus
 from tholos.screening.matrices import Floats, blocks, in_parallel

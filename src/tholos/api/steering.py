@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from tholos.api.conflicts import conflicts
 from tholos.errors import InputError
+from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of
-from tholos.protocols.seating import reseat
 from tholos.record.entries import Seat
 from tholos.record.events import (
     Amended,

@@ -18,8 +18,8 @@ from tholos.models.names import (
     default_model,
     names_provider,
 )
+from tholos.panels.templates import override_problems
 from tholos.protocols.registry import protocol_named
-from tholos.protocols.templates import override_problems
 from tholos.study.locations import with_evidence_located
 from tholos.study.schema import ModelChoice, Study
 from tholos.study.source import Location, StudySource, read_fields

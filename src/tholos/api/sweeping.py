@@ -17,7 +17,7 @@ from tholos.experiments.sweeps.planning import Plan
 from tholos.experiments.sweeps.progress import SweepProgress
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
-from tholos.results.usage import Usage, usage_line, usage_of
+from tholos.runs.usage import Usage, usage_line, usage_of
 from tholos.store.database import open_database
 from tholos.text.plain import count
 

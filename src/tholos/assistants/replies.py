@@ -13,7 +13,7 @@ from tholos.record.run import Run
 from tholos.report.trust import caveats
 from tholos.results.conclusions import conclusion_markdown
 from tholos.results.rounds import tables_of
-from tholos.results.usage import Usage, usage_of
+from tholos.runs.usage import Usage, usage_of
 from tholos.text.plain import clip, count
 
 PAGE_CHARACTERS = 12_000

@@ -33,7 +33,7 @@ def audit(
     from tholos.documents.blocks import Heading
     from tholos.documents.markdown import markdown
     from tholos.report.audit.findings import findings
-    from tholos.results.usage import usage_line
+    from tholos.runs.usage import usage_line
 
     check_report_name(output)
     options: dict[str, Any] = {"max_cost": max_cost, "max_tokens": max_tokens}

@@ -11,7 +11,7 @@ def prompts(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Print this one.")] = None,
 ) -> None:
     """List the prompt templates and their variables, or print one."""
-    from tholos.protocols.templates import SHARED, VARIABLES, default_source
+    from tholos.panels.templates import SHARED, VARIABLES, default_source
     from tholos.study.source import unknown
 
     if name is None:

@@ -21,7 +21,7 @@ from tholos.cli.output import (
 
 if TYPE_CHECKING:
     from tholos.results.result import Result
-    from tholos.results.usage import Usage
+    from tholos.runs.usage import Usage
 
 
 _HELP = {
@@ -122,7 +122,7 @@ def _estimate(study: str | Path, options: dict[str, Any], as_json: bool) -> None
 
 
 def print_estimate(usage: "Usage", of: str, as_json: bool) -> None:
-    from tholos.results.usage import usage_line
+    from tholos.runs.usage import usage_line
 
     if as_json:
         print_json(usage.model_dump())

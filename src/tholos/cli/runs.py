@@ -14,7 +14,7 @@ from tholos.cli.output import print_json, print_result_json, say
 def list_runs(as_json: flags.Json = False) -> None:
     """List the stored runs, newest first. A sweep's runs share one line, but for --json."""
     from tholos.experiments.sweeps.overview import list_sweeps
-    from tholos.results.lineage import badge
+    from tholos.panels.lineage import badge
     from tholos.text.plain import clip
 
     runs = tholos.list_runs()

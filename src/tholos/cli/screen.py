@@ -72,7 +72,7 @@ def screen(
     del given["files"], given["as_json"], given["no_embeddings"]
     given["embeddings"] = embeddings and not no_embeddings
     from tholos.api import screening
-    from tholos.results.usage import usage_line
+    from tholos.runs.usage import usage_line
     from tholos.text.plain import clean
 
     with telling_of_a_stop(as_json):

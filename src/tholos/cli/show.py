@@ -57,13 +57,13 @@ def _markdown(
 ) -> str:
     from tholos.documents.blocks import Block, Heading, Paragraph, deeper
     from tholos.documents.markdown import markdown
+    from tholos.panels.lineage import lineage
     from tholos.report.deviations import deviation_caveats
     from tholos.report.fieldwork import fieldwork_caveats
     from tholos.report.transcript import personas, transcript
     from tholos.results.conclusions import final_report
-    from tholos.results.lineage import lineage
     from tholos.results.rounds import tables_of
-    from tholos.results.usage import usage_line
+    from tholos.runs.usage import usage_line
 
     tables, everyone = tables_of(run), seats == run.ever_seated
     usage = f": {usage_line(run.spending)}" if run.study.models() else ""
@@ -80,7 +80,7 @@ def _markdown(
 
 
 def _awaited(run: "Run") -> str:
-    from tholos.results.response import awaited, invited, open_round, plan_under_review
+    from tholos.panels.response import awaited, invited, open_round, plan_under_review
     from tholos.text.plain import count
 
     if round := open_round(run):

@@ -100,7 +100,7 @@ def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) ->
 
 def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
     from tholos.api.sweeping import estimate_sweep
-    from tholos.results.usage import usage_line
+    from tholos.runs.usage import usage_line
     from tholos.text.plain import count
 
     estimate = estimate_sweep(file, options)

@@ -1,8 +1,8 @@
 """What reporting guidelines for consensus studies ask for, and no log can know."""
 
 from tholos.documents.blocks import Block, Paragraph
+from tholos.panels.turnout import has_fieldwork
 from tholos.record.run import Run
-from tholos.results.turnout import has_fieldwork
 
 _INTRODUCTION = (
     "CREDES (Jünger et al., Palliative Medicine 2017;31:684–706) and ACCORD (Gattrell et al., PLOS "

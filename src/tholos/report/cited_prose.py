@@ -6,9 +6,9 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 from tholos.documents.prose import prose
+from tholos.panels.citations import place, standing
 from tholos.record.entries import Answer
 from tholos.results.answers import AnswerResult
-from tholos.results.citations import place, standing
 
 _TAG_OR_MARKER = re.compile(r"<[^>]*>|\[(\d{1,3})\]")
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.documents.charts import COLOURS
+from tholos.panels.small_groups import SMALLEST_GROUP, safe_groups
 from tholos.record.run import Run
 from tholos.report.outcomes import by_scale
 from tholos.report.plots import SHARES, Axis, compared, round_colours
@@ -17,7 +18,6 @@ from tholos.results.items import ItemResult, Summary, summarise
 from tholos.results.rounds import Table
 from tholos.results.sensitivity import sensitivity
 from tholos.results.sheets import ANSWERED
-from tholos.results.small_groups import SMALLEST_GROUP, safe_groups
 from tholos.stats.rules import wording
 from tholos.study.rules import Consensus
 from tholos.text.plain import count

@@ -3,15 +3,15 @@
 from collections import Counter
 
 from tholos.documents.blocks import Block, Group, Heading, Paragraph
+from tholos.panels.amendments import is_drafting, moment
+from tholos.panels.history import History
+from tholos.panels.small_groups import SMALLEST_GROUP
+from tholos.panels.turnout import has_fieldwork
+from tholos.panels.withheld import limited_feedback
 from tholos.record.run import Run
-from tholos.report.history import History
 from tholos.report.outcomes import by_scale
-from tholos.results.amendments import is_drafting, moment
 from tholos.results.findings import Finding
-from tholos.results.small_groups import SMALLEST_GROUP
-from tholos.results.turnout import has_fieldwork
-from tholos.results.usage import usage_line
-from tholos.results.withheld import limited_feedback
+from tholos.runs.usage import usage_line
 from tholos.study.schema import Rounds
 from tholos.text.plain import capitalise, count, listed
 

@@ -2,13 +2,13 @@
 
 from tholos.documents.blocks import Block, Chart, Grid, Line, Mark, deeper
 from tholos.documents.charts import COLOURS
+from tholos.panels.amendments import at_its_limit
+from tholos.panels.backers import Backers
+from tholos.panels.outline import Outline, Section, absences, outline_blocks, with_entries
 from tholos.protocols.registry import Report
 from tholos.record.entries import Point
 from tholos.record.run import Run
-from tholos.results.amendments import at_its_limit
-from tholos.results.backing import Backers
 from tholos.results.debate import EXHAUSTED, EXHAUSTED_UNDER, exhausted, mean_novelty, view_blocks
-from tholos.results.sections import Outline, Section, absences, outline_blocks, with_entries
 from tholos.text.plain import count
 
 

@@ -1,9 +1,9 @@
 """A consensus rule that was changed after answers could be seen, and what that changed."""
 
 from tholos.documents.blocks import Block, Grid
+from tholos.panels.amendments import deviations, moment
+from tholos.panels.history import History, minute
 from tholos.record.run import Amendment, Run
-from tholos.report.history import History, minute
-from tholos.results.amendments import deviations, moment
 from tholos.results.figures import NONE, label
 from tholos.results.findings import Finding, final_findings
 from tholos.results.items import item_result

@@ -19,22 +19,22 @@ from tholos.documents.blocks import (
     bullets,
     deeper,
 )
+from tholos.panels.evidence import evidence
+from tholos.panels.history import History
+from tholos.panels.lineage import badge
+from tholos.panels.turnout import has_fieldwork
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.report.people import people
 from tholos.record.run import Run
 from tholos.report import comparisons, outcomes, participation, trust
 from tholos.report.checklist import for_the_authors
-from tholos.report.evidence import evidence
 from tholos.report.fieldwork import fieldwork
-from tholos.report.history import History
 from tholos.report.method import method
-from tholos.report.people import people
 from tholos.report.reasons import reasons
 from tholos.report.transcript import personas, transcript
 from tholos.results.conclusions import final_report
 from tholos.results.findings import final_findings
-from tholos.results.lineage import badge
 from tholos.results.rounds import Table, closed_tables, tables_of
-from tholos.results.turnout import has_fieldwork
 from tholos.text.plain import count
 
 

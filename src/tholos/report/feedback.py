@@ -12,6 +12,7 @@ from tholos.documents.html import page
 from tholos.documents.tables import Cell, Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, write_text
+from tholos.panels.small_groups import TOO_FEW
 from tholos.record.entries import Seat
 from tholos.record.run import Run
 from tholos.report.definitions import consensus_in_words
@@ -24,7 +25,6 @@ from tholos.results.findings import Finding, brief, findings_of, outcome
 from tholos.results.items import Summary
 from tholos.results.rounds import closed_tables, tables_of
 from tholos.results.sheets import Sheet
-from tholos.results.small_groups import TOO_FEW
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import capitalise, clip

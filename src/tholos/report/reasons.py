@@ -3,8 +3,8 @@
 import numpy as np
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
+from tholos.panels.citations import spelled_out
 from tholos.record.run import Run
-from tholos.results.citations import spelled_out
 from tholos.results.figures import given, label
 from tholos.results.findings import Finding
 from tholos.results.rounds import Table

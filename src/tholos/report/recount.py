@@ -1,12 +1,12 @@
 """Where a verdict differs from the one that release 0.1.0 gave, in which personas counted."""
 
+from tholos.panels.backers import backers_of, refiled
+from tholos.panels.outline import lost_its_consensus
 from tholos.record.run import Round, Run
-from tholos.results.backing import backers_of, refiled
 from tholos.results.figures import label
 from tholos.results.items import ItemResult, groups_of, item_result
 from tholos.results.pools import pool
 from tholos.results.rounds import table_of
-from tholos.results.sections import lost_its_consensus
 from tholos.results.sheets import ANSWERED
 from tholos.study.items import Item
 

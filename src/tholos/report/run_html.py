@@ -10,21 +10,21 @@ from tholos.api.features import audit_section
 from tholos.documents.blocks import Block
 from tholos.documents.charts import convergence_chart, seat_colour
 from tholos.documents.html import environment, page
+from tholos.panels.backers import backers_of, refiled
+from tholos.panels.evidence import evidence
+from tholos.panels.history import History
+from tholos.panels.outline import revisions, round_outline
+from tholos.panels.turnout import asked, shown_in
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.report.people import people
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
 from tholos.report import trust
 from tholos.report.cited_prose import cited_prose
 from tholos.report.document import cover, document, is_in_words
-from tholos.report.evidence import evidence
 from tholos.report.fieldwork import fieldwork
-from tholos.report.history import History
-from tholos.report.people import people
 from tholos.report.transcript import note_label, reply_line
 from tholos.results.answers import AnswerResult, answers_of
-from tholos.results.backing import backers_of, refiled
-from tholos.results.sections import revisions, round_outline
-from tholos.results.turnout import asked, shown_in
 
 
 def html_report(run: Run, history: History) -> str:

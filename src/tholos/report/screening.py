@@ -17,7 +17,7 @@ from tholos.results.reading import reading
 from tholos.results.screened import screened_records, screened_table
 from tholos.results.screening_counts import Prisma
 from tholos.results.standings import automatic, standing
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.text.plain import clip, count, listed
 
 _MOST_LISTED = 500

@@ -8,7 +8,7 @@ from tholos.protocols.registry import protocol_named
 from tholos.results.comparison import ComparedRound, Comparison, Side
 from tholos.results.figures import NONE, fixed
 from tholos.results.pools import pool_cell
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.text.plain import count, listed
 
 _FACTS: dict[str, Callable[[Side], str]] = {

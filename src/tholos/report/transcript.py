@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
+from tholos.panels.citations import said_blocks
+from tholos.panels.turnout import shown_in
 from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.events import Noted
 from tholos.record.run import Round, Run
 from tholos.results.answers import AnswerResult, TurnResult, answers_of
-from tholos.results.citations import said_blocks
 from tholos.results.conclusions import round_report
 from tholos.results.figures import given, label
 from tholos.results.rounds import Table
 from tholos.results.sheets import STATUSES, UNABLE, Column, Sheet
-from tholos.results.turnout import shown_in
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140

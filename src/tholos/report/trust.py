@@ -1,17 +1,17 @@
 """What a reader must know before relying on a run, and how it was made."""
 
+from tholos.panels.amendments import as_planned, change_of_length
+from tholos.panels.evidence import evidence_caveat
+from tholos.panels.history import History
+from tholos.panels.lineage import lineage
+from tholos.panels.turnout import has_fieldwork, headcount
+from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
 from tholos.report.deviations import deviation_caveats, deviations_in_words
-from tholos.report.evidence import evidence_caveat
 from tholos.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
-from tholos.report.history import History
 from tholos.report.recount import recount
-from tholos.results.amendments import as_planned, change_of_length
-from tholos.results.lineage import lineage
-from tholos.results.turnout import has_fieldwork, headcount
-from tholos.results.usage import usage_line
-from tholos.results.withheld import limited_feedback
+from tholos.runs.usage import usage_line
 from tholos.text.plain import capitalise
 
 MEASURES = {

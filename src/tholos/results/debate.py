@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tholos.documents.blocks import Block, Heading, Paragraph, bullets
+from tholos.panels.citations import said_blocks
 from tholos.record.entries import Answer, Seat
 from tholos.record.run import Round, Run
-from tholos.results.citations import said_blocks
 
 EXHAUSTED_UNDER = 1 / 3
 """A round's mean novelty."""

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
+from tholos.panels.amendments import at_its_limit
+from tholos.panels.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_note, turnout
 from tholos.record.run import Run
-from tholos.results.amendments import at_its_limit
 from tholos.results.figures import (
     NONE,
     amount,
@@ -20,7 +21,6 @@ from tholos.results.figures import (
 from tholos.results.items import ItemResult, Summary
 from tholos.results.rounds import Table, closed_tables, latest_results
 from tholos.results.sheets import FAILED, MISSING
-from tholos.results.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_note, turnout
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tholos.documents.tables import Cell, Tidy
+from tholos.panels.citations import citation_bullets
 from tholos.protocols.registry import protocol_named
 from tholos.record.entries import Estimate, Value
-from tholos.results.citations import citation_bullets
 from tholos.results.items import Change, ItemResult, Summary
 from tholos.results.sensitivity import Flip
 

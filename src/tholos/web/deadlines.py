@@ -10,7 +10,7 @@ from sqlalchemy import Row
 
 from tholos.api import fieldwork
 from tholos.errors import TholosError
-from tholos.results.response import open_round
+from tholos.panels.response import open_round
 from tholos.store import log, people
 from tholos.web.site import Site
 

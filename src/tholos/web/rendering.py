@@ -14,13 +14,13 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from tholos.documents.charts import seat_colour
 from tholos.documents.environment import escaping_environment
 from tholos.documents.prose import prose
+from tholos.panels.citations import place, standing
+from tholos.panels.lineage import badge, lineage
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Answer
 from tholos.report.cited_prose import cited_prose
-from tholos.results.citations import place, standing
 from tholos.results.figures import p_value
-from tholos.results.lineage import badge, lineage
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 from tholos.web.item_forms import items_seen

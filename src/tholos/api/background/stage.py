@@ -1,9 +1,9 @@
 """Where a run stands, in a few words."""
 
 from tholos.api.background.activity import Preparation
+from tholos.panels.response import open_round
 from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run
-from tholos.results.response import open_round
 
 
 def stage(run: Run, preparation: Preparation) -> str:

@@ -20,7 +20,7 @@ from tholos.experiments.sweeps.commons import Commons
 from tholos.record.entries import Key
 from tholos.record.events import Called, Event, StatusChanged, Warned
 from tholos.record.run import Run
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.store import log, queue
 from tholos.store.database import Database, StoreError
 from tholos.text.plain import count

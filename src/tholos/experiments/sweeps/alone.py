@@ -11,7 +11,7 @@ from pydantic import RootModel, TypeAdapter
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Message, Profile, Prompt
 from tholos.models.replies import BadReply, object_schema, parse
-from tholos.protocols import materials
+from tholos.panels import materials
 from tholos.protocols.delphi.questionnaire.batches import reason_words, reply_tokens_each
 from tholos.protocols.delphi.questionnaire.briefing import describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema

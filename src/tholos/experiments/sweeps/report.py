@@ -27,7 +27,7 @@ from tholos.experiments.sweeps.exhibits import (
 )
 from tholos.experiments.sweeps.measuring import SCORES
 from tholos.experiments.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.stats.uncertainty import RESAMPLES
 from tholos.study.sweep import outline
 from tholos.text.plain import capitalise, clip, count, listed

@@ -15,7 +15,7 @@ from tholos.experiments.sweeps.overview import Overview, overview
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Spending
 from tholos.results.result import RESULT_FORMAT
-from tholos.results.usage import Usage, usage_of
+from tholos.runs.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import Design, Question, labels

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
+from tholos.panels.templates import VARIABLES, answer_words, render
 from tholos.protocols.debate.cues import evidence_tokens
 from tholos.protocols.debate.turns import TURN_WORDS, reply_tokens
-from tholos.protocols.templates import VARIABLES, answer_words, render
 from tholos.record.run import Spending
 from tholos.study.schema import Study
 

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from tholos.errors import TholosError
-from tholos.protocols.affording import can_afford_another
+from tholos.panels.budget import can_afford_another
+from tholos.panels.viewpoints import cast, one_more
 from tholos.protocols.debate.cues import turn_key
 from tholos.protocols.debate.novelty import compare
 from tholos.protocols.debate.summary import sum_up
 from tholos.protocols.debate.turns import ask_for_turn
-from tholos.protocols.viewpoints import cast, one_more
 from tholos.record.events import RoundBegun, RoundClosed, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import FINISH, Decide, Step

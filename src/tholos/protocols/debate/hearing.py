@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tholos.evidence.quotes import retold
 from tholos.models.prompt import estimate_tokens
-from tholos.protocols.fitting import fit
+from tholos.panels.window import fit
 from tholos.record.entries import Answer, Key, Seat
 from tholos.record.events import Noted
 from tholos.record.run import Run

@@ -12,12 +12,13 @@ from dataclasses import replace
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Message, Prompt, estimate_tokens
-from tholos.protocols import grounding, stance
+from tholos.panels.passages import evidence_block, excerpts, quotable
+from tholos.panels.small import stance
+from tholos.panels.small.phrases import ENGLISH, phrases_for
+from tholos.panels.templates import render, role_of
+from tholos.panels.window import fit
 from tholos.protocols.debate.claims import Move, Reply
 from tholos.protocols.debate.cues import Cue
-from tholos.protocols.fitting import fit
-from tholos.protocols.phrases import ENGLISH, phrases_for
-from tholos.protocols.templates import render, role_of
 from tholos.record.entries import Claim, Key
 from tholos.record.events import Drafted, Event
 from tholos.record.steps import Ask
@@ -85,7 +86,7 @@ def prompt(cue: Cue) -> Prompt:
         **role_of(cue.seat),
     )
     request += f" Then make a new point about {_angle(cue)}." * bool(cue.offered)
-    request = "\n\n".join(filter(None, [grounding.evidence_block(passages(cue)), request]))
+    request = "\n\n".join(filter(None, [evidence_block(passages(cue)), request]))
     messages = [Message("system", render(study, cue.profile, "debater")), Message("user", request)]
     tokens = _REPLY_TOKENS + sum(max(map(estimate_tokens, openings)) for openings in outline)
     temperature = _TEMPERATURE if study.temperature is None else study.temperature
@@ -102,7 +103,7 @@ def read(cue: Cue, text: str) -> Reply:
 
 def _outline(cue: Cue) -> list[list[str]]:
     phrases = phrases_for(cue.run.study)
-    support = grounding.quotable(passages(cue), "") or [phrases.example]
+    support = quotable(passages(cue), "") or [phrases.example]
     if cue.offered:
         other = cue.run.seats[cue.offered[0].panelist].title
         return [[f"{other}, {getattr(phrases, _move(cue))}"], [_lead(cue)], support]
@@ -151,5 +152,5 @@ def passages(cue: Cue) -> list[Passage]:
     """Single sentences that nobody has quoted yet."""
     about = queries(cue)[0]
     quoted = " ".join(turn.text for turn in cue.earlier)
-    found = grounding.excerpts(cue.run.retrieved.get(cue.key, []), about, 12, cue.profile.window)
+    found = excerpts(cue.run.retrieved.get(cue.key, []), about, 12, cue.profile.window)
     return [passage for passage in found if passage.text[:-1] not in quoted][:_QUOTES]

@@ -12,11 +12,11 @@ from pydantic import BaseModel
 from tholos.errors import TholosError
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import Text, parse, schema_of
+from tholos.panels.templates import render
+from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.protocols.debate import hearing
 from tholos.protocols.debate.claims import claims_of
 from tholos.protocols.debate.hearing import Line, Turn
-from tholos.protocols.templates import render
-from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Claim, FinalReport, Key, Point
 from tholos.record.events import Concluded, Event
 from tholos.record.run import Run

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import TOKENS_PER_WORD, Message, Profile, Prompt, estimate_tokens
 from tholos.models.replies import require_words
-from tholos.protocols import grounding
+from tholos.panels import passages as panels_passages
+from tholos.panels.templates import answer_words, render, role_of
+from tholos.panels.window import fit
 from tholos.protocols.debate import claims, hearing, outlines
 from tholos.protocols.debate.cues import Cue, cue_for, evidence_tokens
 from tholos.protocols.debate.hearing import Line
 from tholos.protocols.debate.novelty import by_wording
-from tholos.protocols.fitting import fit
-from tholos.protocols.templates import answer_words, render, role_of
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Run, turn_id
@@ -49,9 +49,9 @@ def ask_for_turn(run: Run, number: int, index: int) -> Ask | None:
         if weighing := outlines.weigh_next(cue, model, on_failure):
             return weighing
         cue = outlines.narrowed(cue)
-        search = grounding.search_for(run, index, outlines.queries(cue))
+        search = panels_passages.search_for(run, index, outlines.queries(cue))
     else:
-        search = grounding.search_for(run, index, cue.queries)
+        search = panels_passages.search_for(run, index, cue.queries)
         if (fitting := hearing.lines(run, cue.earlier, _room(cue, bool(search)))) is None:
             return None
         lines = fitting
@@ -71,7 +71,7 @@ def _room(cue: Cue, searching: bool) -> int:
 def _passages(cue: Cue) -> list[Passage]:
     if cue.profile.guided:
         return outlines.passages(cue)
-    return grounding.shown(cue.run, cue.key, evidence_tokens(cue.profile))
+    return panels_passages.shown(cue.run, cue.key, evidence_tokens(cue.profile))
 
 
 def _prompt(cue: Cue, lines: Sequence[Line], passages: list[Passage]) -> Prompt:
@@ -89,7 +89,7 @@ def _prompt(cue: Cue, lines: Sequence[Line], passages: list[Passage]) -> Prompt:
         repeating=cue.repeating,
         notes=fit([hearing.note_line(run, note) for note in cue.notes], cue.profile.window // 6),
     )
-    request = "\n\n".join(filter(None, [request, grounding.evidence_block(passages)]))
+    request = "\n\n".join(filter(None, [request, panels_passages.evidence_block(passages)]))
     system = render(study, cue.profile, "debater", words=words)
     messages = [Message("system", system), Message("user", request)]
     return Prompt(messages, reply_tokens(study, cue.profile), temperature=study.temperature)
@@ -119,7 +119,7 @@ def _answer(cue: Cue, id: str, text: str) -> Answer:
     said = within(require_words(reply.text), study.words or TURN_WORDS)
     recent = [turn.text for turn in cue.earlier[-3 * len(cue.run.panel) :]]
     heard = " ".join([study.question, *cue.seat.beliefs, *recent, *(n.text for n in cue.notes)])
-    said, citations = grounding.cite(said, _passages(cue), heard)
+    said, citations = panels_passages.cite(said, _passages(cue), heard)
     return Answer(
         id=id,
         panelist=cue.seat.id,

@@ -16,17 +16,17 @@ from tholos.models.prompt import (
     message_tokens,
 )
 from tholos.models.replies import Text, parse, require_words, schema_of
-from tholos.protocols import materials
+from tholos.panels import materials
+from tholos.panels.anonymous import report_as_shown
+from tholos.panels.passages import cite, quotable, retold, search_for
+from tholos.panels.templates import answer_words, render, role_of
+from tholos.panels.window import fit
 from tholos.protocols.delphi import outlines
 from tholos.protocols.delphi.feedback import feedback
-from tholos.protocols.fitting import fit
-from tholos.protocols.grounding import cite, quotable, retold, search_for
-from tholos.protocols.templates import answer_words, render, role_of
 from tholos.record.entries import Answer, Key, Seat
 from tholos.record.events import Answered, Event
 from tholos.record.run import Run
 from tholos.record.steps import Ask
-from tholos.results.anonymous import report_as_shown
 from tholos.study.items import QUESTION
 from tholos.text.plain import clip, fingerprint
 

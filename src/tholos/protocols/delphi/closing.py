@@ -1,7 +1,7 @@
 """Close a round, or fail the run where it has too little to go on with."""
 
 from tholos.errors import TholosError
-from tholos.protocols.quorum import commonest_cause, with_quorum
+from tholos.panels.quorum import commonest_cause, with_quorum
 from tholos.record.events import RoundClosed
 from tholos.record.run import Round, Run
 from tholos.record.steps import WAIT, Ask, Decide, Step

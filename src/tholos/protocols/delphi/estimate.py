@@ -5,11 +5,11 @@ from math import ceil
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
-from tholos.protocols import casting, materials
+from tholos.panels import materials, personas
+from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, template_tokens
+from tholos.panels.templates import answer_words
 from tholos.protocols.delphi import quoting, reading
 from tholos.protocols.delphi.questionnaire import batches, briefing
-from tholos.protocols.sizing import CAST_ROLE, Call, casting_calls, template_tokens
-from tholos.protocols.templates import answer_words
 from tholos.record.run import Spending
 from tholos.study.schema import Rounds, Study
 
@@ -112,5 +112,5 @@ def _reports(study: Study, profile: Profile) -> Iterator[Call]:
 def _quoting(study: Study, profile: Profile) -> Iterator[Call]:
     calls = quoting.MOST_QUESTIONS * (study.rounds.most - 1)
     if not isinstance(study.panel, int):
-        calls += min(casting.BELIEFS_EACH * study.size, quoting.MOST_CLAIMS_PAIRED)
+        calls += min(personas.BELIEFS_EACH * study.size, quoting.MOST_CLAIMS_PAIRED)
     yield from [(study.facilitator_model, _QUOTED_REPORT, _SHORT_REPLY)] * calls

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import Prompt
 from tholos.models.replies import Text, parse
+from tholos.panels.ties import CitedDispute, CitedPoint, Source, Ties
 from tholos.protocols.delphi.reading import (
     anonymous_answers,
     condense,
@@ -11,7 +12,6 @@ from tholos.protocols.delphi.reading import (
     earlier_reports,
     reading_prompt,
 )
-from tholos.protocols.ties import CitedDispute, CitedPoint, Source, Ties
 from tholos.record.entries import FinalReport, Key, Question, RoundReport
 from tholos.record.events import Concluded, Event, Reported
 from tholos.record.run import Round, Run

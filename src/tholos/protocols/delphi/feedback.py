@@ -1,11 +1,11 @@
 """As much of a round's report as the study shows models: counts for ids, of bounded length."""
 
-from tholos.protocols.fitting import fit
+from tholos.panels.anonymous import backers_as_shown, report_as_shown
+from tholos.panels.backers import Backers
+from tholos.panels.outline import Section, round_sections
+from tholos.panels.window import fit
 from tholos.record.entries import Disagreement, Point, Question, RoundReport
 from tholos.record.run import Round, Run
-from tholos.results.anonymous import backers_as_shown, report_as_shown
-from tholos.results.backing import Backers
-from tholos.results.sections import Section, round_sections
 from tholos.text.plain import clip
 
 _UNCOVERED_SHOWN = 3

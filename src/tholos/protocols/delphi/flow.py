@@ -1,13 +1,13 @@
 """The order of a Delphi study: cast, then answer, close and report each round, then conclude."""
 
-from tholos.protocols.casting import cast
+from tholos.panels.personas import cast
+from tholos.panels.viewpoints import one_more
 from tholos.protocols.delphi import facilitator, quoting
 from tholos.protocols.delphi.answering import ask_panelist
 from tholos.protocols.delphi.closing import close, unless_failed
 from tholos.protocols.delphi.convergence import measure
 from tholos.protocols.delphi.opening import follow_plan, opening
 from tholos.protocols.delphi.stopping import stop_reason
-from tholos.protocols.viewpoints import one_more
 from tholos.record.entries import FinalReport, RoundReport
 from tholos.record.events import Concluded, Reported, Stopped
 from tholos.record.run import Round, Run

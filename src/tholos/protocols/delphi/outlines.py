@@ -8,16 +8,16 @@ it changes sides follows the words before the choice: never after "In the end", 
 
 from typing import NamedTuple
 
+from tholos.panels.anonymous import report_as_shown
+from tholos.panels.small.phrases import ENGLISH, Phrases, phrases_for
+from tholos.panels.window import fit
 from tholos.protocols.delphi.claims import (
     Statement,
     statements,
     views,
 )
-from tholos.protocols.fitting import fit
-from tholos.protocols.phrases import ENGLISH, Phrases, phrases_for
 from tholos.record.entries import RoundReport, Seat
 from tholos.record.run import Run
-from tholos.results.anonymous import report_as_shown
 from tholos.study.schema import Study
 
 _WORDS_PER_CLAIM = 20

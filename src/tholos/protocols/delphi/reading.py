@@ -9,17 +9,17 @@ from tholos.errors import TholosError
 from tholos.evidence.quotes import VERIFIED, retold
 from tholos.models.prompt import Message, Profile, Prompt, estimate_tokens
 from tholos.models.replies import BadReply, parse, schema_of
-from tholos.protocols.affording import report_tokens
+from tholos.panels.anonymous import anonymous
+from tholos.panels.backers import backers_of
+from tholos.panels.budget import report_tokens
+from tholos.panels.templates import render
+from tholos.panels.ties import CitedPoint, Source, Ties
+from tholos.panels.window import fit
 from tholos.protocols.delphi.feedback import feedback
-from tholos.protocols.fitting import fit
-from tholos.protocols.templates import render
-from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key
 from tholos.record.events import Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Step
-from tholos.results.anonymous import anonymous
-from tholos.results.backing import backers_of
 from tholos.study.schema import Study
 from tholos.text.plain import count, one_line
 

@@ -1,11 +1,11 @@
 """The parts of a report that only a Delphi study has."""
 
 from tholos.documents.blocks import Block
+from tholos.panels.amendments import as_planned
+from tholos.panels.outline import conclusion, outline_blocks, round_outline
 from tholos.protocols.registry import Report, Tables
 from tholos.record.run import Round, Run
-from tholos.results.amendments import as_planned
 from tholos.results.findings import conclusion_blocks, round_blocks
-from tholos.results.sections import conclusion, outline_blocks, round_outline
 
 
 def _is_rated(run: Run) -> bool:

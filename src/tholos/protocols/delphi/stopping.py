@@ -1,10 +1,10 @@
 """When a study stops. The rules read the checked report and the answers, never embeddings."""
 
-from tholos.protocols.affording import can_afford_another
+from tholos.panels.backers import has_consensus
+from tholos.panels.budget import can_afford_another
+from tholos.panels.outline import revisions
 from tholos.record.entries import StopReason
 from tholos.record.run import Round, Run
-from tholos.results.backing import has_consensus
-from tholos.results.sections import revisions
 
 STABLE_UNDER = 0.15
 """The share of the panel that may still revise its view in a round that counts as stable."""

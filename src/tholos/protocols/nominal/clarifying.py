@@ -8,16 +8,16 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import TOKENS_PER_WORD, Prompt
 from tholos.models.replies import BadReply, Text, object_schema, parse, require_words
-from tholos.protocols.fitting import fit
+from tholos.panels.anonymous import anonymous
+from tholos.panels.small.phrases import phrases_for
+from tholos.panels.templates import answer_words
+from tholos.panels.window import fit
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.protocols.phrases import phrases_for
-from tholos.protocols.templates import answer_words
 from tholos.record.entries import Idea, Point
 from tholos.record.events import Drafted, Event, Listed
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.anonymous import anonymous
 from tholos.results.nominal import CLARIFYING, IDEAS, listed_in
 from tholos.text.plain import fingerprint, one_line
 

@@ -5,11 +5,11 @@ from math import ceil
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile
-from tholos.protocols import materials
+from tholos.panels import materials
+from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, template_tokens
+from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import clarifying, merging, ranking
 from tholos.protocols.nominal.ideas import ideas_each
-from tholos.protocols.sizing import CAST_ROLE, Call, casting_calls, template_tokens
-from tholos.protocols.templates import answer_words
 from tholos.record.run import Spending
 from tholos.results.nominal import places
 from tholos.study.schema import Study

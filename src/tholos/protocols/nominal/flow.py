@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from tholos.protocols.casting import cast
+from tholos.panels.personas import cast
+from tholos.panels.quorum import with_quorum
+from tholos.panels.viewpoints import one_more
 from tholos.protocols.nominal import clarifying, ideas, merging, ranking
-from tholos.protocols.quorum import with_quorum
-from tholos.protocols.viewpoints import one_more
 from tholos.record.events import RoundBegun, RoundClosed, Stopped, Warned
 from tholos.record.run import Round, Run
 from tholos.record.steps import FINISH, Decide, Step

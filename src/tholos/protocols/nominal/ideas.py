@@ -8,16 +8,16 @@ from pydantic import BaseModel
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, Prompt, estimate_tokens
 from tholos.models.replies import BadReply, Text, parse, require_words, schema_of
-from tholos.protocols import materials
-from tholos.protocols.grounding import cite, quotable, search_for
+from tholos.panels import materials
+from tholos.panels.anonymous import anonymous
+from tholos.panels.passages import cite, quotable, search_for
+from tholos.panels.small.phrases import phrases_for
+from tholos.panels.templates import answer_words
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.protocols.phrases import phrases_for
-from tholos.protocols.templates import answer_words
 from tholos.record.entries import Point
 from tholos.record.events import Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Step
-from tholos.results.anonymous import anonymous
 from tholos.study.schema import Study
 from tholos.text.plain import capitalise, clip, fingerprint, one_line
 

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 from tholos.errors import TholosError
 from tholos.models.prompt import Message, Profile, Prompt
 from tholos.models.replies import Text, parse, schema_of
-from tholos.protocols.affording import report_tokens
+from tholos.panels.budget import report_tokens
+from tholos.panels.templates import render
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.ideas import written
-from tholos.protocols.templates import render
 from tholos.record.entries import Idea, Key, Point
 from tholos.record.events import Drafted, Event, Listed
 from tholos.record.run import Run

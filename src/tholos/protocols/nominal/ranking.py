@@ -12,11 +12,12 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import TOKENS_PER_WORD, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
-from tholos.protocols import materials, stance
+from tholos.panels import materials
+from tholos.panels.orders import Orders
+from tholos.panels.small import stance
+from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.protocols.orders import Orders
-from tholos.protocols.templates import answer_words
 from tholos.record.entries import Idea, Key
 from tholos.record.events import Answered, Drafted, Event
 from tholos.record.run import Round, Run

@@ -7,8 +7,8 @@ from typing import Any
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Message, Profile, Prompt
-from tholos.protocols import materials
-from tholos.protocols.templates import render, role_of
+from tholos.panels import materials
+from tholos.panels.templates import render, role_of
 from tholos.record.entries import Answer, Key, Seat
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tholos.errors import TholosError
+from tholos.panels.seats import seat
 from tholos.protocols.screen import trial
 from tholos.protocols.screen.judging import ask, key_of
-from tholos.protocols.seating import seat
 from tholos.record.events import Warned
 from tholos.record.run import Run
 from tholos.record.steps import FINISH, WAIT, Ask, Decide, Step

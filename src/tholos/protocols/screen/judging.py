@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import Message, Profile, Prompt, characters_for, estimate_tokens
 from tholos.models.replies import BadReply, Text, object_schema, parse, require_words
-from tholos.protocols.templates import render
+from tholos.panels.templates import render
 from tholos.record.decisions import Choice, Judged
 from tholos.record.entries import Key
 from tholos.record.events import Event

@@ -9,7 +9,7 @@ from tholos.results.audit.readings import first_rated, measured_items
 from tholos.results.audit.whole import Audit, audit_of
 from tholos.results.figures import NONE, fixed
 from tholos.results.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
-from tholos.results.usage import usage_line
+from tholos.runs.usage import usage_line
 from tholos.text.plain import clip, count, listed
 
 _REASON_CHARACTERS = 200

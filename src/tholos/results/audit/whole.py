@@ -15,7 +15,7 @@ from tholos.results.audit.readings import closed_rounds
 from tholos.results.audit.scope import scope
 from tholos.results.audit.voices import Voices, voices
 from tholos.results.rounds import closed_tables, tables_of
-from tholos.results.usage import Usage, usage_of
+from tholos.runs.usage import Usage, usage_of
 
 AUDIT_FORMAT = 1
 

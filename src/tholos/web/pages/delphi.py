@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from tholos.documents.blocks import Block, Chart, deeper
 from tholos.documents.charts import convergence_chart
+from tholos.panels.outline import round_outline
 from tholos.protocols.registry import protocol_of
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
@@ -14,7 +15,6 @@ from tholos.report.run_html import renderer
 from tholos.results.figures import given
 from tholos.results.findings import final_findings
 from tholos.results.rounds import Table, closed_tables, tables_of
-from tholos.results.sections import round_outline
 from tholos.study.items import QUESTION
 
 _MOST_ANSWERS_SHOWN = 600

@@ -11,7 +11,7 @@ from tholos.api.requested import requested_study
 from tholos.errors import InputError
 from tholos.experiments.sweeps.overview import list_sweeps
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
-from tholos.results.usage import Usage
+from tholos.runs.usage import Usage
 from tholos.store import workers
 from tholos.web import repeats
 from tholos.web.forms import Form, Submitted

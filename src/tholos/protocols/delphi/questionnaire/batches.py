@@ -8,12 +8,12 @@ from pydantic import RootModel
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import TOKENS_PER_WORD, Message, Profile, Prompt, estimate_tokens
 from tholos.models.replies import BadReply, object_schema, parse, require_words, without_reasoning
-from tholos.protocols import materials
+from tholos.panels import materials
+from tholos.panels.passages import search_for
+from tholos.panels.templates import render, role_of
+from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefing import Briefing, Feedback, describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
-from tholos.protocols.fitting import fit
-from tholos.protocols.grounding import search_for
-from tholos.protocols.templates import render, role_of
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event
 from tholos.record.people import PROPOSAL

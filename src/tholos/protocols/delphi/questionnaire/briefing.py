@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tholos.evidence.passages import Passage
-from tholos.protocols.grounding import cite, retold
-from tholos.protocols.orders import Orders, is_a_scale
+from tholos.panels.orders import Orders, is_a_scale
+from tholos.panels.passages import cite, retold
 from tholos.record.entries import Answer, Estimate, Key, Seat, Value
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run

@@ -7,7 +7,9 @@ from pydantic import BaseModel
 from tholos.errors import TholosError
 from tholos.models.prompt import Prompt
 from tholos.models.replies import BadReply, parse
-from tholos.protocols.affording import report_tokens
+from tholos.panels.budget import report_tokens
+from tholos.panels.ties import CitedPoint, Source, Ties
+from tholos.panels.window import fit
 from tholos.protocols.delphi import quoting
 from tholos.protocols.delphi.opening import opening
 from tholos.protocols.delphi.questionnaire.revising import as_items, distinct
@@ -18,8 +20,6 @@ from tholos.protocols.delphi.reading import (
     memory_tokens,
     reading_prompt,
 )
-from tholos.protocols.fitting import fit
-from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key, Point
 from tholos.record.events import Drafted, Event, Stopped, Warned
 from tholos.record.run import Round, Run

@@ -1,6 +1,7 @@
 """Questionnaire rounds: open with a list of items, ask, close, and decide what comes next."""
 
-from tholos.protocols.affording import can_afford_another
+from tholos.panels.budget import can_afford_another
+from tholos.panels.response import quorum
 from tholos.protocols.delphi.closing import close, unless_failed
 from tholos.protocols.delphi.questionnaire import batches, probing
 from tholos.protocols.delphi.questionnaire.briefing import Briefing
@@ -12,7 +13,6 @@ from tholos.record.events import RoundOpened, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
 from tholos.results.items import ItemResult
-from tholos.results.response import quorum
 from tholos.results.rounds import Table, table_of
 from tholos.study.items import Item
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Prompt, estimate_tokens
-from tholos.protocols import materials, stance
+from tholos.panels import materials
+from tholos.panels.passages import quotable, search_for
+from tholos.panels.small import stance
+from tholos.panels.small.phrases import phrases_for
+from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefing import Briefing
-from tholos.protocols.fitting import fit
-from tholos.protocols.grounding import quotable, search_for
-from tholos.protocols.phrases import phrases_for
 from tholos.record.events import Drafted, Event
 from tholos.record.steps import Ask
 from tholos.study.items import Item

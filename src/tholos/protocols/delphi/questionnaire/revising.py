@@ -8,6 +8,10 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import Prompt
 from tholos.models.replies import Text, parse
+from tholos.panels.anonymous import anonymous
+from tholos.panels.passages import retold
+from tholos.panels.ties import CitedPoint, Source, Ties
+from tholos.panels.window import fit
 from tholos.protocols.delphi.opening import opening
 from tholos.protocols.delphi.reading import (
     MOST_SOURCES,
@@ -16,15 +20,11 @@ from tholos.protocols.delphi.reading import (
     reading_prompt,
     room_for_answers,
 )
-from tholos.protocols.fitting import fit
-from tholos.protocols.grounding import retold
-from tholos.protocols.ties import CitedPoint, Source, Ties
 from tholos.record.entries import Key, Origin, Point, StopReason
 from tholos.record.events import Drafted, Event, Stopped, Warned
 from tholos.record.people import PROPOSAL
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.anonymous import anonymous
 from tholos.results.feedback import item_feedback
 from tholos.results.rounds import Table
 from tholos.study.items import Item

@@ -3,11 +3,12 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from tholos.api import answering, own_answers
+from tholos.api import answering
 from tholos.api.answering import Outcome, Sent, revision
+from tholos.panels import own_answers
+from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.protocols.registry import protocol_named
 from tholos.record.run import Round, Run
-from tholos.results.response import has_finished, is_invited, open_round
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.web.deadlines import close_if_due

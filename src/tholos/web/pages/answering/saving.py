@@ -11,8 +11,9 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from tholos.api import answering, own_answers
+from tholos.api import answering
 from tholos.api.answering import Outcome, Sent
+from tholos.panels import own_answers
 from tholos.record.run import Run
 from tholos.store import people
 from tholos.web.batching import Batcher

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from tholos.api import forking, running
 from tholos.api.requested import check_model
 from tholos.errors import InputError
-from tholos.protocols.templates import VARIABLES
+from tholos.panels.templates import VARIABLES
 from tholos.record.run import Run
 from tholos.text.plain import one_line
 from tholos.web.forms import Form, Submitted

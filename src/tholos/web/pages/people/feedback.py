@@ -7,10 +7,10 @@ from fastapi.responses import RedirectResponse
 
 from tholos.api import reviewing
 from tholos.errors import InputError
+from tholos.panels.anonymous import anonymous, report_parts
+from tholos.panels.response import plan_under_review
 from tholos.record.run import Round, Run
-from tholos.results.anonymous import anonymous, report_parts
 from tholos.results.figures import given
-from tholos.results.response import plan_under_review
 from tholos.results.shown import feedback_on
 from tholos.web.forms import Submitted
 from tholos.web.pages.answering.views import consent_view, form_view

@@ -12,10 +12,10 @@ from fastapi import APIRouter, Request, Response
 from tholos.api import mailing
 from tholos.errors import InputError
 from tholos.links.tokens import people_of
+from tholos.panels.response import invited, open_round
 from tholos.people import letters
 from tholos.people.letters import Purpose, Wording
 from tholos.record.run import Run
-from tholos.results.response import invited, open_round
 from tholos.store import mails
 from tholos.store.mails import Mail
 from tholos.store.people import Person

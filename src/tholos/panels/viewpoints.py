@@ -14,10 +14,10 @@ from pydantic import BaseModel
 from tholos.errors import TholosError
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
-from tholos.protocols import seating
-from tholos.protocols.casting import first_emoji, per_call
-from tholos.protocols.fitting import fit
-from tholos.protocols.templates import render
+from tholos.panels import seats
+from tholos.panels.personas import first_emoji, per_call
+from tholos.panels.templates import render
+from tholos.panels.window import fit
 from tholos.record.entries import Key
 from tholos.record.events import Drafted, Event, Seated, Warned
 from tholos.record.run import Run
@@ -74,13 +74,13 @@ _EXAMPLES = [
 
 def cast(run: Run) -> list[Step]:
     if not isinstance(run.study.panel, int):
-        return seating.seat(run, run.study.panel)
+        return seats.seat(run, run.study.panel)
     panel: list[Panelist] = []
     parts = count(1)
     while (key := Key(0, "viewpoints", part=str(next(parts)))) in run.drafts:
         panel += map(Panelist.model_validate, run.drafts[key])
     if len(panel) >= run.study.panel:
-        return seating.seat(run, panel)
+        return seats.seat(run, panel)
     if key in run.failures:
         raise TholosError(
             f"The panel could not be cast: {run.failures[key].rstrip('.')}. "
@@ -97,7 +97,7 @@ def one_more(run: Run) -> list[Step]:
     taken = {fingerprint(seat.title) for seat in run.panel}
     events: list[Event]
     if fresh := [(None, each) for each in drafted if fingerprint(each.title) not in taken]:
-        events = seating.reseat(run, [*present, *fresh], fulfils=1)
+        events = seats.reseat(run, [*present, *fresh], fulfils=1)
     elif key in run.failures:
         events = [
             Warned(text=f"No further persona could be cast: {run.failures[key].rstrip('.')}."),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Profile
-from tholos.protocols.fitting import fit
-from tholos.protocols.grounding import evidence_block, excerpts, shown
+from tholos.panels.passages import evidence_block, excerpts, shown
+from tholos.panels.window import fit
 from tholos.record.entries import Key
 from tholos.record.run import Run
 from tholos.study.schema import Study

@@ -15,8 +15,8 @@ from pydantic import BaseModel
 from tholos.errors import TholosError
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
-from tholos.protocols import seating
-from tholos.protocols.templates import render
+from tholos.panels import seats
+from tholos.panels.templates import render
 from tholos.record.entries import Dispute, Key
 from tholos.record.events import Drafted, Event
 from tholos.record.run import Run
@@ -82,7 +82,7 @@ _EXAMPLES: dict[str, list[dict[str, str]]] = {
 
 def cast(run: Run) -> list[Step]:
     if not isinstance(run.study.panel, int):
-        return seating.seat(run, run.study.panel)
+        return seats.seat(run, run.study.panel)
     size = run.study.panel
     drafts, key = _so_far(run, "disputes")
     disputes = [Dispute.model_validate(draft) for draft in drafts]
@@ -97,7 +97,7 @@ def cast(run: Run) -> list[Step]:
         Panelist.model_construct(**personas[place].model_dump(), beliefs=stakes[place])
         for place in range(size)
     ]
-    return seating.seat(run, panel, disputes)
+    return seats.seat(run, panel, disputes)
 
 
 def disputes_needed(size: int) -> int:

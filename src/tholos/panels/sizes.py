@@ -5,8 +5,8 @@ from typing import Any
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile, estimate_tokens
-from tholos.protocols import casting
-from tholos.protocols.templates import VARIABLES, render
+from tholos.panels import personas
+from tholos.panels.templates import VARIABLES, render
 from tholos.study.schema import Study
 
 # Typical sizes, in tokens.
@@ -24,9 +24,9 @@ def template_tokens(study: Study, profile: Profile, name: str, **variables: Any)
 def casting_calls(study: Study, profile: Profile) -> Iterator[Call]:
     if not isinstance(study.panel, int):
         return
-    batch = casting.per_call(profile.window)
+    batch = personas.per_call(profile.window)
     for name, total in (
-        ("disputes", casting.disputes_needed(study.size)),
+        ("disputes", personas.disputes_needed(study.size)),
         ("personas", study.size),
     ):
         for start in range(0, total, batch):

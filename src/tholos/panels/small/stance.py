@@ -9,7 +9,7 @@ import math
 
 from tholos.models.prompt import Message, Profile, Prompt
 from tholos.models.replies import BadReply
-from tholos.protocols.templates import render, role_of
+from tholos.panels.templates import render, role_of
 from tholos.record.entries import Seat
 from tholos.study.schema import Study
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from tholos.panels.turnout import has_fieldwork
 from tholos.record.run import Amendment, Run
-from tholos.results.turnout import has_fieldwork
 from tholos.study.schema import Study
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
+from tholos.panels.citations import place, standing
 from tholos.record.run import Run
-from tholos.results.citations import place, standing
 from tholos.text.plain import count
 
 

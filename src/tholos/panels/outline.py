@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph
+from tholos.panels.amendments import at_its_limit
+from tholos.panels.backers import Backers, backers_of, has_consensus, refiled
+from tholos.panels.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
 from tholos.record.entries import Disagreement, FinalReport, Point, Report, RoundReport
 from tholos.record.run import Round, Run
-from tholos.results.amendments import at_its_limit
-from tholos.results.backing import Backers, backers_of, has_consensus, refiled
-from tholos.results.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
 from tholos.text.plain import count
 
 

@@ -1,0 +1,1 @@
+"""What every protocol needs of a panel: personas, prompts, turnout and the facilitator's points."""

@@ -1,0 +1,1 @@
+"""What the protocols share for guiding a small model."""
