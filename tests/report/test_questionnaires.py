@@ -9,11 +9,11 @@ import tholos
 from tests.report.questionnaires import imported, personas
 from tests.report.test_reports import MARKUP, Page
 from tholos.protocols.delphi.stopping import STABLE_UNDER
-from tholos.report.method import STABLE_PERCENT
-from tholos.report.plots import Axis, diverging_bars
-from tholos.results.figures import number, percent
-from tholos.results.findings import findings_of
-from tholos.results.rounds import tables_of
+from tholos.ratings.figures import number, percent
+from tholos.ratings.findings import findings_of
+from tholos.ratings.report.method import STABLE_PERCENT
+from tholos.ratings.report.plots import Axis, diverging_bars
+from tholos.ratings.rounds import tables_of
 from tholos.store.log import load_named
 
 FORMATS = ["html", "md", "docx"]

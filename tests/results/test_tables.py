@@ -4,12 +4,12 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from tholos.ratings.answers import answers_of
+from tholos.ratings.rounds import tables_of
+from tholos.ratings.sensitivity import sensitivity
 from tholos.record import events
 from tholos.record.entries import Answer, Estimate, Seat
 from tholos.record.run import fold
-from tholos.results.answers import answers_of
-from tholos.results.rounds import tables_of
-from tholos.results.sensitivity import sensitivity
 from tholos.study.items import Item, Scale
 from tholos.study.schema import Study
 

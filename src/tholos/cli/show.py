@@ -58,11 +58,11 @@ def _markdown(
     from tholos.documents.blocks import Block, Heading, Paragraph, deeper
     from tholos.documents.markdown import markdown
     from tholos.panels.lineage import lineage
-    from tholos.report.deviations import deviation_caveats
-    from tholos.report.fieldwork import fieldwork_caveats
+    from tholos.ratings.report.deviations import deviation_caveats
+    from tholos.ratings.report.fieldwork import fieldwork_caveats
+    from tholos.ratings.rounds import tables_of
     from tholos.report.transcript import personas, transcript
     from tholos.results.conclusions import final_report
-    from tholos.results.rounds import tables_of
     from tholos.runs.usage import usage_line
 
     tables, everyone = tables_of(run), seats == run.ever_seated

@@ -21,7 +21,7 @@ from tholos.study.source import Location
 if TYPE_CHECKING:  # These load NumPy, which a run's first calls do not wait for.
     from tholos.documents.tables import Tidy
     from tholos.panels.outline import Outline
-    from tholos.results.rounds import Table
+    from tholos.ratings.rounds import Table
 
 Tables = dict[int, "Table"]
 """The statistics of a run's questionnaire rounds, by number."""

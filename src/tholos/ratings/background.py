@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
+from tholos.ratings.sheets import AnswerStatus
 from tholos.record.entries import Value
 from tholos.record.run import Run
-from tholos.results.sheets import AnswerStatus
 
 
 class BackgroundAnswer(BaseModel):

@@ -24,17 +24,18 @@ from tholos.panels.history import History
 from tholos.panels.lineage import badge
 from tholos.panels.turnout import has_fieldwork
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.findings import final_findings
+from tholos.ratings.report import comparisons, outcomes, participation
+from tholos.ratings.report.checklist import for_the_authors
+from tholos.ratings.report.fieldwork import fieldwork
+from tholos.ratings.report.method import method
 from tholos.ratings.report.people import people
+from tholos.ratings.report.reasons import reasons
+from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.run import Run
-from tholos.report import comparisons, outcomes, participation, trust
-from tholos.report.checklist import for_the_authors
-from tholos.report.fieldwork import fieldwork
-from tholos.report.method import method
-from tholos.report.reasons import reasons
+from tholos.report import trust
 from tholos.report.transcript import personas, transcript
 from tholos.results.conclusions import final_report
-from tholos.results.findings import final_findings
-from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.text.plain import count
 
 

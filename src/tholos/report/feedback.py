@@ -13,18 +13,18 @@ from tholos.documents.tables import Cell, Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, write_text
 from tholos.panels.small_groups import TOO_FEW
+from tholos.ratings.feedback import ItemFeedback, item_feedback
+from tholos.ratings.figures import label, percent
+from tholos.ratings.findings import Finding, brief, findings_of, outcome
+from tholos.ratings.items import Summary
+from tholos.ratings.report.definitions import consensus_in_words
+from tholos.ratings.report.plots import counted_by_point
+from tholos.ratings.rounds import closed_tables, tables_of
+from tholos.ratings.sheets import Sheet
 from tholos.record.entries import Seat
 from tholos.record.run import Run
-from tholos.report.definitions import consensus_in_words
-from tholos.report.plots import counted_by_point
 from tholos.report.run_html import renderer
 from tholos.report.transcript import own_answer
-from tholos.results.feedback import ItemFeedback, item_feedback
-from tholos.results.figures import label, percent
-from tholos.results.findings import Finding, brief, findings_of, outcome
-from tholos.results.items import Summary
-from tholos.results.rounds import closed_tables, tables_of
-from tholos.results.sheets import Sheet
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import capitalise, clip

@@ -16,15 +16,15 @@ from tholos.panels.history import History
 from tholos.panels.outline import revisions, round_outline
 from tholos.panels.turnout import asked, shown_in
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.answers import AnswerResult, answers_of
+from tholos.ratings.report.fieldwork import fieldwork
 from tholos.ratings.report.people import people
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
 from tholos.report import trust
 from tholos.report.cited_prose import cited_prose
 from tholos.report.document import cover, document, is_in_words
-from tholos.report.fieldwork import fieldwork
 from tholos.report.transcript import note_label, reply_line
-from tholos.results.answers import AnswerResult, answers_of
 
 
 def html_report(run: Run, history: History) -> str:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tholos.documents.blocks import Block, Grid, Paragraph
+from tholos.ratings.figures import fixed, p_value, percent
 from tholos.record.decisions import pseudonym
 from tholos.record.run import Run
 from tholos.results.agreement import CHOICES, agreement
-from tholos.results.figures import fixed, p_value, percent
 from tholos.results.reading import reading
 from tholos.results.screening_counts import Agreement, Prisma
 from tholos.results.standings import VERDICTS, by_screeners, kept_by_one

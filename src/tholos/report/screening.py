@@ -6,12 +6,12 @@ from tholos.documents.blocks import Block, Bullet, Bullets, Flow, Grid, Heading,
 from tholos.documents.markdown import markdown
 from tholos.documents.tables import Tidy
 from tholos.protocols.registry import Report
+from tholos.ratings.figures import number, p_value
 from tholos.record.run import Run
 from tholos.references import ris
 from tholos.report.screeners import agreement_blocks, screeners_caveats, screeners_method
 from tholos.results.agreement import agreement
 from tholos.results.calibration import is_unchecked, models_basis, panel_basis
-from tholos.results.figures import number, p_value
 from tholos.results.prisma import outcome_line, prisma
 from tholos.results.reading import reading
 from tholos.results.screened import screened_records, screened_table

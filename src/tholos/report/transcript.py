@@ -6,14 +6,14 @@ from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph, 
 from tholos.panels.citations import said_blocks
 from tholos.panels.turnout import shown_in
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.answers import AnswerResult, TurnResult, answers_of
+from tholos.ratings.figures import given, label
+from tholos.ratings.rounds import Table
+from tholos.ratings.sheets import STATUSES, UNABLE, Column, Sheet
 from tholos.record.entries import Seat
 from tholos.record.events import Noted
 from tholos.record.run import Round, Run
-from tholos.results.answers import AnswerResult, TurnResult, answers_of
 from tholos.results.conclusions import round_report
-from tholos.results.figures import given, label
-from tholos.results.rounds import Table
-from tholos.results.sheets import STATUSES, UNABLE, Column, Sheet
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140

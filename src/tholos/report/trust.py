@@ -7,10 +7,10 @@ from tholos.panels.lineage import lineage
 from tholos.panels.turnout import has_fieldwork, headcount
 from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.report.deviations import deviation_caveats, deviations_in_words
+from tholos.ratings.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
+from tholos.ratings.report.recount import recount
 from tholos.record.run import Run
-from tholos.report.deviations import deviation_caveats, deviations_in_words
-from tholos.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
-from tholos.report.recount import recount
 from tholos.runs.usage import usage_line
 from tholos.text.plain import capitalise
 

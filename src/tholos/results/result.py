@@ -11,18 +11,18 @@ from tholos.panels.citations import cited_passages
 from tholos.panels.lineage import models_in
 from tholos.panels.turnout import electorate
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.answers import AnswerResult, answers_of
 from tholos.ratings.background import BackgroundAnswer, background_of
+from tholos.ratings.items import ItemResult, Summary
+from tholos.ratings.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
+from tholos.ratings.sensitivity import Flip, sensitivity
 from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.forks import TrialKind
 from tholos.record.run import Round, Run
-from tholos.results.answers import AnswerResult, answers_of
 from tholos.results.conclusions import conclusion_markdown, round_markdown
 from tholos.results.debate import mean_novelty, speakers
-from tholos.results.items import ItemResult, Summary
 from tholos.results.nominal import IdeaResult
-from tholos.results.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.results.screening_counts import Agreement, Prisma
-from tholos.results.sensitivity import Flip, sensitivity
 from tholos.results.tidy import tidy_tables
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import QUESTION

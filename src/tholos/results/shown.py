@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from tholos.ratings.feedback import ItemFeedback, item_feedback
+from tholos.ratings.figures import given
+from tholos.ratings.items import Summary
+from tholos.ratings.rounds import table_of
 from tholos.record.run import Run
-from tholos.results.feedback import ItemFeedback, item_feedback
-from tholos.results.figures import given
-from tholos.results.items import Summary
-from tholos.results.rounds import table_of
 from tholos.study.items import Item
 
 _REASONS_A_SIDE, _OPEN_ANSWERS = 4, 30

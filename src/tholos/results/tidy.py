@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from tholos.documents.tables import Cell, Tidy
 from tholos.panels.citations import citation_bullets
 from tholos.protocols.registry import protocol_named
+from tholos.ratings.items import Change, ItemResult, Summary
+from tholos.ratings.sensitivity import Flip
 from tholos.record.entries import Estimate, Value
-from tholos.results.items import Change, ItemResult, Summary
-from tholos.results.sensitivity import Flip
 
 if TYPE_CHECKING:
     from tholos.results.result import Result

@@ -4,7 +4,7 @@ from tholos.protocols.registry import Protocol, Report
 
 
 def _report() -> Report:
-    from tholos.results.findings import conclusion_blocks, round_blocks
+    from tholos.ratings.findings import conclusion_blocks, round_blocks
 
     return Report(
         conclusion=conclusion_blocks,

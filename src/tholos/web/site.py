@@ -19,7 +19,7 @@ from tholos.web.kept import Kept
 
 if TYPE_CHECKING:
     from tholos.api.ranking import Ranker
-    from tholos.results.feedback import ItemFeedback
+    from tholos.ratings.feedback import ItemFeedback
 
 
 @dataclass(frozen=True)

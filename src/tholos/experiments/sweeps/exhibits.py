@@ -7,8 +7,8 @@ from tholos.documents.blocks import Chart, Grid, Line, Mark
 from tholos.documents.charts import COLOURS
 from tholos.experiments.sweeps.comparing import Figure
 from tholos.experiments.sweeps.result import SweepResult
-from tholos.report.plots import Axis
-from tholos.results.figures import NONE, number
+from tholos.ratings.figures import NONE, number
+from tholos.ratings.report.plots import Axis
 from tholos.text.plain import capitalise
 
 

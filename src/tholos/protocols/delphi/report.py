@@ -4,8 +4,8 @@ from tholos.documents.blocks import Block
 from tholos.panels.amendments import as_planned
 from tholos.panels.outline import conclusion, outline_blocks, round_outline
 from tholos.protocols.registry import Report, Tables
+from tholos.ratings.findings import conclusion_blocks, round_blocks
 from tholos.record.run import Round, Run
-from tholos.results.findings import conclusion_blocks, round_blocks
 
 
 def _is_rated(run: Run) -> bool:

@@ -2,13 +2,13 @@
 
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.figures import NONE, fixed
+from tholos.ratings.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
 from tholos.record.run import Run
 from tholos.report.audit import charts
 from tholos.report.audit.findings import findings, share, voices_figure
 from tholos.results.audit.readings import first_rated, measured_items
 from tholos.results.audit.whole import Audit, audit_of
-from tholos.results.figures import NONE, fixed
-from tholos.results.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
 from tholos.runs.usage import usage_line
 from tholos.text.plain import clip, count, listed
 

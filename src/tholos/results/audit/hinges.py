@@ -3,11 +3,11 @@
 import numpy as np
 from pydantic import BaseModel
 
+from tholos.ratings.figures import label
+from tholos.ratings.items import item_result
+from tholos.ratings.rounds import Table, latest_results
+from tholos.ratings.sheets import MISSING, UNABLE, Column
 from tholos.record.run import Run
-from tholos.results.figures import label
-from tholos.results.items import item_result
-from tholos.results.rounds import Table, latest_results
-from tholos.results.sheets import MISSING, UNABLE, Column
 
 _FEWEST = 3
 """One answer alone never has a verdict, so of two each would always be decisive."""

@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel
 
+from tholos.ratings.figures import label
+from tholos.ratings.pools import Pool, pool, same_outcome
+from tholos.ratings.rounds import Table, latest_results
 from tholos.record.forks import Readings
 from tholos.record.run import Run
 from tholos.results.audit.readings import (
@@ -15,9 +18,6 @@ from tholos.results.audit.readings import (
     readings_of,
     trials_of,
 )
-from tholos.results.figures import label
-from tholos.results.pools import Pool, pool, same_outcome
-from tholos.results.rounds import Table, latest_results
 from tholos.stats.uncertainty import share_interval
 from tholos.study.items import Item, Kind
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.record.forks import Trial, TrialKind
 from tholos.record.run import Run, Spending
 from tholos.results.audit.conformity import Conformity, conformity
@@ -14,7 +15,6 @@ from tholos.results.audit.pools import PooledItem, Reruns, Vote, pooled_items, r
 from tholos.results.audit.readings import closed_rounds
 from tholos.results.audit.scope import scope
 from tholos.results.audit.voices import Voices, voices
-from tholos.results.rounds import closed_tables, tables_of
 from tholos.runs.usage import Usage, usage_of
 
 AUDIT_FORMAT = 1

@@ -8,13 +8,14 @@ from tholos.documents.blocks import Block, Chart, deeper
 from tholos.documents.charts import convergence_chart
 from tholos.panels.outline import round_outline
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.figures import given
+from tholos.ratings.findings import final_findings
+from tholos.ratings.report import comparisons, outcomes
+from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
-from tholos.report import comparisons, outcomes, trust
+from tholos.report import trust
 from tholos.report.run_html import renderer
-from tholos.results.figures import given
-from tholos.results.findings import final_findings
-from tholos.results.rounds import Table, closed_tables, tables_of
 from tholos.study.items import QUESTION
 
 _MOST_ANSWERS_SHOWN = 600

@@ -8,12 +8,12 @@ from tholos.protocols.delphi.questionnaire.briefing import Briefing
 from tholos.protocols.delphi.questionnaire.distilling import distill
 from tholos.protocols.delphi.questionnaire.revising import next_round
 from tholos.protocols.delphi.stopping import STABLE_UNDER
+from tholos.ratings.items import ItemResult
+from tholos.ratings.rounds import Table, table_of
 from tholos.record.entries import StopReason
 from tholos.record.events import RoundOpened, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.items import ItemResult
-from tholos.results.rounds import Table, table_of
 from tholos.study.items import Item
 
 

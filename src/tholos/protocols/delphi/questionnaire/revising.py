@@ -20,13 +20,13 @@ from tholos.protocols.delphi.reading import (
     reading_prompt,
     room_for_answers,
 )
+from tholos.ratings.feedback import item_feedback
+from tholos.ratings.rounds import Table
 from tholos.record.entries import Key, Origin, Point, StopReason
 from tholos.record.events import Drafted, Event, Stopped, Warned
 from tholos.record.people import PROPOSAL
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.feedback import item_feedback
-from tholos.results.rounds import Table
 from tholos.study.items import Item
 from tholos.text.plain import clip, fingerprint, one_line
 

@@ -13,9 +13,9 @@ from tholos.panels.anonymous import backers_as_shown, report_as_shown
 from tholos.panels.outline import round_sections
 from tholos.panels.small_groups import TOO_FEW
 from tholos.panels.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
+from tholos.ratings.feedback import MODELS, ItemFeedback
+from tholos.ratings.figures import given, median_and_quartiles, number
 from tholos.record.run import Round, Run
-from tholos.results.feedback import MODELS, ItemFeedback
-from tholos.results.figures import given, median_and_quartiles, number
 from tholos.results.shown import shown_to
 from tholos.store.drafts import Typed
 from tholos.store.people import Person

@@ -9,8 +9,8 @@ from tholos.api import reviewing
 from tholos.errors import InputError
 from tholos.panels.anonymous import anonymous, report_parts
 from tholos.panels.response import plan_under_review
+from tholos.ratings.figures import given
 from tholos.record.run import Round, Run
-from tholos.results.figures import given
 from tholos.results.shown import feedback_on
 from tholos.web.forms import Submitted
 from tholos.web.pages.answering.views import consent_view, form_view

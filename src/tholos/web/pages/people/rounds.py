@@ -10,10 +10,10 @@ from fastapi import APIRouter, Request, Response
 from tholos.api import fieldwork, reviewing
 from tholos.errors import InputError
 from tholos.panels import response
+from tholos.ratings.findings import brief
+from tholos.ratings.rounds import table_of
 from tholos.record.people import PROPOSAL, ClosingSet, Planned
 from tholos.record.run import Round, Run
-from tholos.results.findings import brief
-from tholos.results.rounds import table_of
 from tholos.store import drafts, log
 from tholos.study.schema import MAX_ROUNDS
 from tholos.web.forms import Form, Submitted

@@ -3,11 +3,11 @@
 from tholos.documents.blocks import Block, Grid
 from tholos.panels.amendments import deviations, moment
 from tholos.panels.history import History, minute
+from tholos.ratings.figures import NONE, label
+from tholos.ratings.findings import Finding, final_findings
+from tholos.ratings.items import item_result
+from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.record.run import Amendment, Run
-from tholos.results.figures import NONE, label
-from tholos.results.findings import Finding, final_findings
-from tholos.results.items import item_result
-from tholos.results.rounds import closed_tables, tables_of
 from tholos.study.rules import Consensus
 from tholos.text.plain import count, listed, one_line
 

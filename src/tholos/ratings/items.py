@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from tholos.ratings.sheets import ANSWERED, MISSING, UNABLE, Column, Rows
+from tholos.ratings.years import is_year
 from tholos.record.entries import Seat
-from tholos.results.sheets import ANSWERED, MISSING, UNABLE, Column, Rows
-from tholos.results.years import is_year
 from tholos.stats.concordance import kendall_w
 from tholos.stats.describe import Values, describe
 from tholos.stats.pools import pool_bounds, pool_probabilities, pool_quantities

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tholos.results.items import ItemResult, verdict_of
-from tholos.results.rounds import Table, latest_results
+from tholos.ratings.items import ItemResult, verdict_of
+from tholos.ratings.rounds import Table, latest_results
 from tholos.stats.rules import Verdict
 from tholos.study.items import Item
 from tholos.study.rules import Consensus

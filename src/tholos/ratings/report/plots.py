@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tholos.documents.blocks import Chart, Line, Mark
 from tholos.documents.charts import COLOURS
-from tholos.results.figures import label, number, percent
-from tholos.results.findings import Finding, by_section
-from tholos.results.items import Summary
+from tholos.ratings.figures import label, number, percent
+from tholos.ratings.findings import Finding, by_section
+from tholos.ratings.items import Summary
 from tholos.stats.declared import Rule
 from tholos.study.items import Scale, Span
 

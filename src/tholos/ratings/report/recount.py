@@ -2,12 +2,12 @@
 
 from tholos.panels.backers import backers_of, refiled
 from tholos.panels.outline import lost_its_consensus
+from tholos.ratings.figures import label
+from tholos.ratings.items import ItemResult, groups_of, item_result
+from tholos.ratings.pools import pool
+from tholos.ratings.rounds import table_of
+from tholos.ratings.sheets import ANSWERED
 from tholos.record.run import Round, Run
-from tholos.results.figures import label
-from tholos.results.items import ItemResult, groups_of, item_result
-from tholos.results.pools import pool
-from tholos.results.rounds import table_of
-from tholos.results.sheets import ANSWERED
 from tholos.study.items import Item
 
 _WHY = "This study was held when models counted as people do. Here only the people count"

@@ -9,15 +9,15 @@ import numpy as np
 from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.documents.charts import COLOURS
 from tholos.panels.small_groups import SMALLEST_GROUP, safe_groups
+from tholos.ratings.figures import KINDS, NONE, fixed, label, p_value, percent
+from tholos.ratings.findings import Finding, findings_of, in_a_cell, item_rows, of_kind
+from tholos.ratings.items import ItemResult, Summary, summarise
+from tholos.ratings.report.outcomes import by_scale
+from tholos.ratings.report.plots import SHARES, Axis, compared, round_colours
+from tholos.ratings.rounds import Table
+from tholos.ratings.sensitivity import sensitivity
+from tholos.ratings.sheets import ANSWERED
 from tholos.record.run import Run
-from tholos.report.outcomes import by_scale
-from tholos.report.plots import SHARES, Axis, compared, round_colours
-from tholos.results.figures import KINDS, NONE, fixed, label, p_value, percent
-from tholos.results.findings import Finding, findings_of, in_a_cell, item_rows, of_kind
-from tholos.results.items import ItemResult, Summary, summarise
-from tholos.results.rounds import Table
-from tholos.results.sensitivity import sensitivity
-from tholos.results.sheets import ANSWERED
 from tholos.stats.rules import wording
 from tholos.study.rules import Consensus
 from tholos.text.plain import count

@@ -7,17 +7,21 @@ from tholos.panels.amendments import as_planned
 from tholos.panels.history import History
 from tholos.panels.lineage import lineage
 from tholos.panels.turnout import has_fieldwork
+from tholos.ratings.figures import percent
+from tholos.ratings.findings import Finding, ending
+from tholos.ratings.report.conduct import conduct, prompts
+from tholos.ratings.report.definitions import (
+    consensus_in_words,
+    scale_in_words,
+    statistics_in_words,
+)
+from tholos.ratings.report.deviations import deviations_grid, deviations_in_words
+from tholos.ratings.report.fieldwork import quorum_in_words, response_in_words
+from tholos.ratings.report.outcomes import by_scale
+from tholos.ratings.report.participation import ItemChange
 from tholos.ratings.report.people import make_up
+from tholos.ratings.rounds import Table
 from tholos.record.run import Run
-from tholos.report.conduct import conduct, prompts
-from tholos.report.definitions import consensus_in_words, scale_in_words, statistics_in_words
-from tholos.report.deviations import deviations_grid, deviations_in_words
-from tholos.report.fieldwork import quorum_in_words, response_in_words
-from tholos.report.outcomes import by_scale
-from tholos.report.participation import ItemChange
-from tholos.results.figures import percent
-from tholos.results.findings import Finding, ending
-from tholos.results.rounds import Table
 from tholos.text.plain import count, listed
 
 STABLE_PERCENT = 15

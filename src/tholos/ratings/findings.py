@@ -7,8 +7,7 @@ from typing import NamedTuple
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_note, turnout
-from tholos.record.run import Run
-from tholos.results.figures import (
+from tholos.ratings.figures import (
     NONE,
     amount,
     between,
@@ -18,9 +17,10 @@ from tholos.results.figures import (
     number,
     percent,
 )
-from tholos.results.items import ItemResult, Summary
-from tholos.results.rounds import Table, closed_tables, latest_results
-from tholos.results.sheets import FAILED, MISSING
+from tholos.ratings.items import ItemResult, Summary
+from tholos.ratings.rounds import Table, closed_tables, latest_results
+from tholos.ratings.sheets import FAILED, MISSING
+from tholos.record.run import Run
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from tholos.documents.blocks import Block, Flow, Grid, Paragraph, Stage
 from tholos.panels.small_groups import SMALLEST_GROUP
 from tholos.panels.turnout import asked
+from tholos.ratings.figures import KINDS, NONE, fixed, label, p_value, percent
+from tholos.ratings.findings import VERDICTS, findings_of, of_kind
+from tholos.ratings.rounds import Table
 from tholos.record.run import Round, Run
-from tholos.results.figures import KINDS, NONE, fixed, label, p_value, percent
-from tholos.results.findings import VERDICTS, findings_of, of_kind
-from tholos.results.rounds import Table
 from tholos.stats.rules import wording
 from tholos.study.items import Item
 from tholos.text.plain import capitalise, count, listed, one_line

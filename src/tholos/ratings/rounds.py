@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tholos.panels.turnout import electorate
+from tholos.ratings.items import Change, ItemResult, groups_of, item_result, summarise, verdict_of
+from tholos.ratings.sheets import ANSWERED, Column, Rows, Sheet, sheet_of
 from tholos.record.run import Round, Run
-from tholos.results.items import Change, ItemResult, groups_of, item_result, summarise, verdict_of
-from tholos.results.sheets import ANSWERED, Column, Rows, Sheet, sheet_of
 from tholos.stats.concordance import kendall_w, stability
 from tholos.stats.describe import Values
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.panels.citations import spelled_out
+from tholos.ratings.figures import given, label
+from tholos.ratings.findings import Finding
+from tholos.ratings.rounds import Table
+from tholos.ratings.sheets import UNABLE, Sheet
 from tholos.record.run import Run
-from tholos.results.figures import given, label
-from tholos.results.findings import Finding
-from tholos.results.rounds import Table
-from tholos.results.sheets import UNABLE, Sheet
 from tholos.text.plain import clip, count
 
 _MOST_FOR_AN_ITEM, _FEWEST_FOR_AN_ITEM, _MOST_IN_ALL = 12, 4, 500

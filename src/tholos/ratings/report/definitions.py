@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tholos.results.figures import percent
-from tholos.results.findings import Finding
-from tholos.results.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W, YEAR_IQR
-from tholos.results.rounds import Table
+from tholos.ratings.figures import percent
+from tholos.ratings.findings import Finding
+from tholos.ratings.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W, YEAR_IQR
+from tholos.ratings.rounds import Table
 from tholos.stats.pools import CERTAINTY_MARGIN
 from tholos.stats.rules import COMET_OPPOSED_UNDER, CVI_OUT_UNDER
 from tholos.study.items import Scale

@@ -2,8 +2,8 @@
 
 import re
 
+from tholos.ratings.items import ItemResult, Summary
 from tholos.record.entries import Estimate, Value
-from tholos.results.items import ItemResult, Summary
 from tholos.study.items import QUESTION, Item, Kind
 from tholos.text.plain import one_line
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from tholos.evidence.passages import Citation
+from tholos.ratings.sheets import STATUSES, AnswerStatus, Sheet, sheet_of
 from tholos.record.entries import Claim, Value
 from tholos.record.run import Round, Run, turn_id
-from tholos.results.sheets import STATUSES, AnswerStatus, Sheet, sheet_of
 from tholos.study.items import QUESTION
 
 

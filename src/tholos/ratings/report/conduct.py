@@ -8,9 +8,9 @@ from tholos.panels.history import History
 from tholos.panels.small_groups import SMALLEST_GROUP
 from tholos.panels.turnout import has_fieldwork
 from tholos.panels.withheld import limited_feedback
+from tholos.ratings.findings import Finding
+from tholos.ratings.report.outcomes import by_scale
 from tholos.record.run import Run
-from tholos.report.outcomes import by_scale
-from tholos.results.findings import Finding
 from tholos.runs.usage import usage_line
 from tholos.study.schema import Rounds
 from tholos.text.plain import capitalise, count, listed

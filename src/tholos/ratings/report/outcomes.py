@@ -6,9 +6,8 @@ import numpy as np
 
 from tholos.documents.blocks import Block, Chart, Grid, Line, Mark
 from tholos.documents.charts import COLOURS
-from tholos.report.plots import SHARES, Axis, counted_by_point, diverging_bars, item_lines
-from tholos.results.figures import NONE, fixed, label, median_and_quartiles, number, percent
-from tholos.results.findings import (
+from tholos.ratings.figures import NONE, fixed, label, median_and_quartiles, number, percent
+from tholos.ratings.findings import (
     TITLES,
     Finding,
     findings_of,
@@ -17,8 +16,9 @@ from tholos.results.findings import (
     of_kind,
     share_titles,
 )
-from tholos.results.rounds import Table
-from tholos.results.years import is_year
+from tholos.ratings.report.plots import SHARES, Axis, counted_by_point, diverging_bars, item_lines
+from tholos.ratings.rounds import Table
+from tholos.ratings.years import is_year
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus
 
