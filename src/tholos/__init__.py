@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
-    from tholos.api.analyzing import analyze
     from tholos.api.auditing import audit
     from tholos.api.backups import backup, restore
     from tholos.api.collecting import records
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from tholos.api.sweeping import sweep
     from tholos.api.working import worker
     from tholos.results.result import Result
+    from tholos.surveys.api import analyze
 
 __all__ = [
     "InputError",
@@ -64,7 +64,7 @@ __all__ = [
 _MODULES = {
     "Result": "tholos.results.result",
     "RunFailed": "tholos.api.running",
-    "analyze": "tholos.api.analyzing",
+    "analyze": "tholos.surveys.api",
     "audit": "tholos.api.auditing",
     "backup": "tholos.api.backups",
     "cancel": "tholos.api.runs",

@@ -6,10 +6,10 @@ import pytest
 import tholos
 from tests.report.questionnaires import imported, personas
 from tests.report.test_reports import MARKUP, Page
-from tholos.report.feedback import write_feedback
 from tholos.store.log import load_named
 from tholos.study.items import Item
 from tholos.study.sheet import read_items
+from tholos.surveys.feedback import write_feedback
 
 ROUND = {"pain": dict.fromkeys(range(8), 9), "work": dict(enumerate([1, 2, 2, 3, 8, 8, 9, 9]))}
 TEXTS = {"work": {0: "Mine alone.", 1: "Too vague.", 7: MARKUP}}

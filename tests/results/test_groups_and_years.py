@@ -5,8 +5,8 @@ import pytest
 import tholos
 from tests.report.questionnaires import imported
 from tests.report.test_reports import Page
-from tholos.report.feedback import write_feedback
 from tholos.store.log import load_named
+from tholos.surveys.feedback import write_feedback
 
 CLINICIANS_AND_PATIENTS = dict(enumerate(["Clinician"] * 3 + ["Patient"] * 3))
 EVERY_GROUP = {"groups": CLINICIANS_AND_PATIENTS, "consensus": {"every_group": True}}

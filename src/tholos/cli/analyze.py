@@ -77,6 +77,6 @@ def analyze(
 ) -> None:
     """Analyse rounds that were collected with a survey tool. No model is called."""
     options = {name: given for name, given in locals().items() if name not in ("files", "as_json")}
-    from tholos.api import analyzing
+    from tholos.surveys import api
 
-    print_outcome(analyzing.analyze(files, **options), as_json)
+    print_outcome(api.analyze(files, **options), as_json)

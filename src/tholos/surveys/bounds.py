@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected
-from tholos.surveys.reading import Reading
+from tholos.surveys.flags import Reading
 from tholos.surveys.roles import BOUNDS, spaced
 from tholos.surveys.table import Table, listed, quoted
 from tholos.text.plain import count

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from tholos.surveys.reading import Reading
+from tholos.surveys.flags import Reading
 from tholos.text.plain import clip, one_line
 
 

@@ -8,9 +8,9 @@ from tholos.errors import InputError
 from tholos.files.tables import SUFFIXES
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells, plain
+from tholos.surveys.flags import Reading
 from tholos.surveys.layouts import read_file
 from tholos.surveys.order import ROUND_IN_NAME, in_order, sort_rounds
-from tholos.surveys.reading import Reading
 from tholos.surveys.roles import spaced
 from tholos.surveys.table import NoRatings, listed
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tholos.surveys.answers import Answers, Collected
 from tholos.surveys.cells import plain
 from tholos.surveys.headers import split_code
-from tholos.surveys.rewording import Subject, alike, same_subject, subjects_of
+from tholos.surveys.reworded import Subject, alike, same_subject, subjects_of
 from tholos.surveys.side_by_side import without_round
 from tholos.surveys.table import listed
 

@@ -4,7 +4,7 @@ from statistics import median
 
 from tholos.errors import InputError
 from tholos.surveys.answers import Collected
-from tholos.surveys.reading import Reading
+from tholos.surveys.flags import Reading
 from tholos.surveys.table import Table, quoted
 
 _PLAINLY_PERCENT = 50

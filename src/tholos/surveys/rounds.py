@@ -11,13 +11,13 @@ from tholos.study.items import Item, Scale
 from tholos.study.schema import MAX_ROUNDS
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells
+from tholos.surveys.flags import Reading
 from tholos.surveys.folders import read_folder
+from tholos.surveys.identities import seat_people
 from tholos.surveys.items import identify_items
 from tholos.surveys.layouts import read_file
-from tholos.surveys.linking import seat_people
 from tholos.surveys.order import order_of_files, sort_rounds
 from tholos.surveys.privacy import Scrubber, safe_header
-from tholos.surveys.reading import Reading
 from tholos.text.plain import clip, count
 
 

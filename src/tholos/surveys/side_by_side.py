@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected
+from tholos.surveys.flags import Reading
 from tholos.surveys.headers import split_code
-from tholos.surveys.reading import Reading
 from tholos.surveys.roles import spaced
 from tholos.surveys.table import Table, listed, quoted
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from tholos.api.analyzing import analyze
 from tholos.errors import InputError
 from tholos.files.tables import SUFFIXES
+from tholos.surveys.api import analyze
 from tholos.surveys.order import order_of_files
 from tholos.web import uploads
 from tholos.web.forms import MOST_FILES, Form, Submitted

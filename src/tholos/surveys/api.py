@@ -27,7 +27,7 @@ from tholos.study.items import Scale, Span, read_span
 from tholos.study.rules import Consensus
 from tholos.study.schema import Study
 from tholos.study.source import unknown
-from tholos.surveys.reading import Kind, Reading, read_labels, read_pattern
+from tholos.surveys.flags import Kind, Reading, read_labels, read_pattern
 from tholos.surveys.rounds import read_survey
 from tholos.text.plain import clip
 
@@ -120,7 +120,7 @@ def analyze(
     # The report comes first, so that its memory is free again when the answers are listed.
     report = write_document(run, default_report_path(id) if output is None else output)
     if feedback is not None:
-        from tholos.report.feedback import write_feedback
+        from tholos.surveys.feedback import write_feedback
 
         write_feedback(run, Path(feedback).expanduser(), survey.names)
         shown.notice(f"Feedback sheets and the next round's items: {feedback}")
