@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
-    from tholos.api.auditing import audit
     from tholos.api.backups import backup, restore
     from tholos.api.collecting import records
     from tholos.api.comparing import compare
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from tholos.api.screening import screen
     from tholos.api.sweeping import sweep
     from tholos.api.working import worker
+    from tholos.audits.api import audit
     from tholos.results.result import Result
     from tholos.surveys.api import analyze
 
@@ -65,7 +65,7 @@ _MODULES = {
     "Result": "tholos.results.result",
     "RunFailed": "tholos.api.running",
     "analyze": "tholos.surveys.api",
-    "audit": "tholos.api.auditing",
+    "audit": "tholos.audits.api",
     "backup": "tholos.api.backups",
     "cancel": "tholos.api.runs",
     "compare": "tholos.api.comparing",

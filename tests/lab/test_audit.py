@@ -9,7 +9,7 @@ from tests.lab import panels
 from tests.lab.panels import ITEMS, seat
 from tests.loopback import Reply
 from tests.people.panel import persons, waiting_study
-from tholos.report.audit.findings import findings
+from tholos.audits.report.findings import findings
 
 
 def audit(run="last", **options):

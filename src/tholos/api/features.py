@@ -18,7 +18,7 @@ from tholos.store.owner import Owner
 def audit_section(run: Run) -> list[Block]:
     if not run.audit:
         return []
-    section: list[Block] = resolve_name("tholos.report.audit.section:audit_section")(run)
+    section: list[Block] = resolve_name("tholos.audits.report.section:audit_section")(run)
     return section
 
 

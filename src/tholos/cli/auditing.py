@@ -30,9 +30,9 @@ def audit(
 ) -> None:
     """Test whether deliberation helped, and add the findings to the run's report."""
     from tholos.api.outputs import check_report_name
+    from tholos.audits.report.findings import findings
     from tholos.documents.blocks import Heading
     from tholos.documents.markdown import markdown
-    from tholos.report.audit.findings import findings
     from tholos.runs.usage import usage_line
 
     check_report_name(output)

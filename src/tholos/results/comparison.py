@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from tholos.panels.backers import backers_of
 from tholos.panels.lineage import lineage, models_in
+from tholos.protocols.delphi.questionnaire.placebo import MEASURED
 from tholos.ratings.figures import label
 from tholos.ratings.findings import Finding, final_findings, findings_of, outcome
 from tholos.ratings.pools import Pool, pool, same_outcome
@@ -12,7 +13,6 @@ from tholos.record.entries import Status, StopReason
 from tholos.record.run import Round, Run
 from tholos.results.conclusions import conclusion_markdown
 from tholos.results.debate import mean_novelty
-from tholos.results.placebo import MEASURED
 from tholos.results.priorities import in_brief
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import Kind

@@ -8,6 +8,7 @@ import numpy as np
 from tholos.evidence.passages import Passage
 from tholos.panels.orders import Orders, is_a_scale
 from tholos.panels.passages import cite, retold
+from tholos.protocols.delphi.questionnaire.placebo import majority
 from tholos.ratings.feedback import ItemFeedback, item_feedback
 from tholos.ratings.items import Summary, summarise
 from tholos.ratings.rounds import Table
@@ -15,7 +16,6 @@ from tholos.ratings.sheets import ANSWERED, Column, Sheet
 from tholos.record.entries import Answer, Estimate, Key, Seat, Value
 from tholos.record.events import Answered, Event, StepFailed
 from tholos.record.run import Round, Run
-from tholos.results.placebo import majority
 from tholos.study.items import Item
 from tholos.text.plain import clip, one_line
 

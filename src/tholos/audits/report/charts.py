@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from tholos.audits.conformity import Conformity
+from tholos.audits.movement import Mover
+from tholos.audits.pools import PooledItem
+from tholos.audits.readings import Figure
+from tholos.audits.report.findings import share, voices_figure
+from tholos.audits.voices import Voices
 from tholos.documents.blocks import Chart, Line, Mark
 from tholos.ratings.figures import percent
 from tholos.ratings.report.plots import Axis
-from tholos.report.audit.findings import share, voices_figure
-from tholos.results.audit.conformity import Conformity
-from tholos.results.audit.movement import Mover
-from tholos.results.audit.pools import PooledItem
-from tholos.results.audit.readings import Figure
-from tholos.results.audit.voices import Voices
 from tholos.study.items import Item
 
 _GREY, _TEAL, _ORANGE, _BLUE, _SPAN = "#9aa5a3", "#17877a", "#b8520a", "#1f62ad", "#88888866"

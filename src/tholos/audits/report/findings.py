@@ -1,12 +1,12 @@
 """An audit's findings, a few sentences each. Code writes all of it."""
 
+from tholos.audits.conformity import Conformity
+from tholos.audits.readings import FEWEST_ITEMS, Figure
+from tholos.audits.result import Audit
+from tholos.audits.voices import FEWEST_ITEMS as FEWEST_FOR_VOICES
 from tholos.documents.blocks import Bullet, Bullets
 from tholos.ratings.figures import number
 from tholos.ratings.pools import same_outcome
-from tholos.results.audit.conformity import Conformity
-from tholos.results.audit.readings import FEWEST_ITEMS, Figure
-from tholos.results.audit.voices import FEWEST_ITEMS as FEWEST_FOR_VOICES
-from tholos.results.audit.whole import Audit
 from tholos.text.plain import count, listed
 
 _FINDINGS = {

@@ -1,14 +1,14 @@
 """The audit's section of a report: its findings first, then the figures behind each."""
 
+from tholos.audits.readings import first_rated, measured_items
+from tholos.audits.report import charts
+from tholos.audits.report.findings import findings, share, voices_figure
+from tholos.audits.result import Audit, audit_of
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.figures import NONE, fixed
 from tholos.ratings.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
 from tholos.record.run import Run
-from tholos.report.audit import charts
-from tholos.report.audit.findings import findings, share, voices_figure
-from tholos.results.audit.readings import first_rated, measured_items
-from tholos.results.audit.whole import Audit, audit_of
 from tholos.runs.usage import usage_line
 from tholos.text.plain import clip, count, listed
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from tholos.audits.pools import askings_wanted
+from tholos.audits.readings import first_rated, measured_items
 from tholos.panels.lineage import models_in
 from tholos.protocols.registry import protocol_of
 from tholos.record.forks import TrialKind
 from tholos.record.run import Run
-from tholos.results.audit.pools import askings_wanted
-from tholos.results.audit.readings import first_rated, measured_items
 
 _ONLY_ITS_OWN = "so the audit made no calls, and reads only the run's own answers."
 

@@ -10,9 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from tholos.record.forks import Trial
-from tholos.record.run import Run
-from tholos.results.audit.readings import (
+from tholos.audits.readings import (
     FEWEST_ITEMS,
     Figure,
     figure,
@@ -21,6 +19,8 @@ from tholos.results.audit.readings import (
     readings_of,
     trials_of,
 )
+from tholos.record.forks import Trial
+from tholos.record.run import Run
 from tholos.stats.describe import Values
 from tholos.stats.uncertainty import resampled
 from tholos.study.items import QUESTION

@@ -2,12 +2,7 @@
 
 from pydantic import BaseModel
 
-from tholos.ratings.figures import label
-from tholos.ratings.pools import Pool, pool, same_outcome
-from tholos.ratings.rounds import Table, latest_results
-from tholos.record.forks import Readings
-from tholos.record.run import Run
-from tholos.results.audit.readings import (
+from tholos.audits.readings import (
     FEWEST_ITEMS,
     Figure,
     closed_rounds,
@@ -18,6 +13,11 @@ from tholos.results.audit.readings import (
     readings_of,
     trials_of,
 )
+from tholos.ratings.figures import label
+from tholos.ratings.pools import Pool, pool, same_outcome
+from tholos.ratings.rounds import Table, latest_results
+from tholos.record.forks import Readings
+from tholos.record.run import Run
 from tholos.stats.uncertainty import share_interval
 from tholos.study.items import Item, Kind
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from tholos.api.forking import Departure
 from tholos.api.redesigning import Design
+from tholos.audits.readings import closed_rounds, first_rated, measured_items
+from tholos.audits.scope import scope
 from tholos.models.catalog import look_up
 from tholos.record.entries import Key
 from tholos.record.events import Called
 from tholos.record.forks import TrialKind
 from tholos.record.run import Run, Spending
-from tholos.results.audit.readings import closed_rounds, first_rated, measured_items
-from tholos.results.audit.scope import scope
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.schema import Rounds

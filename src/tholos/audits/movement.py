@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from tholos.audits.readings import closed_rounds
+from tholos.protocols.delphi.questionnaire.placebo import MEASURED
 from tholos.ratings.figures import amount, given, label
 from tholos.ratings.pools import pool
 from tholos.ratings.rounds import Table, asked_twice
 from tholos.ratings.sheets import ANSWERED, Column
 from tholos.record.entries import Seat
 from tholos.record.run import Run
-from tholos.results.audit.readings import closed_rounds
-from tholos.results.placebo import MEASURED
 from tholos.study.items import Item
 
 PEOPLE = "The people"

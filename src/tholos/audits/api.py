@@ -8,8 +8,10 @@ from tholos.api.forking import branch
 from tholos.api.outputs import check_not_input, check_report_name
 from tholos.api.steering import why_not_build_on
 from tholos.api.studies import amend
-from tholos.api.trials import Planned, answered_calls, departure, likely_costs, planned_trials
 from tholos.api.trust import settle_trust
+from tholos.audits.readings import closed_rounds, trial_of
+from tholos.audits.result import Audit, audit_of, spent_on
+from tholos.audits.trials import Planned, answered_calls, departure, likely_costs, planned_trials
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
@@ -19,8 +21,6 @@ from tholos.record.events import Amended, Event
 from tholos.record.forks import Audited, Trial
 from tholos.record.run import Run, Spending
 from tholos.record.status import move
-from tholos.results.audit.readings import closed_rounds, trial_of
-from tholos.results.audit.whole import Audit, audit_of, spent_on
 from tholos.runs.usage import Usage, usage_line, usage_of
 from tholos.store import log
 from tholos.store.database import open_database

@@ -5,16 +5,16 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tholos.audits.conformity import Conformity, conformity
+from tholos.audits.hinges import Hinge, hinges
+from tholos.audits.movement import Move, Mover, movement
+from tholos.audits.pools import PooledItem, Reruns, Vote, pooled_items, reruns_of, vote_of
+from tholos.audits.readings import closed_rounds
+from tholos.audits.scope import scope
+from tholos.audits.voices import Voices, voices
 from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.record.forks import Trial, TrialKind
 from tholos.record.run import Run, Spending
-from tholos.results.audit.conformity import Conformity, conformity
-from tholos.results.audit.hinges import Hinge, hinges
-from tholos.results.audit.movement import Move, Mover, movement
-from tholos.results.audit.pools import PooledItem, Reruns, Vote, pooled_items, reruns_of, vote_of
-from tholos.results.audit.readings import closed_rounds
-from tholos.results.audit.scope import scope
-from tholos.results.audit.voices import Voices, voices
 from tholos.runs.usage import Usage, usage_of
 
 AUDIT_FORMAT = 1

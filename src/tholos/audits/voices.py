@@ -3,15 +3,9 @@
 import numpy as np
 from pydantic import BaseModel
 
+from tholos.audits.readings import Figure, closed_rounds, figure, readings_of, trials_of
 from tholos.record.forks import Readings
 from tholos.record.run import Run
-from tholos.results.audit.readings import (
-    Figure,
-    closed_rounds,
-    figure,
-    readings_of,
-    trials_of,
-)
 from tholos.stats.describe import Values
 from tholos.stats.uncertainty import Interval
 from tholos.stats.voices import recurring, voices_if_bias, voices_if_signal

@@ -1,0 +1,1 @@
+"""Test whether deliberation helped, by asking a finished study's personas again."""

@@ -1,1 +1,0 @@
-"""An audit in plain words, tables and charts."""
