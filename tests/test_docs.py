@@ -7,9 +7,9 @@ import pytest
 
 import tholos
 from tholos.api.studies import declare
-from tholos.api.sweeping import estimate_sweep
 from tholos.cli.app import app
 from tholos.study.schema import Study
+from tholos.sweeps.api import estimate_sweep
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]

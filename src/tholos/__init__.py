@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.api.screening import screen
-    from tholos.api.sweeping import sweep
-    from tholos.api.working import worker
     from tholos.audits.api import audit
     from tholos.results.result import Result
     from tholos.surveys.api import analyze
+    from tholos.sweeps.api import sweep
+    from tholos.sweeps.cluster.start import worker
 
 __all__ = [
     "InputError",
@@ -88,8 +88,8 @@ _MODULES = {
     "say": "tholos.api.joining",
     "screen": "tholos.api.screening",
     "show": "tholos.api.runs",
-    "sweep": "tholos.api.sweeping",
-    "worker": "tholos.api.working",
+    "sweep": "tholos.sweeps.api",
+    "worker": "tholos.sweeps.cluster.start",
     "write_report": "tholos.api.documents",
 }
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.store.stores import execute
-from tholos.api.working import open_queue
-from tholos.experiments.cluster.worker import Worker
 from tholos.progress import Progress
 from tholos.store.database import open_database
+from tholos.sweeps.cluster.start import open_queue
+from tholos.sweeps.cluster.worker import Worker
 
 CALLS_A_RUN = 2 * (len(PANEL) + 1) + 1
 WHOLE = {("finished", CALLS_A_RUN)}

@@ -25,9 +25,9 @@ from tests.cluster.cluster import (
 from tests.loopback import Reply
 from tests.store.stores import execute, unopened
 from tests.web.serving import serving
-from tholos.experiments.cluster import worker
 from tholos.store import log, queue
 from tholos.store.database import StoreError, open_database
+from tholos.sweeps.cluster import worker
 
 FOLLOWED = {"queue": True, "progress": False, "output": "table.csv"}
 

@@ -17,13 +17,13 @@ import tholos
 from tests.people.panel import waiting_study
 from tests.store.stores import bare_run, execute, ignore, queue
 from tests.web.serving import serving
-from tholos.api.sweep_plans import declare_sweep, store_sweep
 from tholos.record.events import Warned
 from tholos.store import log
 from tholos.store.backups import bundle, copying
 from tholos.store.database import home, open_database, uploads_of
 from tholos.store.owner import Replaced, own
 from tholos.store.tables import metadata
+from tholos.sweeps.checks import declare_sweep, store_sweep
 
 ASK = {"question": "Why?", "protocol": "debate", "debate_rounds": "1"}
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tholos.api.sweep_plans import declare_sweep, store_sweep
-from tholos.experiments.sweeps.enrolling import to_do
 from tholos.store import ledger, sweeps
 from tholos.store.database import open_database
 from tholos.store.ledger import Amount
+from tholos.sweeps.checks import declare_sweep, store_sweep
+from tholos.sweeps.enrolment import to_do
 
 pytestmark = pytest.mark.usefixtures("store")
 

@@ -4,7 +4,7 @@ import pytest
 
 import tholos
 from tholos.api.studies import declare
-from tholos.api.sweeping import estimate_sweep
+from tholos.sweeps.api import estimate_sweep
 
 STUDY = """\
 question: Should the café open on Sundays?

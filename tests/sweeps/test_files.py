@@ -5,8 +5,8 @@ import pytest
 import xlsxwriter
 
 import tholos
-from tholos.api.sweep_plans import declare_sweep
 from tholos.study.sweep import labels
+from tholos.sweeps.checks import declare_sweep
 
 
 def plan(text, options=(), **files):

@@ -8,11 +8,11 @@ import pytest
 
 import tholos
 from tests.sweeps.conftest import rows_of, tokens
-from tholos.api.sweeping import estimate_sweep
-from tholos.experiments.sweeps import commons, comparing
 from tholos.files.tables import read_grids
 from tholos.stats import scoring
 from tholos.study.sweep import Design, Question
+from tholos.sweeps import differences, shared_clients
+from tholos.sweeps.api import estimate_sweep
 
 
 def answering(alone, first, final):
@@ -134,7 +134,7 @@ def test_every_protocol_is_gauged_alike_with_one_embedder(sweep, monkeypatch):
             return vector / np.linalg.norm(vector)
 
     loaded = []
-    monkeypatch.setattr(commons, "load_embedder", lambda _: loaded.append(1) or Embedder())
+    monkeypatch.setattr(shared_clients, "load_embedder", lambda _: loaded.append(1) or Embedder())
     result = sweep({"embeddings": True, "kind": None}, vary={"protocol": ["delphi", "debate"]})
 
     assert loaded == [1]
@@ -199,13 +199,13 @@ def test_repeats_of_a_question_do_not_narrow_its_interval():
     once = {(q, 1): {"x": q} for q in range(6)}
     often = {(q, repeat): {"x": q} for q in range(6) for repeat in range(40 if q else 1)}
 
-    assert comparing.means(design(6), often) == comparing.means(design(6), once)
+    assert differences.means(design(6), often) == differences.means(design(6), once)
 
 
 def test_intervals_over_eight_questions_hold_the_true_mean_about_95_times_in_100():
     draw = random.Random(0)
     samples = ({(q, 1): {"x": draw.gauss(0, 1)} for q in range(8)} for _ in range(400))
-    found = [comparing.means(design(8), sample)["x"] for sample in samples]
+    found = [differences.means(design(8), sample)["x"] for sample in samples]
 
     assert 0.91 < np.mean([figure.low < 0 < figure.high for figure in found]) < 0.98
 
@@ -214,7 +214,7 @@ def test_differences_are_paired_and_skip_what_one_condition_lacks():
     hard = {(q, 1): {"x": 100.0 * q} for q in range(7)}
     little_more = {(q, 1): {"x": 100.0 * q + 1} for q in range(6)}
 
-    assert dict(comparing.differences(design(7), little_more, hard)["x"]) == {
+    assert dict(differences.differences(design(7), little_more, hard)["x"]) == {
         "mean": 1,
         "low": 1,
         "high": 1,

@@ -11,17 +11,17 @@ import pytest
 import tholos
 from tests.loopback import Loopback, Reply
 from tests.sweeps.conftest import rows_of, tokens
-from tholos.api.sweep_plans import declare_sweep, store_sweep
 from tholos.engine import connections
-from tholos.experiments.sweeps.advancing import advance_run
-from tholos.experiments.sweeps.commons import Commons
-from tholos.experiments.sweeps.enrolling import to_do
-from tholos.experiments.sweeps.progress import SweepProgress
 from tholos.models import embedded
 from tholos.progress import Progress
 from tholos.record.events import Called
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
+from tholos.sweeps.checks import declare_sweep, store_sweep
+from tholos.sweeps.enrolment import to_do
+from tholos.sweeps.member import advance_run
+from tholos.sweeps.progress import SweepProgress
+from tholos.sweeps.shared_clients import Commons
 
 CALLS = 6
 """In a run of the usual study."""

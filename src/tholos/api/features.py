@@ -23,15 +23,15 @@ def audit_section(run: Run) -> list[Block]:
 
 
 async def advance_in_sweep(owner: Owner, sweep: str, terms: str, watcher: Watcher) -> None:
-    advance = resolve_name("tholos.experiments.sweeps.advancing:advance_alone")
+    advance = resolve_name("tholos.sweeps.member:advance_alone")
     await advance(owner, sweep, terms, watcher)
 
 
 def write_sweep_report(sweep: str, output: PathLike) -> Path:
-    path: Path = resolve_name("tholos.api.sweep_files:report_sweep")(sweep, output)
+    path: Path = resolve_name("tholos.sweeps.outputs:report_sweep")(sweep, output)
     return path
 
 
 def export_sweep(sweep: str, output: PathLike) -> Path:
-    path: Path = resolve_name("tholos.api.sweep_files:export_sweep")(sweep, output)
+    path: Path = resolve_name("tholos.sweeps.outputs:export_sweep")(sweep, output)
     return path

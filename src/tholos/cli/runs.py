@@ -13,8 +13,8 @@ from tholos.cli.output import print_json, print_result_json, say
 
 def list_runs(as_json: flags.Json = False) -> None:
     """List the stored runs, newest first. A sweep's runs share one line, but for --json."""
-    from tholos.experiments.sweeps.overview import list_sweeps
     from tholos.panels.lineage import badge
+    from tholos.sweeps.overview import list_sweeps
     from tholos.text.plain import clip
 
     runs = tholos.list_runs()
@@ -58,8 +58,8 @@ def delete(
 ) -> None:
     """Remove a run and the forks that hold its people's answers, or a sweep with all its runs."""
     from tholos.api.runs import forks_with_answers
-    from tholos.experiments.sweeps.overview import overview_of
     from tholos.store.sweeps import names_a_sweep
+    from tholos.sweeps.overview import overview_of
     from tholos.text.plain import clip, count
 
     asks = not yes and sys.stdin.isatty() and sys.stdout.isatty()

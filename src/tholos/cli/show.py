@@ -30,7 +30,7 @@ def show(
     from tholos.store.sweeps import names_a_sweep
 
     if names_a_sweep(run):
-        from tholos.experiments.sweeps.result import sweep_result
+        from tholos.sweeps.result import sweep_result
 
         print_sweep(sweep_result(run), as_json)
         return

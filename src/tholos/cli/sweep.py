@@ -12,7 +12,7 @@ from tholos.cli.running import run_options
 from tholos.errors import TholosError
 
 if TYPE_CHECKING:
-    from tholos.experiments.sweeps.result import SweepResult
+    from tholos.sweeps.result import SweepResult
 
 _OUTPUT = typer.Option(
     "--output",
@@ -63,13 +63,13 @@ def sweep(
     if dry_run:
         _estimate(file, options, as_json)
         return
-    from tholos.api import sweeping
+    from tholos.sweeps import api
 
     options["trust"] = trusting(trust)
     gc.set_threshold(50_000)  # what each run leaves must not pile up over thousands
     try:
-        result = sweeping.sweep(file, queue=queue, wait=not no_wait, output=output, **options)
-    except sweeping.SweepInterrupted as stopped:
+        result = api.sweep(file, queue=queue, wait=not no_wait, output=output, **options)
+    except api.SweepInterrupted as stopped:
         if as_json:
             print_sweep(stopped.result, as_json)
         say(str(stopped))
@@ -80,7 +80,7 @@ def sweep(
         if path:
             say(f"{name}: {path}")
     if result.status == "failed":
-        from tholos.experiments.sweeps.report import commonest_errors
+        from tholos.sweeps.report import commonest_errors
 
         advice = "Nothing is lost. Run the same command to retry what failed."
         raise TholosError("\n".join([*commonest_errors(result), advice]))
@@ -91,7 +91,7 @@ def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) ->
         print(result.model_dump_json(indent=2, ensure_ascii=True))
         return
     from tholos.documents.markdown import document_markdown, markdown
-    from tholos.experiments.sweeps.report import findings, sweep_document
+    from tholos.sweeps.report import findings, sweep_document
 
     print_markdown(
         markdown(findings(result)) if brief else document_markdown(sweep_document(result))
@@ -99,8 +99,8 @@ def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) ->
 
 
 def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
-    from tholos.api.sweeping import estimate_sweep
     from tholos.runs.usage import usage_line
+    from tholos.sweeps.api import estimate_sweep
     from tholos.text.plain import count
 
     estimate = estimate_sweep(file, options)

@@ -22,12 +22,12 @@ def worker(
     ] = 30,
 ) -> None:
     """Advance the runs that `sweep --queue` has queued. Needs PostgreSQL."""
-    from tholos.api import working
+    from tholos.sweeps.cluster import start
 
     gc.set_threshold(100_000)  # it runs for weeks, so what failed calls leave must not pile up
     signal.signal(signal.SIGTERM, _terminate)
     with suppress(_Terminated):
-        working.worker(concurrency=concurrency, patience=patience)
+        start.worker(concurrency=concurrency, patience=patience)
 
 
 def _terminate(*_: object) -> None:

@@ -9,10 +9,10 @@ from starlette.datastructures import FormData
 from tholos.api.estimating import estimate_study
 from tholos.api.requested import requested_study
 from tholos.errors import InputError
-from tholos.experiments.sweeps.overview import list_sweeps
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.runs.usage import Usage
 from tholos.store import workers
+from tholos.sweeps.overview import list_sweeps
 from tholos.web import repeats
 from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs

@@ -9,9 +9,9 @@ from sqlalchemy import Row
 
 from tholos.api import runs
 from tholos.errors import InputError
-from tholos.experiments.sweeps.overview import overview
 from tholos.store import sweeps
 from tholos.study.sweep import Design, Terms, labels, outline
+from tholos.sweeps.overview import overview
 from tholos.web.pages import downloads
 from tholos.web.rendering import go_to, page
 from tholos.web.site import Here

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from tholos.experiments.sweeps.progress import SweepProgress
 from tholos.record.status import move
 from tholos.store import log, sweeps, workers
 from tholos.store.database import Database, StoreError
 from tholos.store.liveness import is_owned
+from tholos.sweeps.progress import SweepProgress
 from tholos.text.plain import count
 
 _POLL_SECONDS = 0.5

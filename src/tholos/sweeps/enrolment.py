@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam
 
-from tholos.experiments.sweeps.planning import Cell, Plan
 from tholos.files.inputs import path_digests
 from tholos.record.events import Created
 from tholos.record.status import move
@@ -22,6 +21,7 @@ from tholos.store import ledger, log, sweeps, tables
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned
 from tholos.study.sweep import Design
+from tholos.sweeps.plan import Cell, Plan
 from tholos.text.plain import count
 
 _PLACE = tables.sweep_runs.update().where(tables.sweep_runs.c.run_id == bindparam("run"))

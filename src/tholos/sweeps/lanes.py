@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
 from tholos.engine.watching import Watcher
-from tholos.experiments.sweeps.advancing import Outcome, advance_run
-from tholos.experiments.sweeps.commons import MOST_SILENT_RUNS, Commons
+from tholos.sweeps.member import Outcome, advance_run
+from tholos.sweeps.shared_clients import MOST_SILENT_RUNS, Commons
 
 MOST_RUNS_AT_ONCE = 256
 _POLL_SECONDS = 1.0

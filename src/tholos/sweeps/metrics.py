@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
-from tholos.experiments.sweeps import alone, gauging
 from tholos.protocols.debate.novelty import in_other_words
 from tholos.record.entries import Estimate, Value
 from tholos.record.run import Round, Run
@@ -13,6 +12,8 @@ from tholos.stats import scoring
 from tholos.stats.scoring import Given
 from tholos.study.items import QUESTION, Item
 from tholos.study.sweep import Known
+from tholos.sweeps import baseline as sweeps_baseline
+from tholos.sweeps import embedding_metrics
 from tholos.text.spoken import plain_sentences
 
 STAGES = ("alone", "first", "final")
@@ -37,8 +38,8 @@ def is_whole(run: Run) -> bool:
 def measure(run: Run, known: Known | None) -> tuple[Figures, list[ItemOutcome]]:
     asked = {item.id: item for round in run.rounds for item in round.items if item.kind != "open"}
     items = [_item(run, item, known) for item in asked.values()]
-    spent, baseline = run.spending, run.spending_by_round[alone.OUTSIDE_ROUNDS]
-    gauged: dict[str, float | None] = run.drafts.get(gauging.KEY, {})
+    spent, baseline = run.spending, run.spending_by_round[sweeps_baseline.OUTSIDE_ROUNDS]
+    gauged: dict[str, float | None] = run.drafts.get(embedding_metrics.KEY, {})
     figures = gauged | {
         "rounds_held": len(run.rounds),
         "convergence": _fall(gauged.get("first_spread"), gauged.get("final_spread")),
@@ -53,7 +54,7 @@ def measure(run: Run, known: Known | None) -> tuple[Figures, list[ItemOutcome]]:
 def _item(run: Run, item: Item, known: Known | None) -> ItemOutcome:
     rounds = [round for round in run.rounds if item.id in round.item_ids()]
     first, final = _values(rounds[0], item), _values(rounds[-1], item)
-    own = _given(alone.answers(run)) if item.id == QUESTION else []
+    own = _given(sweeps_baseline.answers(run)) if item.id == QUESTION else []
     answers = dict(zip(STAGES, (own, scoring.pool(first), scoring.pool(final)), strict=True))
     span = (
         item.scale.high - item.scale.low
@@ -93,7 +94,7 @@ def _given(values: Iterable[Value]) -> list[Given]:
 
 def _novelty(run: Run) -> float | None:
     """The share of the last round's text in sentences that no earlier round had, by wording."""
-    texts = filter(None, map(gauging.words_of, run.rounds))
+    texts = filter(None, map(embedding_metrics.words_of, run.rounds))
     rounds = [[s for text in said.values() for s in plain_sentences(text)] for said in texts]
     if len(rounds) < 2 or not rounds[-1]:
         return None

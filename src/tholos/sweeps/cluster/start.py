@@ -18,7 +18,7 @@ def worker(*, concurrency: int = 16, patience: float = 30, progress: bool = True
         raise InputError("Give a --concurrency of 1 or more, and a --patience of 1 to 86400 s.")
     with open_database() as database:
         open_queue(database)
-        from tholos.experiments.cluster.worker import Worker
+        from tholos.sweeps.cluster.worker import Worker
 
         run_to_end(Worker(database, concurrency, patience, Progress(progress)).work())
 

@@ -11,10 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tholos.errors import InputError
-from tholos.experiments.sweeps.commons import local_models
-from tholos.experiments.sweeps.known import read_known
-from tholos.experiments.sweeps.questions import Entry, with_kinds
-from tholos.experiments.sweeps.source import Layer, SweepSource
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
 from tholos.study.items import QUESTION
@@ -22,6 +18,10 @@ from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import Study
 from tholos.study.source import StudySource, unknown
 from tholos.study.sweep import Question, Terms, describe, outline, provider_of
+from tholos.sweeps.known_answers import read_known
+from tholos.sweeps.questions import Entry, with_kinds
+from tholos.sweeps.shared_clients import local_models
+from tholos.sweeps.source import Layer, SweepSource
 from tholos.text.plain import clip, one_line
 from tholos.text.urls import is_url
 

@@ -14,8 +14,11 @@ from tholos.documents.blocks import (
     Paragraph,
     bullets,
 )
-from tholos.experiments.sweeps.comparing import FEWEST_UNITS, Figure
-from tholos.experiments.sweeps.exhibits import (
+from tholos.runs.usage import usage_line
+from tholos.stats.uncertainty import RESAMPLES
+from tholos.study.sweep import outline
+from tholos.sweeps.differences import FEWEST_UNITS, Figure
+from tholos.sweeps.exhibits import (
     ANSWERERS,
     MEASURES,
     SCORE_WORDS,
@@ -25,11 +28,8 @@ from tholos.experiments.sweeps.exhibits import (
     measure_grid,
     score_chart,
 )
-from tholos.experiments.sweeps.measuring import SCORES
-from tholos.experiments.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
-from tholos.runs.usage import usage_line
-from tholos.stats.uncertainty import RESAMPLES
-from tholos.study.sweep import outline
+from tholos.sweeps.metrics import SCORES
+from tholos.sweeps.result import CUT_SHORT, ConditionResult, SweepResult
 from tholos.text.plain import capitalise, clip, count, listed
 
 _ENOUGH_UNITS = 20

@@ -5,11 +5,11 @@ from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from tholos.experiments.sweeps.alone import OUTSIDE_ROUNDS
 from tholos.record.entries import Key
 from tholos.record.events import Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Embed
+from tholos.sweeps.baseline import OUTSIDE_ROUNDS
 
 if TYPE_CHECKING:
     from tholos.stats.distance import Vectors

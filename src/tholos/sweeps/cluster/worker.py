@@ -14,15 +14,15 @@ from contextlib import suppress
 
 from tholos.engine.watching import Watcher
 from tholos.errors import InputError, TholosError
-from tholos.experiments.cluster.heartbeat import BEATS_PER_PATIENCE, beating
-from tholos.experiments.sweeps.advancing import advance_run
-from tholos.experiments.sweeps.commons import Commons
 from tholos.record.entries import Key
 from tholos.record.events import Called, Event, StatusChanged, Warned
 from tholos.record.run import Run
 from tholos.runs.usage import usage_line
 from tholos.store import log, queue
 from tholos.store.database import Database, StoreError
+from tholos.sweeps.cluster.heartbeat import BEATS_PER_PATIENCE, beating
+from tholos.sweeps.member import advance_run
+from tholos.sweeps.shared_clients import Commons
 from tholos.text.plain import count
 
 MOST_STORE_FAULTS = 5

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tholos.errors import InputError
-from tholos.experiments.sweeps.known import kind_of
 from tholos.files.disk import read_text
 from tholos.files.tables import MAX_MEGABYTES
 from tholos.study.sheet import listed, read_rows
 from tholos.study.source import Place, read_yaml
+from tholos.sweeps.known_answers import kind_of
 from tholos.text.plain import fingerprint
 
 _OTHER_ANSWERS = (

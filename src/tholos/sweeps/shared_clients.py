@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Self
 from tholos.engine.connections import Connection, Throttle, open_connection
 from tholos.engine.embedding import load_embedder
 from tholos.errors import TholosError
-from tholos.experiments.sweeps.allowance import Meter
 from tholos.models.embedded import CALLS_AT_ONCE
 from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
 from tholos.record.run import Run
 from tholos.study.schema import Study
 from tholos.study.sweep import Terms, provider_of
+from tholos.sweeps.allowance import Meter
 
 if TYPE_CHECKING:
     from tholos.models.embeddings import Embedder

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from tholos.documents.tables import Cell, Tidy
-from tholos.experiments.sweeps.measuring import SCORES, STAGES, ItemOutcome
-from tholos.experiments.sweeps.result import SweepResult, SweepRun
 from tholos.stats.scoring import Given
 from tholos.study.sweep import Question
+from tholos.sweeps.metrics import SCORES, STAGES, ItemOutcome
+from tholos.sweeps.result import SweepResult, SweepRun
 
 _RUN = ["status", "stop_reason", "error", "rounds_held", "first_spread", "final_spread"]
 _RUN += ["convergence", "persona_consistency", "novelty", "calls", "tokens", "cost"]

@@ -6,14 +6,14 @@ from typing import Any
 
 from tholos.api.preflight import check_budget, check_readable
 from tholos.api.studies import check_keys, given_options, runnable
-from tholos.api.working import open_queue
-from tholos.experiments.sweeps.enrolling import Enrolled, enrol
-from tholos.experiments.sweeps.planning import Plan, plan_sweep
-from tholos.experiments.sweeps.source import read_sweep
 from tholos.files.disk import PathLike
 from tholos.record.events import Created
 from tholos.record.run import fold
 from tholos.store.database import open_database
+from tholos.sweeps.cluster.start import open_queue
+from tholos.sweeps.enrolment import Enrolled, enrol
+from tholos.sweeps.plan import Plan, plan_sweep
+from tholos.sweeps.source import read_sweep
 
 
 def declare_sweep(file: PathLike, options: Mapping[str, Any]) -> Plan:

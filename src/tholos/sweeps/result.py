@@ -7,11 +7,6 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlalchemy import Row
 
-from tholos.experiments.sweeps import comparing
-from tholos.experiments.sweeps.comparing import Figure
-from tholos.experiments.sweeps.estimating import total
-from tholos.experiments.sweeps.measuring import Figures, ItemOutcome, is_whole, measure
-from tholos.experiments.sweeps.overview import Overview, overview
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Spending
 from tholos.results.result import RESULT_FORMAT
@@ -19,6 +14,11 @@ from tholos.runs.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import Design, Question, labels
+from tholos.sweeps import differences as sweeps_differences
+from tholos.sweeps.differences import Figure
+from tholos.sweeps.estimate import total
+from tholos.sweeps.metrics import Figures, ItemOutcome, is_whole, measure
+from tholos.sweeps.overview import Overview, overview
 from tholos.text.spoken import gist
 
 CUT_SHORT = "cut short"
@@ -86,7 +86,7 @@ def sweep_result(name: str) -> SweepResult:
                     repeat=member.repeat,
                     seed=run.seed,
                     usage=usage_of(run.spending),
-                    measures=comparing.with_changes(figures),
+                    measures=sweeps_differences.with_changes(figures),
                     items=items,
                 )
             )
@@ -117,8 +117,8 @@ def _conditions(design: Design, runs: list[tuple[Row[Any], SweepRun]]) -> list[C
             label=names[place],
             condition=condition,
             counts=counts[place],
-            measures=comparing.means(design, observed[place]),
-            differences=comparing.differences(design, observed[place], observed[0])
+            measures=sweeps_differences.means(design, observed[place]),
+            differences=sweeps_differences.differences(design, observed[place], observed[0])
             if place
             else {},
         )

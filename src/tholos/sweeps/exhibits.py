@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tholos.documents.blocks import Chart, Grid, Line, Mark
 from tholos.documents.charts import COLOURS
-from tholos.experiments.sweeps.comparing import Figure
-from tholos.experiments.sweeps.result import SweepResult
 from tholos.ratings.figures import NONE, number
 from tholos.ratings.report.plots import Axis
+from tholos.sweeps.differences import Figure
+from tholos.sweeps.result import SweepResult
 from tholos.text.plain import capitalise
 
 

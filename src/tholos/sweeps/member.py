@@ -12,10 +12,6 @@ from tholos.engine.budget import Withheld
 from tholos.engine.means import Means
 from tholos.engine.watching import Watcher
 from tholos.errors import InputError
-from tholos.experiments.sweeps import alone, gauging
-from tholos.experiments.sweeps.allowance import Allowance
-from tholos.experiments.sweeps.commons import Commons
-from tholos.experiments.sweeps.estimating import estimate_run
 from tholos.models.names import check_key
 from tholos.protocols.registry import steps_of
 from tholos.record.events import Amended, Called, Event
@@ -27,6 +23,10 @@ from tholos.store.database import open_database
 from tholos.store.liveness import is_owned
 from tholos.store.owner import Owner, Replaced, own
 from tholos.study.sweep import Terms
+from tholos.sweeps import baseline, embedding_metrics
+from tholos.sweeps.allowance import Allowance
+from tholos.sweeps.estimate import estimate_run
+from tholos.sweeps.shared_clients import Commons
 
 Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
 """`ended`: the run is not running, or has been deleted. `elsewhere`: another process has it.
@@ -120,7 +120,7 @@ def _made_ready(owner: Owner, terms: Terms) -> bool:
 
 def _steps(terms: Terms, run: Run) -> Sequence[Step]:
     """The run's protocol, after the baseline and before the measures."""
-    if terms.alone and not run.rounds and (asks := alone.asks(run)):
+    if terms.alone and not run.rounds and (asks := baseline.asks(run)):
         return asks
     steps = steps_of(run)
-    return (gauging.steps(run) or steps) if FINISH in steps else steps
+    return (embedding_metrics.steps(run) or steps) if FINISH in steps else steps

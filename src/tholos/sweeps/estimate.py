@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from tholos.experiments.sweeps import alone
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
 from tholos.record.run import Spending
 from tholos.study.schema import Study
 from tholos.study.sweep import Terms
+from tholos.sweeps import baseline
 
 
 def estimate_run(study: Study, terms: Terms) -> Spending:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
     spending = protocol_named(study.protocol).estimate(study, profiles)
-    for _, model, item in alone.calls(study) if terms.alone else ():
-        prompt = alone.prompt(study, profiles[model], item)
+    for _, model, item in baseline.calls(study) if terms.alone else ():
+        prompt = baseline.prompt(study, profiles[model], item)
         used = prompt.tokens, prompt.reply_tokens // 2
         spending.add(*used, profiles[model].cost(*used))
     return spending

@@ -11,9 +11,9 @@ from statistics import fmean
 import numpy as np
 from pydantic import BaseModel
 
-from tholos.experiments.sweeps.measuring import SCORES, Figures
 from tholos.stats.uncertainty import resampled_mean
 from tholos.study.sweep import Design
+from tholos.sweeps.metrics import SCORES, Figures
 
 FEWEST_UNITS = 5
 Observed = Mapping[tuple[int, int], Figures]

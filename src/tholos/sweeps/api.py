@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from tholos.api.outputs import check_suffix, default_report_path
 from tholos.api.studies import StudyOptions
-from tholos.api.sweep_plans import check_plan, declare_sweep, store_sweep
 from tholos.api.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
-from tholos.experiments.sweeps.driving import drive
-from tholos.experiments.sweeps.enrolling import earlier, to_do
-from tholos.experiments.sweeps.estimating import estimate_run, estimate_runs
-from tholos.experiments.sweeps.planning import Plan
-from tholos.experiments.sweeps.progress import SweepProgress
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
 from tholos.runs.usage import Usage, usage_line, usage_of
 from tholos.store.database import open_database
+from tholos.sweeps.checks import check_plan, declare_sweep, store_sweep
+from tholos.sweeps.enrolment import earlier, to_do
+from tholos.sweeps.estimate import estimate_run, estimate_runs
+from tholos.sweeps.lanes import drive
+from tholos.sweeps.plan import Plan
+from tholos.sweeps.progress import SweepProgress
 from tholos.text.plain import count
 
 if TYPE_CHECKING:
-    from tholos.experiments.sweeps.result import SweepResult
+    from tholos.sweeps.result import SweepResult
 
 
 class SweepEstimate(Usage):
@@ -121,8 +121,8 @@ def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:
 
 
 def _hand_to_workers(id: str, shown: SweepProgress, *, wait: bool) -> None:
-    from tholos.experiments.cluster.following import follow_queue, workers_line
     from tholos.store import queue, sweeps, workers
+    from tholos.sweeps.cluster.progress import follow_queue, workers_line
 
     with open_database() as database:
         queue.add(database, ids := to_do(database, id))
@@ -137,7 +137,7 @@ def _hand_to_workers(id: str, shown: SweepProgress, *, wait: bool) -> None:
 
 
 def _result(id: str) -> "SweepResult":
-    from tholos.experiments.sweeps.result import sweep_result
+    from tholos.sweeps.result import sweep_result
 
     return sweep_result(id)
 
@@ -148,7 +148,7 @@ def _check_output(output: PathLike | None) -> None:
 
 
 def _write(result: "SweepResult", output: PathLike | None, shown: SweepProgress) -> None:
-    from tholos.api.sweep_files import TABLES, write_sweep_report, write_sweep_table
+    from tholos.sweeps.outputs import TABLES, write_sweep_report, write_sweep_table
 
     usual = default_report_path(result.id)
     path = usual.parent if output is None else Path(output).expanduser()

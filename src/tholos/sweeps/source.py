@@ -14,12 +14,12 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from tholos.errors import InputError
-from tholos.experiments.sweeps.questions import Entry, listed_questions, read_questions
 from tholos.models.names import ModelRef
 from tholos.study.fields import Declared, Whole
 from tholos.study.schema import Study
 from tholos.study.source import Place, StudySource, read_fields, read_yaml, unknown
 from tholos.study.sweep import FACTORS, MAX_RUNS, Terms
+from tholos.sweeps.questions import Entry, listed_questions, read_questions
 from tholos.text.urls import is_url
 
 _TERMS = ("max_cost", "max_tokens", "concurrency", "limits", "timeout")

@@ -5,12 +5,12 @@ from pathlib import Path
 from tholos.api.outputs import check_not_input, check_suffix, default_report_path
 from tholos.documents.markdown import document_markdown
 from tholos.documents.tables import write_csv, write_excel
-from tholos.experiments.sweeps.report import sweep_document
-from tholos.experiments.sweeps.result import SweepResult, sweep_result
-from tholos.experiments.sweeps.table import sweep_tables
 from tholos.files.disk import PathLike, replacing
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
+from tholos.sweeps.report import sweep_document
+from tholos.sweeps.result import SweepResult, sweep_result
+from tholos.sweeps.table import sweep_tables
 
 TABLES = [".csv", ".xlsx"]
 

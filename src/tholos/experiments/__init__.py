@@ -1,1 +1,0 @@
-"""Work that spans runs: sweeps, audits and cluster workers."""

@@ -1,1 +1,0 @@
-"""One study, run under many conditions, on many questions, with one budget."""

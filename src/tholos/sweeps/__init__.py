@@ -1,0 +1,1 @@
+"""Run a study under many conditions, with one budget, and compare them."""

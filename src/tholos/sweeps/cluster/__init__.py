@@ -1,0 +1,1 @@
+"""Share a sweep's runs among workers on any number of machines."""
