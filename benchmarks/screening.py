@@ -22,13 +22,13 @@ from benchmarks.reviews import (
     print_table,
     read_reviews,
 )
-from tholos.api.sifting import embed
 from tholos.progress import Progress
-from tholos.screening import samples
-from tholos.screening.matrices import NO_ROWS
-from tholos.screening.methods import METHODS, prepare
-from tholos.screening.monitor import VERDICTS, judge, standing_out
-from tholos.screening.ratings import Labels
+from tholos.screening.retrieval import samples
+from tholos.screening.retrieval.matrices import NO_ROWS
+from tholos.screening.retrieval.methods import METHODS, prepare
+from tholos.screening.retrieval.monitor import VERDICTS, judge, standing_out
+from tholos.screening.retrieval.ratings import Labels
+from tholos.screening.verdicts import embed
 
 SEEDS = range(5)  # settings were chosen on seeds from 100 up
 RECALL = 0.95

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.command import THOLOS, check
 from benchmarks.reviews import Review, arguments, ask_asreview, at_least, print_table, read_reviews
-from tholos.screening.active import starting_pair
-from tholos.screening.stopping import work_saved
+from tholos.screening.retrieval.active import starting_pair
+from tholos.screening.retrieval.stop_rule import work_saved
 
 RECALL = 0.95
 OURS = ["work saved", "seconds", "read at stop", "recall there", "trainings"]

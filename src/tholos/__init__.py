@@ -11,7 +11,6 @@ from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
     from tholos.api.backups import backup, restore
-    from tholos.api.collecting import records
     from tholos.api.comparing import compare
     from tholos.api.documents import export, import_run, write_report
     from tholos.api.estimating import estimate
@@ -20,9 +19,10 @@ if TYPE_CHECKING:
     from tholos.api.roster import invitations
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
-    from tholos.api.screening import screen
     from tholos.audits.api import audit
     from tholos.results.result import Result
+    from tholos.screening.api import screen
+    from tholos.screening.search_files import records
     from tholos.surveys.api import analyze
     from tholos.sweeps.api import sweep
     from tholos.sweeps.cluster.start import worker
@@ -81,12 +81,12 @@ _MODULES = {
     "invitations": "tholos.api.roster",
     "list_runs": "tholos.api.runs",
     "pause": "tholos.api.runs",
-    "records": "tholos.api.collecting",
+    "records": "tholos.screening.search_files",
     "restore": "tholos.api.backups",
     "resume": "tholos.api.running",
     "run": "tholos.api.running",
     "say": "tholos.api.joining",
-    "screen": "tholos.api.screening",
+    "screen": "tholos.screening.api",
     "show": "tholos.api.runs",
     "sweep": "tholos.sweeps.api",
     "worker": "tholos.sweeps.cluster.start",

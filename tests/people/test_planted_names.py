@@ -12,12 +12,13 @@ import pytest
 import tholos
 from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, events_of, rate
-from tholos.api import answering, deciding, designing, mailing, pairing, reviewing, steering
+from tholos.api import answering, designing, mailing, reviewing, steering
 from tholos.api.erasing import erase
 from tholos.links.tokens import holders
 from tholos.people.letters import Wording
 from tholos.record.decisions import Screened
 from tholos.record.people import ClosingSet
+from tholos.screening import decisions, screeners
 from tholos.store import tables
 from tholos.store.database import home, open_database
 from tholos.store.mirror import Mirror
@@ -145,14 +146,14 @@ def test_an_erased_person_is_in_no_file(seed, server, tmp_path):
 
 def test_a_screener_whose_name_is_cleared_is_in_no_file(tmp_path):
     Path("records.csv").write_text("id,title\nr1,Sleep in adults\nr2,Sleep in children\n")
-    id = deciding.start_by_hand([Path("records.csv")], "With Zuleika Wrenfield", {}, False)
+    id = decisions.start_by_hand([Path("records.csv")], "With Zuleika Wrenfield", {}, False)
     with open_database() as database:
         mirror = Mirror(database, id)
-        pairing.invite_screeners(mirror, ["Zuleika Wrenfield", "Bo Marlowe"])
+        screeners.invite_screeners(mirror, ["Zuleika Wrenfield", "Bo Marlowe"])
         for by in ("s1", "s2", ""):
             note = "Ask ZULEIKA WRENFIELD, as Zuleika knows."
-            deciding.decide(mirror, Screened(record="r1", by=by, choice="unsure", note=note))
-        pairing.rename_screener(mirror, "s1", "")
+            decisions.decide(mirror, Screened(record="r1", by=by, choice="unsure", note=note))
+        screeners.rename_screener(mirror, "s1", "")
     for suffix in ("jsonl", "csv"):
         tholos.export(id, f"written/all.{suffix}")
     assert files_with(["Zuleika", "Wrenfield"], home(), tmp_path / "written") == []

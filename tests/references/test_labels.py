@@ -7,10 +7,10 @@ import xlsxwriter
 
 from tests.references.samples import saved
 from tholos import InputError
-from tholos.api.examples import gather
 from tholos.references.labels import read_labels
 from tholos.references.matching import finder
 from tholos.references.record import record_of
+from tholos.screening.examples import gather
 
 TITLE = "Sunday opening hours and library visits in rural towns"
 ABSTRACT = (

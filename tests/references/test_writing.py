@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import tholos
 from tests.references.samples import CSV, FORMATS, JSONL, RIS, read, saved
-from tholos.api import collecting
 from tholos.references import reading
+from tholos.screening import search_files
 
 PIECES = [
     "a",
@@ -112,6 +112,6 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(reading, "MOST_FILES", 0)
     with pytest.raises(tholos.InputError, match="limit of 0 files"):
         tholos.records("in")
-    monkeypatch.setattr(collecting, "MOST_RECORDS", 1)
+    monkeypatch.setattr(search_files, "MOST_RECORDS", 1)
     with pytest.raises(tholos.InputError, match="limit of 1 records"):
         read(RIS)

@@ -6,9 +6,14 @@ from scipy.stats import hypergeom
 
 import tholos
 from tests.screening.topics import collection, read, write
-from tholos.screening.active import rank_unread
-from tholos.screening.corpus import build_corpus
-from tholos.screening.stopping import chance_of_missing, may_stop, stopping_point, work_saved
+from tholos.screening.retrieval.active import rank_unread
+from tholos.screening.retrieval.corpus import build_corpus
+from tholos.screening.retrieval.stop_rule import (
+    chance_of_missing,
+    may_stop,
+    stopping_point,
+    work_saved,
+)
 
 ROWS = collection(150)
 FULL = ("id", "title", "abstract", "label")

@@ -8,15 +8,15 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tests.screening.topics import collection
-from tholos.screening import lucene, wording
-from tholos.screening.corpus import build_corpus
-from tholos.screening.cutoffs import precision_cutoff, recall_cutoff
-from tholos.screening.matrices import NO_ROWS
-from tholos.screening.methods import prepare
-from tholos.screening.questionnaires import draw_up
-from tholos.screening.ratings import Labels
-from tholos.screening.tokens import tokenise
-from tholos.screening.tracing import term_pulls
+from tholos.screening.retrieval import lucene, word_counts
+from tholos.screening.retrieval.corpus import build_corpus
+from tholos.screening.retrieval.cutoffs import precision_cutoff, recall_cutoff
+from tholos.screening.retrieval.matrices import NO_ROWS
+from tholos.screening.retrieval.methods import prepare
+from tholos.screening.retrieval.questionnaires import draw_up
+from tholos.screening.retrieval.ratings import Labels
+from tholos.screening.retrieval.tokens import tokenise
+from tholos.screening.retrieval.traces import term_pulls
 from tholos.text.stems import split_words
 
 ROWS = collection(60)
@@ -31,7 +31,7 @@ def test_tokens_are_each_texts_words():
 
 
 def test_wording_counted_in_blocks_is_plain_tf_idf(monkeypatch):
-    monkeypatch.setattr(wording, "_RECORDS_AT_ONCE", 7)
+    monkeypatch.setattr(word_counts, "_RECORDS_AT_ONCE", 7)
     ours = build_corpus([""] * 60, ABSTRACTS)["wording"].matrix
     plain = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2).fit_transform(
         ABSTRACTS

@@ -9,7 +9,7 @@ import pytest
 
 import tholos
 from tests.screening.topics import collection, read, write
-from tholos.screening import samples
+from tholos.screening.retrieval import samples
 
 ROWS = collection(240, every=3)
 TRUTH = {row["id"]: row["label"] for row in ROWS}

@@ -7,9 +7,9 @@ import pytest
 
 import tholos
 from tests.screening.topics import collection, read, write
-from tholos.api import deciding
 from tholos.record.decisions import Screened
-from tholos.results.reading import reading
+from tholos.screening import decisions
+from tholos.screening.progress import reading
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
 
@@ -29,14 +29,14 @@ def mirror_of():
 def by_hand(mirror_of):
     def start(rows=ROWS, *columns):
         path = Path(write("in.csv", rows, ["id", "title", "abstract", *columns]))
-        return mirror_of(deciding.start_by_hand([path], "", {}, keep_duplicates=False))
+        return mirror_of(decisions.start_by_hand([path], "", {}, keep_duplicates=False))
 
     return start
 
 
 def decide(mirror, ids, choice, **fields):
     for id in ids:
-        deciding.decide(mirror, Screened(record=id, choice=choice, **fields))
+        decisions.decide(mirror, Screened(record=id, choice=choice, **fields))
 
 
 def exported(name="out.csv"):
@@ -87,7 +87,7 @@ def test_a_higher_recall_withdraws_exclusions_and_a_label_can_be_taken_back(mirr
     result = tholos.screen(write("in.csv", rows), labels=labels, random_sample=True, progress=False)
     assert counts()["excluded_automatically"]
 
-    deciding.change_settings(mirror_of(result.id), {"recall": 99})
+    decisions.change_settings(mirror_of(result.id), {"recall": 99})
     decide(mirror_of(result.id), ["r1"], None)
 
     assert "excluded_automatically" not in counts()
@@ -132,7 +132,7 @@ def test_a_later_search_merges_into_decided_records_until_unmerged(by_hand):
     assert tholos.show("last").status == "finished"
     later = [ROWS[0] | {"id": "again", "doi": "10.5555/1"}, ROWS[2] | {"id": "r1"}]
 
-    deciding.add_search(mirror, [Path(write("later.csv", later, list(later[0])))], False)
+    decisions.add_search(mirror, [Path(write("later.csv", later, list(later[0])))], False)
 
     rows = exported()
     assert (rows["r0"]["verdict"], rows["r0"]["doi"]) == ("relevant", "10.5555/1")
@@ -140,8 +140,8 @@ def test_a_later_search_merges_into_decided_records_until_unmerged(by_hand):
     assert counts() == {"duplicates": 1, "included": 2, "unread": 1}
     assert tholos.show("last").status == "waiting"
 
-    deciding.unmerge(mirror, "again")
-    deciding.unmerge(mirror, "again")
+    decisions.unmerge(mirror, "again")
+    decisions.unmerge(mirror, "again")
 
     rows = exported()
     assert (rows["r0"]["verdict"], rows["r0"]["doi"]) == ("relevant", "")
@@ -179,7 +179,7 @@ def test_the_rule_fires_after_enough_exclusions_and_a_new_search_resets_it(by_ha
     decide(mirror, IRRELEVANT[45:46], "exclude")
     assert so_far(mirror).may_stop
 
-    deciding.add_search(mirror, [Path(write("later.csv", collection(61)[60:]))], False)
+    decisions.add_search(mirror, [Path(write("later.csv", collection(61)[60:]))], False)
 
     assert (so_far(mirror).unread, so_far(mirror).may_stop) == (3, False)
 
@@ -200,7 +200,7 @@ def test_a_log_comes_back_whole(by_hand, mirror_of):
     tholos.delete("last")
 
     assert (tholos.import_run(log), exported()) == before
-    deciding.unmerge(mirror_of(mirror.id), "copy")
+    decisions.unmerge(mirror_of(mirror.id), "copy")
     assert counts() == {"excluded": 1, "unread": 3}
 
 

@@ -34,10 +34,10 @@ def records(
     as_json: flags.Json = False,
 ) -> None:
     """Gather exports of literature databases into one file, and merge the duplicates."""
-    from tholos.api import collecting
+    from tholos.screening import search_files
     from tholos.text.plain import clean
 
-    result = collecting.records(
+    result = search_files.records(
         files,
         output=output,
         keep_duplicates=keep_duplicates,

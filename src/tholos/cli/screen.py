@@ -10,7 +10,7 @@ from tholos.cli.output import print_json, print_markdown, say
 from tholos.cli.running import telling_of_a_stop
 
 if TYPE_CHECKING:
-    from tholos.api.sifting import Screening
+    from tholos.screening.verdicts import Screening
 
 _FORMAT = 1
 
@@ -71,12 +71,12 @@ def screen(
     given = {name: value for name, value in locals().items() if value is not None}
     del given["files"], given["as_json"], given["no_embeddings"]
     given["embeddings"] = embeddings and not no_embeddings
-    from tholos.api import screening
     from tholos.runs.usage import usage_line
+    from tholos.screening import api
     from tholos.text.plain import clean
 
     with telling_of_a_stop(as_json):
-        result = screening.screen(files, **given)
+        result = api.screen(files, **given)
     for warning in result.warnings:
         say(f"Warning: {clean(warning)}")
     if as_json:
@@ -114,7 +114,7 @@ def _verdicts(result: "Screening") -> str:
 
 
 def _simulation(result: "Screening", recall: float) -> str:
-    from tholos.screening.active import GROWTH
+    from tholos.screening.retrieval.active import GROWTH
 
     figures = result.figures
     return (

@@ -1,11 +1,11 @@
 """Screening, as the registry knows it."""
 
 from tholos.protocols.registry import Protocol, Report
-from tholos.protocols.screen.flow import steps
+from tholos.screening.steps import steps
 
 
 def _report() -> Report:
-    from tholos.report.screening import REPORT
+    from tholos.screening.report import REPORT
 
     return REPORT
 

@@ -18,8 +18,8 @@ from tholos.web.attempts import Attempts
 from tholos.web.kept import Kept
 
 if TYPE_CHECKING:
-    from tholos.api.ranking import Ranker
     from tholos.ratings.feedback import ItemFeedback
+    from tholos.screening.ranker import Ranker
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Site:
         return self._mirrors.get(id, lambda: Mirror(self.database, id))
 
     def ranker(self, id: str) -> "Ranker":
-        from tholos.api.ranking import Ranker  # scikit-learn is slow to import
+        from tholos.screening.ranker import Ranker  # scikit-learn is slow to import
 
         return self._rankers.get(id, lambda: Ranker(self.mirror(id)))
 

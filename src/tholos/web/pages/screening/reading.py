@@ -9,13 +9,14 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
-from tholos.api import deciding, hand_sample
 from tholos.errors import InputError
 from tholos.record.decisions import OWNER, Choice, Screened
 from tholos.record.run import Run
-from tholos.results.calibration import has_verdicts, shortfall
-from tholos.results.reading import reading
 from tholos.results.standings import conflicts, may_read, unread
+from tholos.screening import decisions as screening_decisions
+from tholos.screening import hand_sample
+from tholos.screening.calibration import has_verdicts, shortfall
+from tholos.screening.progress import reading
 from tholos.text.plain import clean, one_line
 from tholos.text.stems import split_words
 from tholos.web.forms import Form, Submitted
@@ -24,7 +25,7 @@ from tholos.web.rendering import go_to, page, with_query
 from tholos.web.site import Here, Site
 
 if TYPE_CHECKING:
-    from tholos.api.ranking import Terms
+    from tholos.screening.ranker import Terms
 
 router = APIRouter(prefix="/runs/{id}")
 
@@ -65,7 +66,7 @@ def draw_sample(request: Request, site: Here, id: ScreeningId, form: Submitted) 
 
 @router.post("/finish")
 def finish(request: Request, site: Here, id: ScreeningId) -> Response:
-    deciding.finish(site.mirror(id))
+    screening_decisions.finish(site.mirror(id))
     return go_to(request, f"/runs/{id}/counts")
 
 
@@ -131,7 +132,7 @@ def decided(desk: Desk, form: Form) -> Response:
     if undone := form.text("undo"):
         with mirror.current() as run:
             offered = _was_offered(run, desk.screener, undone)
-        deciding.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
+        screening_decisions.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
         return RedirectResponse(with_query(desk.address, record=undone, offered=offered), 303)
     reason = one_line(form.text("reason"))[:1000]
     if not (choice := _CHOICES.get("exclude" if reason else form.text("choice"))):
@@ -144,7 +145,7 @@ def decided(desk: Desk, form: Form) -> Response:
         note=clean(form.text("note")),
         offered=form.has("offered"),
     )
-    deciding.decide(mirror, decision)
+    screening_decisions.decide(mirror, decision)
     hand_sample.settle(mirror)
     return RedirectResponse(desk.address, 303)
 

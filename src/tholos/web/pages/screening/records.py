@@ -5,14 +5,14 @@ from math import ceil
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import deciding
 from tholos.errors import InputError
 from tholos.record.run import Run
 from tholos.report.run_html import renderer
-from tholos.report.screening import caveats, prisma_blocks
-from tholos.results.prisma import outcome_line, prisma
-from tholos.results.screened import suggestions
 from tholos.results.standings import Standing, kept_by_one, standing
+from tholos.screening import decisions
+from tholos.screening.prisma import outcome_line, prisma
+from tholos.screening.report import caveats, prisma_blocks
+from tholos.screening.rows import suggestions
 from tholos.web.forms import Submitted
 from tholos.web.pages.screening.frame import ScreeningId, frame
 from tholos.web.rendering import go_to, page, with_query
@@ -62,7 +62,7 @@ def records_page(
 
 @router.post("/unmerge")
 def unmerge(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
-    deciding.unmerge(site.mirror(id), form.text("record"))
+    decisions.unmerge(site.mirror(id), form.text("record"))
     return go_to(request, with_query(f"/runs/{id}/records", show=_MERGED))
 
 

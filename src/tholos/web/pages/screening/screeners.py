@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import pairing
 from tholos.links.tokens import holders, link, set_link
 from tholos.record.decisions import pseudonym
 from tholos.report.run_html import renderer
-from tholos.report.screeners import agreement_blocks
-from tholos.results.reading import reading
 from tholos.results.standings import conflicts, kept_by_one
+from tholos.screening.progress import reading
+from tholos.screening.screeners import invite_screeners, rename_screener
+from tholos.screening.screeners_report import agreement_blocks
 from tholos.web.forms import Submitted
 from tholos.web.links import BaseUrl
 from tholos.web.pages.screening.frame import ScreeningId, frame
@@ -45,7 +45,7 @@ def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
 
 @router.post("")
 def invite(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
-    pairing.invite_screeners(site.mirror(id), form.every("name"))
+    invite_screeners(site.mirror(id), form.every("name"))
     return _back(request, id)
 
 
@@ -53,7 +53,7 @@ def invite(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Re
 def rename(
     request: Request, site: Here, id: ScreeningId, screener: str, form: Submitted
 ) -> Response:
-    pairing.rename_screener(site.mirror(id), screener, form.text("name"))
+    rename_screener(site.mirror(id), screener, form.text("name"))
     return _back(request, id)
 
 

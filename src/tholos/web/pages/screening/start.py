@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile
 
-from tholos.api import deciding, hand_sample
 from tholos.errors import InputError
+from tholos.screening import decisions, hand_sample
 from tholos.screening.limits import USUAL_SAMPLE
 from tholos.study.screening import Screening
 from tholos.web import uploads
@@ -26,7 +26,7 @@ def screening_form() -> Response:
 @router.post("/screenings")
 def start(request: Request, site: Here, form: Submitted) -> Response:
     with uploads.passing(_exports(form)) as (_, paths):
-        id = deciding.start_by_hand(paths, form.text("title"), settings(form), *_reading(form))
+        id = decisions.start_by_hand(paths, form.text("title"), settings(form), *_reading(form))
     if form.has("sample"):
         with site.mirror(id).current() as run:
             size = hand_sample.size_to_offer(run)
@@ -38,13 +38,13 @@ def start(request: Request, site: Here, form: Submitted) -> Response:
 @router.post("/runs/{id}/searches")
 def add_search(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
     with uploads.passing(_exports(form)) as (_, paths):
-        deciding.add_search(site.mirror(id), paths, *_reading(form))
+        decisions.add_search(site.mirror(id), paths, *_reading(form))
     return go_to(request, f"/runs/{id}/counts")
 
 
 @router.post("/runs/{id}/settings")
 def change_settings(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
-    deciding.change_settings(site.mirror(id), settings(form))
+    decisions.change_settings(site.mirror(id), settings(form))
     hand_sample.settle(site.mirror(id))
     return go_to(request, f"/runs/{id}/counts")
 

@@ -1,1 +1,0 @@
-"""Language-model experts judge the records that the retrieval panel left contested."""

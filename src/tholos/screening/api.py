@@ -1,0 +1,155 @@
+"""Decide which records are relevant, or replay a finished review."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from tholos.api import running
+from tholos.documents.tables import Tidy, write_csv
+from tholos.errors import InputError
+from tholos.files.disk import PathLike
+from tholos.progress import Progress
+from tholos.record.run import Run
+from tholos.runs.usage import usage_of
+from tholos.screening import sample_files, setup
+from tholos.screening.calibration import models_basis
+from tholos.screening.decisions import check_for_words, search_events, title_of
+from tholos.screening.examples import gather
+from tholos.screening.report import model_views
+from tholos.screening.retrieval.methods import METHODS
+from tholos.screening.rows import screened_table
+from tholos.screening.search_files import check_output, paths_in, records
+from tholos.screening.verdicts import Screening, Setting, Sifted, judge_records, replay_review
+from tholos.store import log
+
+Paths = PathLike | Iterable[PathLike]
+
+
+class ModelOptions(TypedDict, total=False):
+    model: str | Sequence[str] | None
+    base_url: str | None
+    context_window: int | None
+    concurrency: int | None
+    timeout: float | None
+    max_cost: float | None
+    max_tokens: int | None
+
+
+def screen(
+    *files: Paths,
+    labels: PathLike | None = None,
+    random_sample: bool = False,
+    sample: int | None = None,
+    relevant: Paths = (),
+    criteria: str | None = None,
+    method: str = "panel",
+    recall: float = 95,
+    embeddings: bool = False,
+    explain: str | Iterable[str] = (),
+    simulate: bool = False,
+    dry_run: bool = False,
+    seed: int | None = None,
+    keep_duplicates: bool = False,
+    encoding: str | None = None,
+    output: PathLike | None = None,
+    progress: bool = True,
+    **models: Unpack[ModelOptions],
+) -> Screening:
+    """Rank records and judge each, from examples or criteria. The arguments are the command's.
+
+    With `sample`, the rows are that many random records to label, and nothing is stored.
+    Where the language models fail, `output` is written all the same, and `RunFailed` is raised.
+    """
+    paths, profiles, table = paths_in(*files), paths_in(relevant), paths_in(labels or ())
+    asked = [explain] if isinstance(explain, str) else list(explain)
+    criteria = (criteria or "").strip()
+    _check_options(method, recall, seed or 0, bool(criteria or embeddings or simulate))
+    if simulate and (table or profiles or criteria or asked or dry_run or models.get("model")):
+        raise InputError(
+            "--simulate reads the file's own label column. Leave out --labels, --relevant, "
+            "--criteria, --explain, --model and --dry-run."
+        )
+    if random_sample and (not table or sample is not None):
+        raise InputError(
+            "--random-sample vouches that the --labels, irrelevant ones included, are a random "
+            "sample of the records. Give it with --labels, and without --sample."
+        )
+    if sample is not None and (simulate or asked or models.get("model")):
+        raise InputError(
+            "--sample only draws records. Leave out --simulate, --explain and --model."
+        )
+    study = setup.declare(criteria, recall, seed, models, dry_run=dry_run)
+    target = None if output is None else Path(output).expanduser()
+    shown = Progress(progress, "Screening")
+    with shown.live():
+        read = records(paths, keep_duplicates=keep_duplicates, encoding=encoding)
+        inputs = [*(Path(file.path) for file in read.files), *profiles, *table]
+        if target:
+            check_output(target, inputs, [".csv"])
+        check_for_words(read)
+        setting = Setting(read, recall, embeddings, shown)
+        if simulate:
+            return _written(replay_review(setting, seed or 0, encoding), target)
+        labelled = next(iter(table), None)
+        if sample is not None:
+            if target:
+                sample_files.check_holds_no_labels(target)
+            earlier = gather(read.records, labelled, [], "", encoding, needs_relevant=False)
+            rows = sample_files.draw(read.records, sample, seed, earlier)
+            drawn = Screening(rows, {"sample": sample}, {}, [*read.warnings, *earlier.warnings])
+            return _written(drawn, None if dry_run else target)
+        lesson = gather(read.records, labelled, profiles, criteria, encoding)
+        sifted = judge_records(setting, lesson, method, asked, random_sample)
+    events = [*search_events(read), *sifted.events]
+    run = setup.unstored(study.model_copy(update={"question": title_of(read)}), events)
+    if dry_run:
+        return replace(_result(run, sifted), usage=setup.estimate_judging(run))
+    setup.store(run, events, inputs)
+    if not study.model:
+        return _written(_result(run, sifted), target)
+    try:
+        running.follow(run.id, None, None, Progress(progress))
+    finally:
+        result = _written(_result(log.load_named(run.id), sifted), target)
+    return result
+
+
+def _result(run: Run, sifted: Sifted) -> Screening:
+    columns, cells = screened_table(run)
+    rows = [dict(zip(columns, row, strict=True)) for row in cells]
+    counts = Counter(row["verdict"] for row in rows)
+    figures = {verdict: counts[verdict] for verdict in ("relevant", "contested", "irrelevant")}
+    explanations = {id: text + model_views(run, id) for id, text in sifted.explanations.items()}
+    warnings = [*sifted.warnings, *run.warnings]
+    if run.collection.judgements and not (
+        run.collection.trial and run.collection.trial.may_exclude
+    ):
+        warnings.append(f"The language models settled no record. {models_basis(run)}")
+    if run.stop_reason == "budget":
+        warnings.append(
+            "The budget ran out, and the records that the models did not reach stay contested. "
+            f"Resume run {run.id} with a larger one, then: tholos export {run.id} -o FILE.csv"
+        )
+    usage = usage_of(run.spending) if run.study.model else None
+    return Screening(rows, dict(figures), explanations, warnings, run.id or None, usage)
+
+
+def _written(result: Screening, target: Path | None) -> Screening:
+    if target:
+        write_csv(target, Tidy(list(result.rows[0]), (list(r.values()) for r in result.rows)))
+    return result
+
+
+def _check_options(method: str, recall: float, seed: int, needs_panel: bool) -> None:
+    if method not in METHODS:
+        raise InputError(f"--method: '{method}' is unknown. Choose from {', '.join(METHODS)}.")
+    if needs_panel and method != "panel":
+        raise InputError(
+            f"--method {method} takes no --criteria, --embeddings or --simulate. Use the panel."
+        )
+    if not 50 <= recall <= 100:
+        raise InputError(f"--recall: {recall:g} is not a percentage from 50 to 100, such as 95.")
+    if seed < 0:
+        raise InputError(f"--seed: {seed} is negative. Give 0 or more.")

@@ -1,0 +1,183 @@
+"""Store a screening, and log what people do with it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tholos.api.running import create
+from tholos.errors import InputError
+from tholos.panels.own_answers import unnaming
+from tholos.record.collection import Decision
+from tholos.record.decisions import (
+    OWNER,
+    Merge,
+    RecordsAdded,
+    Screened,
+    SearchAdded,
+    Source,
+    Unmerged,
+)
+from tholos.record.events import Amended, Event, Warned
+from tholos.record.run import Run
+from tholos.record.status import move
+from tholos.references.collection import Records, collect, some
+from tholos.references.record import Export
+from tholos.results.standings import by_screeners, may_read, unsettled
+from tholos.screening.search_files import read_exports
+from tholos.store.mirror import Mirror
+from tholos.study.source import StudySource
+from tholos.text.plain import clip
+from tholos.text.stems import split_words
+
+MOST_NOTE_CHARACTERS = 2000
+_RECORDS_A_PART = 200
+
+
+def start_by_hand(
+    paths: Sequence[Path],
+    title: str,
+    settings: Mapping[str, Any],
+    keep_duplicates: bool,
+    encoding: str | None = None,
+    id: str | None = None,
+) -> str:
+    """Store a screening that no panel has rated, and return its id."""
+    read = collect(_exports(paths, encoding), keep_duplicates)
+    check_for_words(read)
+    fields = {"question": title or title_of(read), "protocol": "screen", "screening": settings}
+    told = [Warned(text=text) for text in read.warnings]
+    first = [*search_events(read), *told, *move("running", "wait")]
+    return create(StudySource(fields).study(), id, first)
+
+
+def check_for_words(read: Records) -> None:
+    if not any(split_words(f"{r.title} {r.abstract}") for r in read.records):
+        raise InputError("No record has a title or an abstract. Export them with both.")
+
+
+def title_of(read: Records) -> str:
+    return f"Screening of {some([Path(file.path).name for file in read.files])}"
+
+
+def search_events(read: Records) -> list[Event]:
+    starts = range(0, len(read.imported), _RECORDS_A_PART)
+    # Built as they are: checking them again would copy every record.
+    parts = [
+        RecordsAdded.model_construct(records=read.imported[start : start + _RECORDS_A_PART])
+        for start in starts
+    ]
+    search = SearchAdded(
+        sources=[Source(name=Path(p).name, format=kind, records=n) for p, kind, n in read.files],
+        columns=read.columns,
+        merges=[Merge(id=each.id, into=each.into, reason=each.reason) for each in read.merges],
+    )
+    return [*parts, search]
+
+
+def add_search(
+    mirror: Mirror, paths: Sequence[Path], keep_duplicates: bool, encoding: str | None = None
+) -> None:
+    """Duplicates merge into the records that are there, which keep their decisions."""
+    exports = _exports(paths, encoding)
+    with mirror.current() as run:
+        edition, known = run.collection.edition, list(run.collection.records.values())
+        taken = list(run.collection.imported)
+    read = collect(exports, keep_duplicates, earlier=known, taken=taken)
+
+    def plan(run: Run) -> list[Event]:
+        if run.collection.edition != edition:
+            raise InputError("The records changed while these files were read. Add them again.")
+        told = [Warned(text=text) for text in read.warnings if text not in run.warnings]
+        fresh = len(read.imported) > len(read.merges)
+        return [*search_events(read), *told, *(move(run.status, "reopen") if fresh else [])]
+
+    change(mirror, plan)
+
+
+def unmerge(mirror: Mirror, record: str) -> None:
+    """The record then stands alone, unread. Asking twice changes nothing."""
+
+    def plan(run: Run) -> list[Event]:
+        if record not in run.collection.imported:
+            raise _unknown(record)
+        merged = record in run.collection.merges
+        return [Unmerged(record=record), *move(run.status, "reopen")] if merged else []
+
+    change(mirror, plan)
+
+
+def decide(mirror: Mirror, decision: Screened) -> None:
+    """It is durable when this returns. Settling the last record finishes the run."""
+
+    def plan(run: Run) -> list[Event]:
+        if decision.record not in run.collection.records:
+            raise _unknown(decision.record)
+        if len(decision.note) > MOST_NOTE_CHARACTERS:
+            raise InputError(f"Keep the note to {MOST_NOTE_CHARACTERS:,} characters.")
+        if decision.by != OWNER and not may_read(run, decision.by, decision.record):
+            raise _unknown(decision.record)
+        if decision.choice is None or not _is_settled_after(run, decision):
+            return [decision, *move(run.status, "reopen")]
+        if any(id != decision.record for id in unsettled(run)):
+            return [decision, *(move(run.status, "reopen") if decision.offered else [])]
+        return [decision, *move(run.status, "close")]
+
+    if decision.note:
+        with mirror.writing() as (run, connection):
+            note = unnaming(run, connection)(decision.note, decision.by or None)
+        decision = decision.model_copy(update={"note": note})
+    change(mirror, plan)
+
+
+def _is_settled_after(run: Run, decision: Screened) -> bool:
+    collection = run.collection
+    if decision.by == OWNER or decision.record in collection.decided_by():
+        return True
+    views = collection.views_of(decision.record)
+    views[collection.screeners.index(decision.by)] = decision.choice and Decision(decision.choice)
+    return by_screeners(run, views).by is not None
+
+
+def finish(mirror: Mirror) -> None:
+    """Stop with records unread. Reading on reopens the run."""
+    change(mirror, lambda run: move(run.status, "close"))
+
+
+def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
+    def plan(run: Run) -> list[Event]:
+        changed = StudySource(run.study.model_dump(), {"screening": settings}).study()
+        return [Amended(study=changed)] if changed != run.study else []
+
+    with mirror.current() as run:
+        waiting = set(unsettled(run))
+    change(mirror, plan)
+    # A higher recall withdraws the exclusions that were made for a lower one.
+    change(mirror, lambda run: move(run.status, "reopen") if set(unsettled(run)) - waiting else [])
+
+
+def change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
+    with mirror.writing() as (run, connection):
+        check_is_open(run)
+        mirror.log(connection, plan(run))
+
+
+def check_is_open(run: Run) -> None:
+    if not run.study.screening:
+        raise InputError(f"Run {run.id} is not a screening.")
+    if run.status == "cancelled":
+        raise InputError(f"Run {run.id} was cancelled. Start a new one.")
+
+
+def _exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Export]]:
+    """Warnings are logged, so they name a file without its folder."""
+    return [
+        (
+            path,
+            export._replace(warnings=[w.replace(path, Path(path).name) for w in export.warnings]),
+        )
+        for path, export in read_exports(paths, encoding)
+    ]
+
+
+def _unknown(record: str) -> InputError:
+    return InputError(f"This screening has no record '{clip(record, 60)}'. Reload the page.")

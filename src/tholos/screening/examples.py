@@ -1,0 +1,150 @@
+"""Gather the examples that a screening learns from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tholos.errors import InputError
+from tholos.references import duplicates
+from tholos.references.collection import some
+from tholos.references.labels import is_excluded, read_labels
+from tholos.references.matching import finder
+from tholos.references.record import Record
+from tholos.screening import search_files
+from tholos.screening.retrieval.ratings import Labels
+from tholos.text.plain import clip, count
+from tholos.text.stems import keywords, language_of, split_words
+
+
+class Lesson(NamedTuple):
+    records: list[Record]
+    """Those to screen, then the examples that are not among them, then the criteria."""
+    labels: Labels
+    warnings: list[str]
+    table_rows: Sequence[int] = ()
+    """The rows that the table of labels names. Only these can be a random sample."""
+
+
+_Source = tuple[Path, list[tuple[Record, bool]]]
+
+
+def gather(
+    records: Sequence[Record],
+    table: Path | None,
+    profiles: Sequence[Path],
+    criteria: str,
+    encoding: str | None,
+    *,
+    needs_relevant: bool = True,
+) -> Lesson:
+    sources = [(table, list(read_labels(table, encoding, records)))] if table else []
+    warnings = []
+    for path in profiles:
+        read = search_files.records(path, encoding=encoding)
+        sources.append((path, [(r, True) for r in read.records if not is_excluded(r)]))
+        warnings += read.warnings
+        if excluded := sum(map(is_excluded, read.records)):
+            warnings.append(
+                f"The column label of {path} excludes {count(excluded, 'record')}, which were left "
+                "out of the relevant examples. To learn from them too, give the file as --labels."
+            )
+    if table and not sources[0][1]:
+        warnings.append(f"The column label of {table} is blank, so nothing was learned from it.")
+    known, labels, doubts, first_rows = _place(sources, records)
+    if criteria:
+        _check_criteria(criteria, records)
+        labels = labels._replace(criteria=np.array([len(known)]))
+        known.append(Record("criteria", criteria, "", {}))
+    elif not labels.profiles and needs_relevant:
+        cause = (
+            f"{table} labels no record as relevant" if table else "Nothing says what is relevant"
+        )
+        raise InputError(
+            f"{cause}. Give relevant examples with --labels or --relevant, or describe them with "
+            "--criteria. If a random sample holds none, draw a larger --sample."
+        )
+    return Lesson(known, labels, warnings + doubts, first_rows if table else ())
+
+
+def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
+    """Each source's relevant examples are a profile, less those that an earlier one has."""
+    known, rows = _rows([record for _, labelled in sources for record, _ in labelled], records)
+    row_of = iter(rows)
+    relevant: set[int] = set()
+    irrelevant: set[int] = set()
+    profiles, warnings = [], []
+    for path, labelled in sources:
+        profile, lost, strangers = set[int](), [], []
+        for record, label in labelled:
+            if (row := next(row_of)) is None:
+                lost.append(record)
+                continue
+            if row >= len(records):
+                strangers.append(record.id or clip(record.title or record.abstract, 40))
+            (profile if label else irrelevant).add(row)
+        warnings += _unmatched(path, lost, len(labelled), records[0])
+        # Where some do match, the others were likely meant to.
+        if 0 < len(strangers) < len(labelled) - len(lost):
+            warnings.append(
+                f"Only learned from {count(len(strangers), 'example')} in {path} matching no "
+                f"record: {some(strangers)}."
+            )
+        if own := sorted(profile - relevant):
+            profiles.append(np.array(own))
+        relevant |= profile
+    if torn := [known[row].id or known[row].title for row in sorted(irrelevant & relevant)]:
+        warnings.append(f"Labelled both ways, and taken as relevant: {some(torn)}.")
+    labels = Labels(profiles, np.array(sorted(irrelevant - relevant), np.intp))
+    first_rows = {row for row in rows[: len(sources[0][1])] if row is not None} if sources else ()
+    return Lesson(known, labels, warnings, sorted(first_rows))
+
+
+def _rows(
+    examples: Sequence[Record], records: Sequence[Record]
+) -> tuple[list[Record], list[int | None]]:
+    """The records and the examples that are not among them, and each example's row there.
+
+    A study gets one row, or its copy would give it away while its label is hidden.
+    """
+    known, rows = list(records), list(map(finder(records), examples))
+    outside = [n for n, e in enumerate(examples) if rows[n] is None and (e.title or e.abstract)]
+    copies = duplicates.find([examples[n] for n in outside])
+    first = {outside[copy.position]: outside[copy.first] for copy in copies}
+    row_by_text: dict[tuple[str, str], int] = {}
+    for n in outside:
+        example = examples[first.get(n, n)]
+        rows[n] = row = row_by_text.setdefault((example.title, example.abstract), len(known))
+        if row == len(known):
+            known.append(example)
+        elif examples[n].abstract and not known[row].abstract:
+            known[row] = examples[n]
+    return known, rows
+
+
+def _unmatched(path: Path, lost: Sequence[Record], total: int, example: Record) -> list[str]:
+    if not lost:
+        return []
+    names = some([r.id or r.fields.get("doi") or r.fields.get("pmid", "(blank)") for r in lost])
+    if len(lost) == total:
+        raise InputError(
+            f"No label in {path} matches a record: it names {names}, where the records have ids "
+            f"such as {example.id}. Use their ids, or add the columns title and abstract."
+        )
+    return [f"Left out {count(len(lost), 'label')} in {path} matching no record: {names}."]
+
+
+def _check_criteria(criteria: str, records: Sequence[Record]) -> None:
+    wanted = set(keywords(criteria, language_of(criteria)))
+    seen: set[str] = set()
+    for record in records:
+        # Finding words is slow, and most chunks have been met before.
+        chunks = set(f"{record.title} {record.abstract}".split()) - seen
+        if not wanted.isdisjoint(split_words(" ".join(chunks))):
+            return
+        seen |= chunks
+    raise InputError(
+        "--criteria: no record has any of its words. Describe the topic in the records' own "
+        "language and terms."
+    )

@@ -1,0 +1,88 @@
+"""A random sample that people read in the web app, and the verdicts that follow from it."""
+
+from tholos.errors import InputError
+from tholos.record.decisions import Rating, Sampled
+from tholos.record.events import Event
+from tholos.record.run import Run
+from tholos.record.status import move
+from tholos.results.standings import sample_labels, unsettled
+from tholos.screening.calibration import has_verdicts, larger_sample
+from tholos.screening.decisions import change
+from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
+from tholos.store.mirror import Mirror
+
+
+def size_to_offer(run: Run) -> int | None:
+    """None where a sample is being read, has given verdicts, or would take every record."""
+    collection, records = run.collection, len(run.collection.records)
+    done = collection.calibration
+    if has_verdicts(run):
+        return None
+    if len(sample_labels(run)) < len(collection.sample):
+        return None
+    if collection.sample and not done:  # it held no relevant record to learn from
+        size = 3 * len(collection.sample)
+    else:
+        size = larger_sample(done, records) if done else min(USUAL_SAMPLE, records // 2)
+    return size if 2 * FEWEST_EXAMPLES <= size < records else None
+
+
+def start(mirror: Mirror, size: str) -> None:
+    """A larger sample takes in the last one, and decisions that were made already count."""
+    from tholos.screening.retrieval import samples
+    from tholos.screening.sample_files import ring_of
+
+    def plan(run: Run) -> list[Event]:
+        collection = run.collection
+        if has_verdicts(run):
+            raise InputError("This screening has its verdicts. Start a new one for a new sample.")
+        ring, ids = ring_of(list(collection.records.values())), list(collection.records)
+        if not (size.isdecimal() and len(size) < 10 and 1 <= int(size) <= len(ring)):
+            raise InputError(f"Give the sample a size from 1 to {len(ring)}.")
+        done = collection.calibration
+        earlier = list(done.labels if done and not done.vouched else ())
+        rows = samples.draw(ring, int(size), first=ids.index(earlier[0]) if earlier else None)
+        return [Sampled(records=[ids[row] for row in rows.tolist()]), *move(run.status, "reopen")]
+
+    change(mirror, plan)
+    settle(mirror)
+
+
+def settle(mirror: Mirror) -> None:
+    """Have the panel give its verdicts, once the sample is read, or has changed."""
+    with mirror.current() as run:
+        if not _is_due(run):
+            return
+        from tholos.screening import hand_verdicts  # scikit-learn is slow to import
+
+        decided = hand_verdicts.decided_in(run)
+    if not (rated := hand_verdicts.rate(decided)):
+        return
+
+    def plan(run: Run) -> list[Event]:
+        if sample_labels(run) != decided.sample or not _is_due(run):
+            return []  # the request that changed it settles again
+        # What people have read stays theirs, also where only one of two screeners has.
+        read = set(run.collection.sample).union(*run.collection.decisions.values())
+        ratings = {
+            id: Rating(rating.score, "contested", "") if id in read else rating
+            for id, rating in rated.ratings.items()
+        }
+        return [rated.model_copy(update={"ratings": ratings})]
+
+    change(mirror, plan)
+    change(mirror, _resting)
+
+
+def _is_due(run: Run) -> bool:
+    assert run.study.screening
+    labels, done = sample_labels(run), run.collection.calibration
+    if not labels or len(labels) < len(run.collection.sample):
+        return False
+    return not done or (done.labels, done.recall) != (labels, run.study.screening.recall)
+
+
+def _resting(run: Run) -> list[Event]:
+    if any(unsettled(run)):
+        return move(run.status, "reopen")
+    return move(run.status, "close")

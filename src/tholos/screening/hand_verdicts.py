@@ -1,0 +1,74 @@
+"""Have the panel rate a stored screening from the decisions that people have made in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tholos.record.decisions import Choice, Rated
+from tholos.record.run import Run
+from tholos.references.record import Record
+from tholos.results.standings import PEOPLE, sample_labels, standing
+from tholos.screening.retrieval.methods import prepare
+from tholos.screening.retrieval.monitor import judge
+from tholos.screening.retrieval.ratings import Labels
+from tholos.screening.rows import leanings
+from tholos.screening.sample_files import Sample
+from tholos.screening.verdicts import rated_event
+
+
+class Decided(NamedTuple):
+    """A copy of what the panel needs, so that the run is not held while it works."""
+
+    records: list[Record]
+    teachers: list[tuple[Record, bool]]
+    """Examples from outside the collection."""
+    criteria: str
+    labels: dict[str, bool]
+    sample: dict[str, Choice]
+    recall: float
+
+
+def decided_in(run: Run) -> Decided:
+    assert run.study.screening
+    collection, settings = run.collection, run.study.screening
+    ids = collection.sampled_from or list(collection.records)
+    standings = {id: standing(run, id) for id in ids}
+    labels = {
+        id: each.verdict == "relevant"
+        for id, each in standings.items()
+        if each.by in PEOPLE and each.verdict != "contested"
+    }
+    return Decided(
+        [collection.records[id] for id in ids],
+        list(collection.outside),
+        settings.criteria,
+        labels,
+        sample_labels(run),
+        settings.recall,
+    )
+
+
+def suggest(run: Run) -> dict[str, str]:
+    """For a screening that was begun by hand: the panel's leanings, from the decisions so far."""
+    rated = rate(decided_in(run)._replace(sample={}))
+    return leanings(rated.ratings, rated.suggested_from) if rated else {}
+
+
+def rate(decided: Decided) -> Rated | None:
+    """None where nothing says what is relevant."""
+    row_of = {record.id: row for row, record in enumerate(decided.records)}
+    known = [*decided.records, *(record for record, _ in decided.teachers)]
+    taught = {row_of[id]: label for id, label in decided.labels.items()}
+    taught |= {row: label for row, (_, label) in enumerate(decided.teachers, len(row_of))}
+    if not decided.criteria and not any(taught.values()):
+        return None
+    rows, relevant = np.fromiter(taught, np.intp), np.fromiter(taught.values(), bool)
+    labels = Labels([rows[relevant]], rows[~relevant])
+    if decided.criteria:
+        labels = labels._replace(criteria=np.array([len(known)]))
+        known.append(Record("", decided.criteria, "", {}))
+    method = prepare("panel", [each.title for each in known], [each.abstract for each in known])
+    sample = Sample(np.array([row_of[id] for id in decided.sample], np.intp))
+    has_abstract = np.array([bool(record.abstract) for record in decided.records])
+    outcome = judge(method, labels, has_abstract, decided.recall / 100, sample.rows)
+    return rated_event("panel", decided.records, labels, sample, decided.recall, outcome)

@@ -1,0 +1,168 @@
+"""A screening's report: the counts for a PRISMA diagram, how far to trust them, and the method."""
+
+from collections.abc import Iterator
+
+from tholos.documents.blocks import Block, Bullet, Bullets, Flow, Grid, Heading, Paragraph, Stage
+from tholos.documents.markdown import markdown
+from tholos.documents.tables import Tidy
+from tholos.protocols.registry import Report
+from tholos.ratings.figures import number, p_value
+from tholos.record.run import Run
+from tholos.references import ris
+from tholos.results.screening_counts import Prisma
+from tholos.results.standings import automatic, standing
+from tholos.runs.usage import usage_line
+from tholos.screening.agreement import agreement
+from tholos.screening.calibration import is_unchecked, models_basis, panel_basis
+from tholos.screening.prisma import outcome_line, prisma
+from tholos.screening.progress import reading
+from tholos.screening.rows import screened_records, screened_table
+from tholos.screening.screeners_report import agreement_blocks, screeners_caveats, screeners_method
+from tholos.text.plain import clip, count, listed
+
+_MOST_LISTED = 500
+
+
+def sections(run: Run) -> dict[str, list[Block]]:
+    return {
+        "PRISMA counts": prisma_blocks(run),
+        "Agreement between the screeners": agreement_blocks(run),
+        "Relevant records": _relevant(run),
+        "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in _method(run)])],
+    }
+
+
+def prisma_blocks(run: Run) -> list[Block]:
+    counts = prisma(run)
+    sources = [[each.name, f"{each.records:,}"] for each in counts.sources]
+    reasons = [[reason, f"{total:,}"] for reason, total in counts.reasons.items()]
+    return [
+        Flow("From the searches to the full texts, as in PRISMA 2020.", _stages(counts)),
+        Grid(["File", "Records"], sources, "Records identified."),
+        *([Grid(["Reason", "Records"], reasons, "Records excluded by hand.")] if reasons else []),
+    ]
+
+
+def caveats(run: Run) -> list[str]:
+    assert run.study.screening
+    counts, recall, lines = prisma(run), number(run.study.screening.recall), []
+    by = {standing(run, id)[:2] for id in run.collection.records}
+    sample = run.collection.calibration
+    if is_unchecked(run):
+        lines.append(
+            "The panel's verdicts were set from examples that were not known to be a random "
+            "sample. If they were chosen, it may have excluded many relevant records, and most "
+            "that it calls relevant may be false alarms. Screen again with --sample."
+        )
+    elif ("irrelevant", "panel") in by:
+        vouched = " Tholos did not draw it." if sample and sample.vouched else ""
+        lines.append(
+            "The retrieval panel excluded records that no person read. Its recall rests on the "
+            f"labels of the random sample.{vouched}"
+        )
+    if sample and counts.included_automatically:
+        lines.append("Automation marks records eligible where most such are, so some will not be.")
+    if any(who == "models" for _, who in by):
+        lines.append(f"Language models settled records that no person read. {models_basis(run)}")
+    if run.collection.screeners:
+        return [*lines, *screeners_caveats(run, counts, recall), *run.warnings]
+    if counts.unread:
+        so_far = reading(run)
+        lines.append(
+            f"Of the records left to a person, {counts.unread:,} went unread. The stopping rule "
+            f"{'holds' if so_far.may_stop else 'does not yet hold'} that {recall}% of the relevant "
+            f"ones among them are found (hypergeometric p: {p_value(so_far.chance)})."
+        )
+    if counts.screened:
+        lines.append("One person's decisions stand unchecked, and a lone screener misses some.")
+    return [*lines, *run.warnings]
+
+
+def model_views(run: Run, record: str) -> str:
+    """Markdown to follow the retrieval panel's explanation, or nothing."""
+    views = [
+        Bullet(f"{view.reason} “{view.quote}”", f"{run.seats[id].title}, {view.choice}:")
+        for id, view in run.collection.judgements.get(record, {}).items()
+    ]
+    heading = Heading(f"Language models: {standing(run, record).verdict}")
+    return f"\n\n{markdown([heading, Bullets(views)], 3)}" if views else ""
+
+
+def _stages(counts: Prisma) -> list[Stage]:
+    def facts(*pairs: tuple[int, str]) -> list[str]:
+        return [f"{total:,} {what}" for total, what in pairs if total]
+
+    before = facts(
+        (counts.duplicates, "removed in merging duplicates"),
+        (counts.excluded_automatically, "marked ineligible by automation"),
+        (counts.included_automatically, "marked eligible by automation"),
+        (counts.unread, "not read"),
+        (counts.read_once, "read by one screener only"),
+    )
+    kept = facts(
+        (counts.included, "of them included by hand"),
+        (counts.unsure, "of them unsure"),
+        (counts.included_automatically, "of them marked by automation"),
+    )
+    excluded = facts((counts.excluded, "excluded on screening"), (counts.conflicts, "in conflict"))
+    return [
+        Stage("Identified", [count(counts.identified, "record")]),
+        Stage("Screened by hand", [count(counts.screened, "record")], before),
+        Stage("Sought for retrieval", [count(counts.sought, "record"), *kept], excluded),
+    ]
+
+
+def _relevant(run: Run) -> list[Block]:
+    collection = run.collection
+    standings = {id: standing(run, id) for id in collection.ratings | collection.records}
+    kept = [id for id, each in standings.items() if each.verdict == "relevant"]
+    names = {"person": "owner"} if collection.screeners else {}
+    by = {id: str(standings[id].by) for id in kept[:_MOST_LISTED]}
+    rows = [
+        [id, clip(record.title or record.abstract, 300), names.get(by[id], by[id]).capitalize()]
+        for id in by
+        if (record := collection.records[id])
+    ]
+    more = f"The first {_MOST_LISTED} of {len(kept):,}. An export has them all."
+    blocks: list[Block] = [Paragraph(more, "note")] if kept[_MOST_LISTED:] else []
+    table = Grid(["Id", "Title", "Decided by"], rows, "Records judged relevant.", words=[1, 2])
+    return [*blocks, table] if rows else []
+
+
+def _method(run: Run) -> Iterator[tuple[str, str]]:
+    assert run.study.screening
+    if criteria := run.study.screening.criteria:
+        yield "Criteria", criteria
+    yield "Target recall", f"{number(run.study.screening.recall)}%"
+    if method := run.collection.method:
+        yield "Retrieval experts", f"the method “{method}”"
+        yield "Verdicts", panel_basis(run)
+    if run.collection.judgements:
+        experts = [f"{s.title} ({run.study.seat_model(n).label})" for n, s in enumerate(run.panel)]
+        judged = count(len(run.collection.judgements), "record")
+        settled = sum(automatic(run, id).by == "models" for id in run.collection.judgements)
+        yield "Language models", f"{listed(experts)} read {judged}, and settled {settled:,}"
+        yield "Their trial", models_basis(run)
+        yield "Usage", usage_line(run.spending)
+    if run.collection.screeners:
+        yield "Screeners", screeners_method(run)
+    elif any(each.drawn_from for each in run.collection.decided_by().values()):
+        yield "By hand", "likeliest first, by a ranking that learned from each decision"
+
+
+def _records(run: Run) -> Tidy:
+    if run.collection.ratings:
+        return screened_table(run)
+    from tholos.screening.hand_verdicts import suggest  # The retrieval experts are slow to import.
+
+    return screened_table(run, suggest(run))
+
+
+REPORT = Report(
+    conclusion=lambda run, tables: [Paragraph(outcome_line(prisma(run)), "lead")],
+    sections=sections,
+    caveats=caveats,
+    result_fields=lambda run: {"screening": prisma(run), "agreement": agreement(run)},
+    records=_records,
+    write_ris=lambda run, path: ris.write(path, screened_records(_records(run))),
+)

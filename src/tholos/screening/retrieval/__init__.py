@@ -1,0 +1,1 @@
+"""The retrieval experts and their monitor. They only compute, and store nothing."""

@@ -1,0 +1,63 @@
+"""Lucene's classic TF-IDF similarity, between many queries and a few documents."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tholos.screening.retrieval.matrices import (
+    Floats,
+    Rows,
+    Sparse,
+    holders,
+    scale_columns,
+    scale_rows,
+    unit_rows,
+)
+
+_BEST = 5
+
+
+class Index(NamedTuple):
+    weights: Sparse
+    """Terms by documents."""
+    presence: Sparse
+    idf: Floats
+
+
+class Hits(NamedTuple):
+    scores: Floats
+    """For each query, the mean score of its best documents."""
+    documents: Sparse
+    """Queries by documents: the best ones' scores."""
+
+
+def inverse_frequencies(counts: Sparse) -> Floats:
+    return np.asarray(1 + np.log(counts.shape[0] / (1 + holders(counts))))
+
+
+def index(counts: Sparse, idf: Floats) -> Index:
+    lengths = np.maximum(counts.sum(axis=1), 1)
+    weights = scale_rows(scale_columns(counts.sqrt(), idf), lengths**-0.5).T.tocsr()
+    return Index(weights, weights.sign(), idf)
+
+
+def search(queries: Sparse, index: Index) -> Hits:
+    """`queries` holds each term's boost."""
+    scores = (unit_rows(scale_columns(queries, index.idf)) @ index.weights).toarray()
+    # The coordination factor: the share of the query that a document holds.
+    shares = scale_rows(queries, 1 / np.maximum(queries.sum(axis=1), 1e-9))
+    scores *= (shares @ index.presence).toarray()
+    most = min(_BEST, scores.shape[1])
+    places = np.argpartition(scores, -most)[:, -most:]
+    best = np.take_along_axis(scores, places, axis=1)
+    starts = np.arange(0, best.size + 1, most)
+    found = sparse.csr_array((best.ravel(), places.ravel(), starts), scores.shape)
+    return Hits(best.mean(axis=1), found)
+
+
+def leading(matrix: Sparse) -> Rows:
+    """The few columns with the largest sums above 0, largest first."""
+    sums = matrix.sum(axis=0)
+    best = np.argsort(-sums, kind="stable")[:_BEST]
+    return np.asarray(best[sums[best] > 0])

@@ -1,0 +1,98 @@
+"""Texts as numbers. Each text is split once, and each distinct word is worked on once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from tholos.screening.retrieval.matrices import Rows, Sparse, blocks, tally
+from tholos.text.stems import is_function_word, language_of, split_words, stems
+
+Progress = Callable[[str, int, int], None]
+"""Told a stage's name, how much of it is done, and its total."""
+
+_TEXTS_AT_ONCE = 2000
+_LANGUAGE_SAMPLE = 25
+
+
+class Tokens(NamedTuple):
+    words: list[str]
+    """The distinct words, in lower case and without accents."""
+    stream: Rows
+    """Every text's words in turn, as places in `words`."""
+    starts: Rows
+    """Where each text starts in the stream, and where the last ends."""
+
+    def of(self, texts: slice) -> tuple[Rows, Rows]:
+        """For each word of these texts: its text, counted from the first, and its number."""
+        starts = self.starts[texts.start : texts.stop + 1]
+        owners = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        return owners, self.stream[starts[0] : starts[-1]]
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+def tokenise(texts: Sequence[str], progress: Progress = silent) -> Tokens:
+    # Splitting at spaces is many times quicker than finding words, so that comes first, and
+    # words are then found once in each distinct chunk, such as "(double-blind),".
+    chunks: dict[str, int] = defaultdict(count().__next__)
+    streams, lengths = [], [0]
+    for block in blocks(len(texts), _TEXTS_AT_ONCE):
+        split = [text.split() for text in texts[block]]
+        lengths += map(len, split)
+        streams.append(np.fromiter(map(chunks.__getitem__, chain(*split)), np.int32))
+        progress("Reading", block.stop, len(texts))
+    words, parts, sizes = _number(map(_words_in, chunks))
+    firsts = np.cumsum(sizes) - sizes
+    before = np.zeros(sum(map(len, streams)) + 1, np.int32)
+    np.cumsum(np.concatenate([sizes[stream] for stream in streams]), out=before[1:])
+    stream = np.concatenate([parts[_ranges(firsts[each], sizes[each])] for each in streams])
+    return Tokens(words, stream, before[np.cumsum(lengths)])
+
+
+def stem_table(words: list[str], texts: Sequence[str]) -> Sparse:
+    """Words by stems, in the language of `texts`. A function word has none."""
+    spread = texts[:: max(len(texts) // _LANGUAGE_SAMPLE, 1) | 1]
+    language = language_of(" ".join(text[:200] for text in spread))
+    stemmed = zip(words, stems(words, language), strict=True)
+    return _table([] if is_function_word(word, language) else [stem] for word, stem in stemmed)
+
+
+def letter_table(words: Sequence[str]) -> Sparse:
+    """Words by their runs of three to five letters, which compounds and variants share."""
+    padded = (f" {word} " if word else "" for word in words)
+    return _table(
+        [word[at : at + size] for size in (3, 4, 5) for at in range(len(word) - size + 1)]
+        for word in padded
+    )
+
+
+def _words_in(chunk: str) -> list[str]:
+    return [chunk.lower()] if chunk.isascii() and chunk.isalnum() else split_words(chunk)
+
+
+def _table(groups: Iterable[list[str]]) -> Sparse:
+    names, columns, sizes = _number(groups)
+    rows = np.repeat(np.arange(len(sizes)), sizes)
+    return tally(rows, columns, (len(sizes), max(len(names), 1)))
+
+
+def _number(groups: Iterable[list[str]]) -> tuple[list[str], Rows, Rows]:
+    """The distinct strings, every group's strings as numbers, and each group's size."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    stream: list[int] = []
+    sizes = []
+    for group in groups:
+        stream += map(numbers.__getitem__, group)
+        sizes.append(len(group))
+    return list(numbers), np.array(stream, np.int32), np.array(sizes, np.int32)
+
+
+def _ranges(starts: Rows, sizes: Rows) -> Rows:
+    """The ranges with these starts and sizes, joined."""
+    shifts = starts - (np.cumsum(sizes) - sizes)
+    return np.asarray(np.repeat(shifts, sizes) + np.arange(sizes.sum()))

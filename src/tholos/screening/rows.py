@@ -1,0 +1,91 @@
+"""A screening's records with their verdicts, best first, and with every imported field."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from tholos.documents.tables import Cell, Tidy
+from tholos.record.decisions import Rating
+from tholos.record.run import Run
+from tholos.references.record import REQUIRED, Record
+from tholos.results.standings import standing
+
+_ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
+_HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one screener only"}
+
+
+def screened_table(run: Run, suggested: Mapping[str, str] | None = None) -> Tidy:
+    """`suggested` stands in for the suggestions that the run holds."""
+    added = ["score", "verdict", "decided_by", "reason", "suggestion"]
+    if any(each.note for each in run.collection.decided_by().values()):
+        added.append("note")
+    kept, places = len(added), range(1, len(run.collection.screeners) + 1)
+    added += [f"screener_{n}{part}" for n in places for part in ("", "_reason", "_note")]
+    own = run.collection.columns()[len(REQUIRED) :]
+    rows = (
+        [
+            *record[:3],
+            *verdict[:kept],
+            *_views(run, record.id),
+            *(record.fields.get(name, "") for name in own),
+        ]
+        for record, verdict in _verdicts(run, suggested or suggestions(run))
+    )
+    return Tidy([*REQUIRED, *added, *made_way(own, added)], rows)
+
+
+def screened_records(table: Tidy) -> Iterator[Record]:
+    columns, rows = table
+    for row in rows:
+        id, title, abstract, *rest = ("" if cell is None else str(cell) for cell in row)
+        fields = zip(columns[len(REQUIRED) :], rest, strict=True)
+        yield Record(id, title, abstract, {name: text for name, text in fields if text})
+
+
+def suggestions(run: Run) -> dict[str, str]:
+    """The panel's leaning on each record that it rated. It settles nothing."""
+    return leanings(run.collection.ratings, run.collection.suggested_from)
+
+
+def leanings(ratings: Mapping[str, Rating], least: float | None) -> dict[str, str]:
+    """`least` is the score from which a contested record is suggested as relevant."""
+    if least is None and ratings:
+        import numpy as np
+
+        from tholos.screening.retrieval.monitor import standing_out
+
+        least = standing_out(np.array([rating.score for rating in ratings.values()]))
+    suggested: dict[str, str] = {}
+    for id, (score, verdict, _) in ratings.items():
+        leaning = "relevant" if score >= (least or 0) else "irrelevant"
+        suggested[id] = leaning if verdict == "contested" else verdict
+    return suggested
+
+
+def made_way(own: Sequence[str], added: Collection[str]) -> list[str]:
+    """The input's columns, renamed where one of ours has the name."""
+    names = []
+    for name in own:
+        clashes = name in added
+        while clashes:
+            clashes = (name := f"original_{name}") in own
+        names.append(name)
+    return names
+
+
+def _views(run: Run, record: str) -> Iterator[str]:
+    for view in run.collection.views_of(record):
+        yield from (view.choice, view.reason, view.note) if view else ("", "", "")
+
+
+def _verdicts(run: Run, suggested: Mapping[str, str]) -> Iterator[tuple[Record, list[Cell]]]:
+    collection = run.collection
+    decided, rated = collection.decided_by(), collection.ratings
+    standings = {id: standing(run, id) for id in collection.records}
+    unrated = sorted(
+        (id for id in standings if id not in rated), key=lambda id: _ORDER[standings[id].verdict]
+    )
+    for id in [*rated, *unrated]:
+        score = rated[id].score if id in rated else None
+        verdict, by, reason, held = standings[id]
+        note = decided[id].note if id in decided else ""
+        cells = [score, verdict, by or "", _HELD.get(held, reason), suggested.get(id, ""), note]
+        yield collection.records[id], [*cells]

@@ -1,0 +1,204 @@
+"""Hand records to `screening/`, and turn what comes back into rows and figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tholos.documents.tables import Cell
+from tholos.errors import InputError
+from tholos.progress import Progress
+from tholos.record.decisions import Labelled, Rated
+from tholos.record.events import Event
+from tholos.references.collection import Records, some
+from tholos.references.labels import label_of, read_labels
+from tholos.references.record import REQUIRED, Record
+from tholos.runs.usage import Usage
+from tholos.screening.examples import Lesson
+from tholos.screening.explanation import explanation
+from tholos.screening.retrieval.active import replay
+from tholos.screening.retrieval.corpus import build_corpus
+from tholos.screening.retrieval.matrices import Floats, blocks, in_parallel
+from tholos.screening.retrieval.methods import prepare
+from tholos.screening.retrieval.monitor import VERDICTS, Outcome, judge
+from tholos.screening.retrieval.ratings import Labels
+from tholos.screening.retrieval.stop_rule import stopping_point, work_saved
+from tholos.screening.rows import made_way
+from tholos.screening.sample_files import Sample, how_to_get_verdicts, sample_in
+from tholos.text.plain import count
+
+Row = dict[str, Cell]
+
+_DIGITS = 6
+_EMBEDDED_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class Screening:
+    rows: list[Row] = field(repr=False)
+    """As in the output file."""
+    figures: dict[str, float]
+    explanations: dict[str, str] = field(repr=False)
+    """Markdown, by id."""
+    warnings: list[str]
+    id: str | None = None
+    """Of the stored run. A sample, a simulation and a dry run have none."""
+    usage: Usage | None = None
+    """Of the language models. A dry run's is an estimate."""
+
+
+class Sifted(NamedTuple):
+    events: list[Event]
+    explanations: dict[str, str]
+    warnings: list[str]
+
+
+class Setting(NamedTuple):
+    read: Records
+    recall: float
+    """In percent."""
+    embeddings: bool
+    progress: Progress
+
+
+def judge_records(
+    setting: Setting, lesson: Lesson, name: str, asked: Sequence[str], vouched: bool
+) -> Sifted:
+    records, labels, progress = setting.read.records, lesson.labels, setting.progress.transfer
+    row_of = {record.id: row for row, record in enumerate(records)}
+    if unknown := [id for id in asked if id not in row_of]:
+        raise InputError(f"--explain: no record has the id {some(unknown)}. See the column id.")
+    sample = sample_in(lesson, len(records), vouched)
+    method = prepare(name, *_content(setting, lesson.records), progress)
+    has_abstract = np.array([bool(record.abstract) for record in records])
+    outcome = judge(method, labels, has_abstract, setting.recall / 100, sample.rows, progress)
+    rated = rated_event(name, records, labels, sample, setting.recall, outcome)
+    explanations = {
+        id: explanation(lesson.records, row_of[id], outcome, method.grounds(labels, row_of[id]))
+        for id in asked
+    }
+    warnings = [*_notes(setting.read), *lesson.warnings]
+    if not outcome.tested and any(each.verdict == "contested" for each in rated.ratings.values()):
+        warnings.append(how_to_get_verdicts(sample, rated.calibration, len(records)))
+    return Sifted([_labelled(lesson, len(records)), rated], explanations, warnings)
+
+
+def rated_event(
+    name: str,
+    records: Sequence[Record],
+    labels: Labels,
+    sample: Sample,
+    recall: float,
+    outcome: Outcome,
+) -> Rated:
+    scores, reasons = (
+        outcome.ratings.scores().astype(float).round(_DIGITS),
+        outcome.reasons.tolist(),
+    )
+    ratings = {
+        records[row].id: (float(scores[row]), VERDICTS[reasons[row]], reasons[row])
+        for row in np.argsort(-scores, kind="stable").tolist()
+    }
+    choices = dict.fromkeys(labels.irrelevant.tolist(), "exclude")
+    choices |= dict.fromkeys(labels.relevant.tolist(), "include")
+    inside = {row: records[row].id for row in sample.rows.tolist() if row < len(records)}
+    calibration = {
+        "vouched": sample.vouched,
+        "size": len(sample.rows),
+        "relevant": int(np.isin(sample.rows, labels.relevant).sum()),
+        "enough": bool(outcome.tested),
+        "recall": recall,
+        "labels": {id: choices.get(row, "unsure") for row, id in inside.items()},
+        "verdicts": {inside[row]: said for row, said in outcome.tested.items() if row in inside},
+    }
+    return Rated.model_validate(
+        {
+            "method": name,
+            "ratings": ratings,
+            "suggested_from": float(np.round(outcome.suggested_from, _DIGITS)),
+            "calibration": calibration if len(sample.rows) else None,
+        }
+    )
+
+
+def _labelled(lesson: Lesson, inside: int) -> Labelled:
+    known = lesson.records
+    labels = dict.fromkeys(lesson.labels.irrelevant.tolist(), False)
+    labels |= dict.fromkeys(lesson.labels.relevant.tolist(), True)
+    return Labelled(
+        labels={known[row].id: label for row, label in labels.items() if row < inside},
+        outside=[(known[row], label) for row, label in labels.items() if row >= inside],
+    )
+
+
+def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screening:
+    labels = np.array(_own_labels(setting.read, encoding))
+    progress = setting.progress.transfer
+    corpus = build_corpus(*_content(setting, setting.read.records), progress)
+    order, trainings = replay(corpus, labels, seed, progress)
+    found = labels[order]
+    stop = stopping_point(found, setting.recall / 100)
+    own = [name for name in setting.read.columns[len(REQUIRED) :] if name != "label"]
+    columns = dict(zip(made_way(own, ["stop"]), own, strict=True))
+    records = setting.read.records
+    rows = [
+        _row(records[row], {"label": int(labels[row]), "stop": int(number == stop)}, columns)
+        for number, row in enumerate(order.tolist(), 1)
+    ]
+    figures = {
+        "relevant": int(found.sum()),
+        "stop": stop,
+        "found": int(found[:stop].sum()),
+        "work_saved": round(work_saved(found, setting.recall / 100), _DIGITS),
+        "trainings": trainings,
+    }
+    return Screening(rows, figures, {}, _notes(setting.read))
+
+
+def _own_labels(read: Records, encoding: str | None) -> list[bool]:
+    try:
+        labels = [label_of(record, f"Record {record.id}") for record in read.records]
+    except InputError:
+        # Records do not know their rows, but a table that is read again can name the faulty one.
+        for file in read.files:
+            if file.format in ("csv", "excel"):
+                list(read_labels(Path(file.path), encoding))
+        raise
+    if blank := [r.id for r, label in zip(read.records, labels, strict=True) if label is None]:
+        raise InputError(f"--simulate needs a label on every record. Add one to {some(blank)}.")
+    if all(labels) or not any(labels):
+        raise InputError("--simulate needs a relevant record and an irrelevant one to start from.")
+    return list(map(bool, labels))
+
+
+def _content(
+    setting: Setting, records: Sequence[Record]
+) -> tuple[list[str], list[str], Floats | None]:
+    titles, abstracts = [r.title for r in records], [r.abstract for r in records]
+    vectors = embed(titles, abstracts, setting.progress) if setting.embeddings else None
+    return titles, abstracts, vectors
+
+
+def embed(titles: Sequence[str], abstracts: Sequence[str], progress: Progress) -> Floats:
+    from tholos.models.embeddings import Embedder
+
+    embedder, vectors = Embedder(progress), []
+    for block in blocks(len(titles), _EMBEDDED_AT_ONCE):
+        vectors += in_parallel(
+            embedder.embed, map("{}\n{}".format, titles[block], abstracts[block])
+        )
+        progress.transfer("Embedding", block.stop, len(titles))
+    return np.array(vectors)
+
+
+def _row(record: Record, added: Row, columns: Mapping[str, str]) -> Row:
+    others = {column: record.fields.get(name, "") for column, name in columns.items()}
+    return {"id": record.id, "title": record.title, "abstract": record.abstract, **added, **others}
+
+
+def _notes(read: Records) -> list[str]:
+    merged = count(len(read.merges), "duplicate")
+    note = f"Merged {merged}; see the column merged_ids, or give --keep-duplicates."
+    return [*read.warnings, *([note] if read.merges else [])]
