@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from tholos.api.estimating import estimate
     from tholos.api.forking import fork
     from tholos.api.joining import edit_panel, extend, say
-    from tholos.api.roster import invitations
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.audits.api import audit
+    from tholos.people.roster import invitations
     from tholos.results.result import Result
     from tholos.screening.api import screen
     from tholos.screening.search_files import records
@@ -78,7 +78,7 @@ _MODULES = {
     "extend": "tholos.api.joining",
     "fork": "tholos.api.forking",
     "import_run": "tholos.api.documents",
-    "invitations": "tholos.api.roster",
+    "invitations": "tholos.people.roster",
     "list_runs": "tholos.api.runs",
     "pause": "tholos.api.runs",
     "records": "tholos.screening.search_files",

@@ -6,7 +6,7 @@ import tholos
 from tests.conftest import PANEL
 from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import MARKS, SAID, left_in_home, rate
-from tholos.api.erasing import erase
+from tholos.people.erasure.api import erase
 from tholos.store.database import uploads_of
 
 ITEMS = ["Open on Sundays.", "Close on Mondays."]

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import tholos
-from tholos.api import answering, fieldwork, reviewing
-from tholos.api.answering import Entry, Sent, revision
+from tholos.people import answers, fieldwork, review
+from tholos.people.answers import Entry, Sent, revision
 from tholos.record.people import ClosingSet
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
@@ -41,14 +41,14 @@ class Panel:
         return Sent(panelist, len(self.run.rounds), page, entries)
 
     def save(self, panelist, typed, **how):
-        answering.consent(self.mirror, panelist, {})
+        answers.consent(self.mirror, panelist, {})
         sent = self.sent(panelist, typed, **how)
         with self.mirror.writing() as (run, connection):
-            return answering.save(run, connection, sent)
+            return answers.save(run, connection, sent)
 
     def submit(self, panelist, typed, **how):
-        answering.consent(self.mirror, panelist, {})
-        outcome = answering.submit(self.mirror, self.sent(panelist, typed, **how))
+        answers.consent(self.mirror, panelist, {})
+        outcome = answers.submit(self.mirror, self.sent(panelist, typed, **how))
         self.advance()
         return outcome
 
@@ -57,7 +57,7 @@ class Panel:
         self.advance()
 
     def open_next(self, **closing):
-        reviewing.open_next(self.mirror, ClosingSet(round=self.run.next_round, **closing))
+        review.open_next(self.mirror, ClosingSet(round=self.run.next_round, **closing))
         self.advance()
 
     def advance(self):

@@ -6,7 +6,7 @@ from tests.conftest import PANEL
 from tests.people.panel import persons, waiting_study
 from tests.people.test_reports import written
 from tests.people.test_verdicts import answer_in_words, rate_eight
-from tholos.results.shown import feedback_on
+from tholos.people.feedback import feedback_on
 from tholos.web.pages.answering.views import form_view
 from tholos.web.pages.delphi import delphi_view
 from tholos.web.rendering import fragment

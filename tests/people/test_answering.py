@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 import tholos
 from tests.people.panel import persons, waiting_study
-from tholos.api import fieldwork, reviewing
-from tholos.api.answering import revision
 from tholos.panels.own_answers import answer_of
 from tholos.panels.response import invited, plan_under_review
 from tholos.panels.typed_values import field_names, typed_of, value_of
+from tholos.people import fieldwork, review
+from tholos.people.answers import revision
 from tholos.record.people import ClosingSet
 from tholos.study.items import Item, Scale
 
@@ -147,9 +147,9 @@ def test_the_owner_edits_the_next_round_and_models_read_the_edited_feedback(serv
         panel.close()
         calls, round = len(server.calls), panel.run.rounds[0]
         edits = {round.given("p1", "i1").id: "Shops gain.", round.given("p2", "i1").id: ""}
-        reviewing.edit_feedback(panel.mirror, 2, edits)
+        review.edit_feedback(panel.mirror, 2, edits)
         items = [{"id": "i1", "text": "Open on Sunday afternoons."}, {"text": "Add a café."}]
-        reviewing.edit_plan(panel.mirror, ClosingSet(round=2), items, "Mind the cost.", False)
+        review.edit_plan(panel.mirror, ClosingSet(round=2), items, "Mind the cost.", False)
         assert (len(server.calls), panel.run.status) == (calls, "waiting")
 
         panel.open_next()
@@ -199,11 +199,11 @@ def test_an_open_question_without_a_model_becomes_the_owners_statements():
     with waiting_study(panel=persons(2), items=None, rounds=3) as panel:
         for id in ("p1", "p2"):
             panel.submit(id, {"question": {"text": f"Longer hours, says {id}."}})
-        reviewing.edit_plan(panel.mirror, ClosingSet(round=2), [{"text": "Open longer."}])
+        review.edit_plan(panel.mirror, ClosingSet(round=2), [{"text": "Open longer."}])
         panel.open_next()
         for id in ("p1", "p2"):
             panel.submit(id, {"s1": 8})
-        reviewing.end_study(panel.mirror, 3)
+        review.end_study(panel.mirror, 3)
         panel.advance()
     result = tholos.show("last")
     assert (result.status, result.rounds[1].items[0].verdict) == ("finished", "in")
@@ -228,7 +228,7 @@ def test_a_round_that_too_few_answer_can_be_given_up_and_held_again():
         panel.open_next()
         panel.submit("p1", {"i1": 1})
 
-        reviewing.end_study(panel.mirror, 2)
+        review.end_study(panel.mirror, 2)
         panel.advance()
 
         result = tholos.show("last")
@@ -238,6 +238,6 @@ def test_a_round_that_too_few_answer_can_be_given_up_and_held_again():
         panel.open_next()
         panel.save("p2", {"i1": 2})
         with pytest.raises(tholos.InputError, match="Close it instead"):
-            reviewing.end_study(panel.mirror, 2)
+            review.end_study(panel.mirror, 2)
         panel.close()
         assert values(panel, 2) == [1, None, 2, None]

@@ -11,13 +11,14 @@ import tholos
 from tests.conftest import PANEL
 from tests.people.panel import Panel, persons, waiting_study
 from tests.web.serving import serving
-from tholos.api import answering, reviewing
-from tholos.api.erasing import erase, withdraw
 from tholos.api.outputs import default_report_path
 from tholos.links.tokens import holders
 from tholos.models.prompt import Profile
 from tholos.panels.anonymous import as_edited
-from tholos.record.erasure.rewriting import without_answers
+from tholos.people import answers as people_answers
+from tholos.people import review
+from tholos.people.erasure.api import erase, withdraw
+from tholos.people.erasure.log import without_answers
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
 from tholos.store import log, tables
@@ -145,7 +146,7 @@ def test_only_a_person_can_leave(act, mixed):
 
 def test_without_the_promise_the_answers_that_counted_stay():
     with waiting_study(background=["Where do you work?"]) as panel:
-        answering.consent(panel.mirror, "p1", {"b1": {"text": "Thornby hospice"}})
+        people_answers.consent(panel.mirror, "p1", {"b1": {"text": "Thornby hospice"}})
         rate(panel, SAID)
         panel.open_next()
         rate(panel, {"p1": "A second thought, never counted."})
@@ -189,8 +190,8 @@ def test_her_words_leave_an_open_study_which_goes_on(mixed, tmp_path):
         say(panel, SAID)
         edits = {"agreements.1": "Money matters.", "disagreements.1.1": "Readers."}
         edits |= {"disagreements.0.0": "The sabbath, she says.", "questions.1": ""}
-        reviewing.edit_feedback(panel.mirror, 2, edits)
-        reviewing.edit_plan(panel.mirror, ClosingSet(round=2), message=f"Consider this. {HERS}")
+        review.edit_feedback(panel.mirror, 2, edits)
+        review.edit_plan(panel.mirror, ClosingSet(round=2), message=f"Consider this. {HERS}")
         panel.open_next()
         say(panel, {"p1": "As before.", "p2": "Still no.", "p3": "Still yes."})
         before = events_of(panel)
@@ -262,7 +263,7 @@ def test_the_owners_rewording_of_her_reason_goes_too():
     with waiting_study(erase_answers=True) as panel:
         rate(panel, SAID)
         hers, his = (panel.run.rounds[0].given(id, "i1").id for id in ("p1", "p2"))
-        reviewing.edit_feedback(panel.mirror, 2, {hers: "A nurse wants Sundays.", his: "Rotas."})
+        review.edit_feedback(panel.mirror, 2, {hers: "A nurse wants Sundays.", his: "Rotas."})
         erase(panel.mirror, "p1")
         assert panel.run.fieldwork.plans[2].rewritten == {his: "Rotas."}
         assert left_in_home("A nurse wants") == []
@@ -351,8 +352,8 @@ def test_a_server_carries_on_and_its_live_page_forgets_her(mixed, server):
         app.stopped(id)
         panel, links = Panel(Mirror(database, id)), app.http.get(f"/api/runs/{id}/invitations")
         for panelist, text in SAID.items():
-            answering.consent(panel.mirror, panelist, {})
-            answering.submit(panel.mirror, panel.sent(panelist, {"question": {"text": text}}))
+            people_answers.consent(panel.mirror, panelist, {})
+            people_answers.submit(panel.mirror, panel.sent(panelist, {"question": {"text": text}}))
         app.submit(f"/runs/{id}/resume")
         assert held.arrived.wait(60)
         live = views(app, id)

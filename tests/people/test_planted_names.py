@@ -12,9 +12,10 @@ import pytest
 import tholos
 from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, events_of, rate
-from tholos.api import answering, designing, mailing, reviewing, steering
-from tholos.api.erasing import erase
+from tholos.api import steering
 from tholos.links.tokens import holders
+from tholos.people import answers, design, outbox, review
+from tholos.people.erasure.api import erase
 from tholos.people.letters import Wording
 from tholos.record.decisions import Screened
 from tholos.record.people import ClosingSet
@@ -104,23 +105,23 @@ def test_an_erased_person_is_in_no_file(seed, server, tmp_path):
 
     with waiting_study(**study) as panel:
         mirror = panel.mirror
-        designing.edit_design(mirror, lambda _: {"question": planted("Should we hear")})
+        design.edit_design(mirror, lambda _: {"question": planted("Should we hear")})
         tholos.resume(panel.id, progress=False)
         for id in holders(mirror):
-            answering.consent(mirror, id, {"b1": {"text": planted("I know")}})
+            answers.consent(mirror, id, {"b1": {"text": planted("I know")}})
             panel.submit(id, typed())
-        designing.change_rule(mirror, {"rule": "percent", "threshold": 60}, planted("Asked by"))
+        design.change_rule(mirror, {"rule": "percent", "threshold": 60}, planted("Asked by"))
         part = "summary" if is_open else panel.run.rounds[0].given("p2", "i1").id
-        reviewing.edit_feedback(mirror, 2, {part: planted("Reworded for")})
+        review.edit_feedback(mirror, 2, {part: planted("Reworded for")})
         items = [item.model_dump() for item in panel.run.fieldwork.plans[2].items]
         items.append({"text": planted("Added for")})
-        reviewing.edit_plan(mirror, ClosingSet(round=2), items, planted("Thanks to"))
+        review.edit_plan(mirror, ClosingSet(round=2), items, planted("Thanks to"))
         steering.add_note(panel.id, planted("Think of"))
         panel.open_next()
         panel.save("p2", typed())
         panel.submit("p3", typed())
         wording = Wording(planted("From"), planted("{link} is sent for"))
-        mailing.queue(mirror, "once", 2, "reminder", wording, "http://localhost")
+        outbox.queue(mirror, "once", 2, "reminder", wording, "http://localhost")
         with mirror.database.writing() as connection:
             connection.execute(tables.mails.update().values(error=planted("Refused for")))
         fork = tholos.fork(panel.id, 2, note=planted("What of"), rounds=2, progress=False)

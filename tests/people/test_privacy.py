@@ -8,9 +8,10 @@ from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, left_in_home, rate, rows
 from tests.people.visitor import visitors
 from tests.web.serving import serving
-from tholos.api import reviewing, steering
-from tholos.api.erasing import erase
+from tholos.api import steering
 from tholos.models.prompt import Profile
+from tholos.people import review
+from tholos.people.erasure.api import erase
 from tholos.record.entries import Answer
 from tholos.record.people import ClosingSet, Submitted
 from tholos.store import tables
@@ -42,7 +43,7 @@ def test_the_owners_message_names_nobody_and_keeps_its_telephone_number():
     with waiting_study() as panel:
         rate(panel, SAID)
         message = "Thanks to ADA QUILL. Ring 020 7946 0958."
-        reviewing.edit_plan(panel.mirror, ClosingSet(round=2), message=message)
+        review.edit_plan(panel.mirror, ClosingSet(round=2), message=message)
         assert panel.run.fieldwork.plans[2].message == "Thanks to [name]. Ring 020 7946 0958."
 
 
@@ -62,11 +63,11 @@ def test_a_reason_that_is_withheld_after_it_was_shown_is_not_shown_again(server)
         panel.open_next()
         reader = visitors(app, panel.id)[1]
         assert "Wexcombe" in reader.open().text
-        reviewing.end_study(panel.mirror, 2)
+        review.end_study(panel.mirror, 2)
         panel.advance()
         steering.add_round(panel.id)
         panel.advance()
-        reviewing.edit_feedback(panel.mirror, 2, {panel.run.rounds[0].given("p1", "i1").id: ""})
+        review.edit_feedback(panel.mirror, 2, {panel.run.rounds[0].given("p1", "i1").id: ""})
         panel.open_next()
         page = reader.open().text
         assert "quiet desks" in page and "Wexcombe" not in page

@@ -11,9 +11,9 @@ from python_calamine import CalamineWorkbook
 import tholos
 from tests.conftest import PANEL
 from tests.people.panel import ITEMS, NAMES, persons, waiting_study
-from tholos.api import answering, fieldwork, reviewing
-from tholos.api.erasing import erase, withdraw
 from tholos.links.tokens import holders
+from tholos.people import answers, fieldwork, review
+from tholos.people.erasure.api import erase, withdraw
 from tholos.record.events import Amended
 from tholos.record.people import ClosingSet
 from tholos.study.rules import Consensus
@@ -47,7 +47,7 @@ def introduce(panel, roles):
     for number, role in enumerate(roles, 1):
         place = BACKGROUND[0]["options"].index(role) + 1
         about = {"b1": {"value": str(place)}, "b2": {"value": str(2 * number)}}
-        assert not answering.consent(panel.mirror, f"p{number}", about | {"b3": {"text": "Ward 9"}})
+        assert not answers.consent(panel.mirror, f"p{number}", about | {"b3": {"text": "Ward 9"}})
 
 
 def hold_an_eventful_study(panel):
@@ -57,9 +57,9 @@ def hold_an_eventful_study(panel):
     panel.save("p5", {"i1": 3})
     panel.close()
     first, second = (panel.run.rounds[0].given(id, "i1").id for id in ("p1", "p2"))
-    reviewing.edit_feedback(panel.mirror, 2, {first: "Reworded.", second: ""})
+    review.edit_feedback(panel.mirror, 2, {first: "Reworded.", second: ""})
     items = [{"id": "i1", "text": ITEMS[0]}, {"text": "Stay open late."}]
-    reviewing.edit_plan(panel.mirror, ClosingSet(round=2), items, "Mind the cost.", False)
+    review.edit_plan(panel.mirror, ClosingSet(round=2), items, "Mind the cost.", False)
     panel.open_next()
     amend(panel, "The journal asked for 70%.", consensus=Consensus(threshold=70))
     amend(panel, consensus=Consensus(threshold=60))
@@ -70,7 +70,7 @@ def hold_an_eventful_study(panel):
     panel.mirror.append(lambda run: [past])
     fieldwork.close_if_overdue(panel.mirror)
     panel.advance()
-    reviewing.end_study(panel.mirror, 3)
+    review.end_study(panel.mirror, 3)
     panel.advance()
 
 
@@ -215,7 +215,7 @@ def test_a_study_that_ends_before_its_statements_are_rated_blames_no_budget(serv
     with waiting_study(items=[], distill=2, model="fake", base_url=server.url) as panel:
         for id in ("p1", "p2", "p3"):
             panel.submit(id, {"question": {"text": f"The view of {id}."}})
-        reviewing.end_study(panel.mirror, 2)
+        review.end_study(panel.mirror, 2)
         panel.advance()
         final = tholos.show(panel.id).final_report
     assert "ended early by its owner. No statement was rated, so this is round 1's report" in final

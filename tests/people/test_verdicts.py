@@ -8,8 +8,8 @@ import pytest
 import tholos
 from tests.people.panel import ITEMS, persons, waiting_study
 from tests.people.test_reports import lacking, written
-from tholos.api import fieldwork
-from tholos.api.erasing import withdraw
+from tholos.people import fieldwork
+from tholos.people.erasure.api import withdraw
 from tholos.record.people import ClosingSet
 
 PERSONAS = [{"title": f"Critic {letter}"} for letter in "ABCDEF"]

@@ -5,7 +5,7 @@ import secrets
 from contextlib import closing
 
 from tests.conftest import PANEL, QUESTION
-from tholos.api import mailing
+from tholos.people import outbox
 from tholos.people.letters import Wording
 from tholos.record.events import Created
 from tholos.store import log
@@ -40,4 +40,4 @@ def ignore(run, event):
 
 def queue(study, purpose="invitation"):
     wording = Wording("For {name}", "Dear {name},\n{link}")
-    mailing.queue(study.mirror, secrets.token_hex(), 1, purpose, wording, "https://example.org")
+    outbox.queue(study.mirror, secrets.token_hex(), 1, purpose, wording, "https://example.org")

@@ -8,10 +8,11 @@ import tholos
 from tests.mailbox import Mailbox
 from tests.people.panel import waiting_study
 from tests.store.stores import execute, queue
-from tholos.api import erasing, sending
 from tholos.links.relay import configured_relay
 from tholos.links.smtp import Session
 from tholos.links.tokens import holders, set_link
+from tholos.people import sender
+from tholos.people.erasure import api
 from tholos.record.events import Amended, Warned
 from tholos.store import people
 from tholos.store.database import home
@@ -36,7 +37,7 @@ def mailbox(monkeypatch):
 def drain(study, most=99):
     with closing(Session(configured_relay())) as session:
         for _ in range(most):
-            if not sending.send_next(study.mirror.database, lambda _: study.mirror, session, None):
+            if not sender.send_next(study.mirror.database, lambda _: study.mirror, session, None):
                 break
 
 
@@ -55,9 +56,9 @@ def test_erasures_and_withdrawals_stand(store, study):
     file = tholos.backup("all.zip")
     promise = study.run.study.model_copy(update={"erase_answers": True})
     study.mirror.append(lambda run: [Amended(study=promise)])
-    erasing.withdraw(study.mirror, "p1")
-    erasing.erase(study.mirror, "p1")
-    erasing.withdraw(study.mirror, "p2")
+    api.withdraw(study.mirror, "p1")
+    api.erase(study.mirror, "p1")
+    api.withdraw(study.mirror, "p2")
 
     (note,) = tholos.restore(file).notes
 

@@ -8,7 +8,7 @@ import pytest
 import tholos
 from tests.people.panel import waiting_study
 from tests.people.test_planted_names import files_with
-from tholos.api.erasing import erase
+from tholos.people.erasure.api import erase
 from tholos.store.database import home, open_database
 from tholos.store.leftovers import workspace
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.people.panel import waiting_study
-from tholos.api.erasing import erase
+from tholos.people.erasure.api import erase
 from tholos.record.events import Warned
 from tholos.store import log
 from tholos.store.liveness import is_owned

@@ -11,10 +11,12 @@ from tests.mailbox import Mailbox
 from tests.people.panel import persons, waiting_study
 from tests.people.visitor import Page, Visitor
 from tests.web.serving import serving, spawn
-from tholos.api import erasing, fieldwork, mailing, roster, sending
 from tholos.links.relay import configured_relay
 from tholos.links.smtp import Session
 from tholos.links.tokens import set_link
+from tholos.people import fieldwork, roster, sender
+from tholos.people import outbox as people_outbox
+from tholos.people.erasure import api
 from tholos.people.letters import Wording
 from tholos.record.people import ClosingSet
 from tholos.store import mails
@@ -38,12 +40,12 @@ def panel():
 
 def queue(panel, purpose="invitation", wording=WORDING):
     request = str(time.time_ns())
-    mailing.queue(panel.mirror, request, 1, purpose, wording, "https://delphi.example.org")
+    people_outbox.queue(panel.mirror, request, 1, purpose, wording, "https://delphi.example.org")
 
 
 def drain(panel):
     session = Session(configured_relay())
-    while sending.send_next(panel.mirror.database, lambda _: panel.mirror, session, None):
+    while sender.send_next(panel.mirror.database, lambda _: panel.mirror, session, None):
         pass
     session.close()
 
@@ -141,13 +143,13 @@ def test_what_changed_while_mail_waited_is_heeded(mailbox):
         queue(panel, "reminder")
         panel.submit("p1", {"i1": 7, "i2": 3})
         set_link(panel.mirror, "p2", revoked=True)
-        erasing.withdraw(panel.mirror, "p3")
+        api.withdraw(panel.mirror, "p3")
 
         def meanwhile(address):  # as late as can be: the server is already being spoken to
             if address == "di@example.org":
                 roster.edit_person(panel.mirror, "p4", {"name": "Di", "email": "new@example.org"})
             elif address == "ed@example.org":
-                erasing.erase(panel.mirror, "p5")
+                api.erase(panel.mirror, "p5")
             elif address == "flo@example.org":
                 fieldwork.close_round(panel.mirror, 1)
 
@@ -163,7 +165,7 @@ def test_what_changed_while_mail_waited_is_heeded(mailbox):
 
 
 def test_refusals_keep_the_servers_words_and_passing_ones_back_off(panel, mailbox, monkeypatch):
-    monkeypatch.setattr(sending, "FIRST_WAIT_SECONDS", 600)
+    monkeypatch.setattr(sender, "FIRST_WAIT_SECONDS", 600)
     mailbox.on_rcpt = {ADA: "550 5.1.1 No such user", BO: "451 4.7.1 Greylisted"}.get
     mailbox.on_data = lambda _: f"554 Spam: {mailbox.link_for(CY)}"
     queue(panel)
@@ -177,16 +179,16 @@ def test_refusals_keep_the_servers_words_and_passing_ones_back_off(panel, mailbo
 
     mailbox.on_rcpt = mailbox.on_data = lambda _: None
     first = outbox(panel)[0].mailing
-    mailing.retry(panel.mirror, first, "p1")
+    people_outbox.retry(panel.mirror, first, "p1")
     queue(panel)  # only Cy has no invitation on its way
-    mailing.retry(panel.mirror, first)
+    people_outbox.retry(panel.mirror, first)
     drain(panel)
     assert sorted(mailbox.recipients) == [ADA, BO, CY]
 
 
 def test_a_fault_that_does_not_pass_ends_in_failure(panel, mailbox, monkeypatch):
-    monkeypatch.setattr(sending, "FIRST_WAIT_SECONDS", 0)
-    monkeypatch.setattr(sending, "MOST_ATTEMPTS", 3)
+    monkeypatch.setattr(sender, "FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sender, "MOST_ATTEMPTS", 3)
     mailbox.on_rcpt = {BO: "451 Later"}.get
     queue(panel)
     drain(panel)
@@ -201,7 +203,7 @@ def test_a_connection_lost_after_the_dot_is_not_tried_again_unasked(panel, mailb
     mailbox.on_data = lambda message: mailbox.hang_up() if message["To"] == BO else None
     queue(panel)
     drain(panel)
-    mailing.retry(panel.mirror, outbox(panel)[0].mailing)
+    people_outbox.retry(panel.mirror, outbox(panel)[0].mailing)
     with pytest.raises(tholos.InputError, match="Nobody is left"):
         queue(panel)
     assert (states(panel), mailbox.recipients) == (["sent", "unknown", "sent"], [ADA, BO, CY])
@@ -252,7 +254,7 @@ def test_a_sender_that_was_given_up_for_dead_sends_nothing(panel, mailbox, monke
     def taken_over(_):
         mailbox.on_rcpt = lambda _: None
         monkeypatch.setattr(mails, "has_live_process", lambda _: False)
-        sending.take_back(panel.mirror.database)
+        sender.take_back(panel.mirror.database)
         drain(panel)
 
     mailbox.on_rcpt = taken_over

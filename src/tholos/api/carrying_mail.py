@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection
 
-from tholos.api.mailing import reach
+from tholos.people.outbox import reach
 from tholos.record.run import Run
 from tholos.store import mails, tables
 from tholos.store.mails import Mail

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from sqlalchemy import Connection, select
 
-from tholos.api import erasing
 from tholos.api.carrying_mail import carry_mail
+from tholos.people.erasure import api
 from tholos.record.people import Withdrew
 from tholos.record.run import fold
 from tholos.store import log, people
@@ -91,7 +91,7 @@ def _leave_again(mirror: Mirror, left: Withdrew) -> bool:
             return False
         seated = left.panelist in run.seats  # the backup may be from before the panel was seated
     if left.erased or not seated:  # the promise to erase answers may be later than the backup
-        erasing.erase_in_store(mirror, left.panelist, promised=left.erased == "answers")
+        api.erase_in_store(mirror, left.panelist, promised=left.erased == "answers")
     else:
-        erasing.withdraw(mirror, left.panelist)
+        api.withdraw(mirror, left.panelist)
     return True

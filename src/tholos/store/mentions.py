@@ -4,7 +4,7 @@ import json
 
 from sqlalchemy import Connection, select
 
-from tholos.record.erasure.mentions import Change, unnaming, without_mentions
+from tholos.runs.mentions import Change, unnaming, without_mentions
 from tholos.store import log, people
 from tholos.store.tables import drafts, mails
 from tholos.study.identities import Identity

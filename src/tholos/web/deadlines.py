@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row
 
-from tholos.api import fieldwork
 from tholos.errors import TholosError
 from tholos.panels.response import open_round
+from tholos.people import fieldwork
 from tholos.store import log, people
 from tholos.web.site import Site
 

@@ -2,9 +2,9 @@
 
 import logging
 
-from tholos.api import sending
 from tholos.errors import TholosError
 from tholos.links.smtp import Session
+from tholos.people import sender
 from tholos.web.site import Site
 
 LOOK_SECONDS = 3.0
@@ -16,9 +16,9 @@ def keep_sending(site: Site) -> None:
         site.mail_due.clear()
         session = Session(site.relay)
         try:
-            sending.take_back(site.database)
+            sender.take_back(site.database)
             while not site.closing.is_set():
-                if not sending.send_next(site.database, site.mirror, session, site.url):
+                if not sender.send_next(site.database, site.mirror, session, site.url):
                     break
         except TholosError as error:  # such as a database that is restarting
             logging.getLogger(__name__).warning("Mail could not be sent: %s", error)

@@ -61,7 +61,7 @@ class Site:
 
     def feedback(self, run: Run, number: int) -> "dict[str, ItemFeedback]":
         """On a closed round. Call it while holding the run's mirror."""
-        from tholos.results.shown import feedback_on
+        from tholos.people.feedback import feedback_on
 
         # The owner may edit a closed round's reasons, and change the rule, after it was shown.
         edits = (run.fieldwork.plan_of(number + 1).rewritten, len(run.amendments))

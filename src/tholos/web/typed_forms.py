@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
 
-from tholos.api.answering import Entry, Sent, revision
 from tholos.panels.own_answers import asked
 from tholos.panels.typed_values import field_names
+from tholos.people.answers import Entry, Sent, revision
 from tholos.record.run import Run
 from tholos.study.items import Item
 from tholos.text.plain import clean

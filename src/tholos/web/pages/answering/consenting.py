@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from tholos.api import answering
+from tholos.people import answers
 from tholos.web.links import Holder
 from tholos.web.pages.answering.queueing import IN_TURN
 from tholos.web.pages.answering.views import consent_view, drawn
@@ -20,6 +20,6 @@ def consent(site: Here, person: Holder, fields: Fields) -> Response:
         items = run.study.background_questions()
     typed = {id: entry.typed for id, entry in entries(fields, items).items()}
     problems = {"": "To take part, tick the box to say that you agree."}
-    if fields.get("agree") and not (problems := answering.consent(mirror, person.panelist, typed)):
+    if fields.get("agree") and not (problems := answers.consent(mirror, person.panelist, typed)):
         return RedirectResponse(f"/p/{person.token}", 303)
     return drawn("consent", run, person, 400, **consent_view(run, typed, problems))

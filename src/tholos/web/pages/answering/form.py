@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from tholos.api import answering
-from tholos.api.answering import Outcome, Sent, revision
 from tholos.panels import own_answers
 from tholos.panels.response import has_finished, is_invited, open_round
+from tholos.people import answers
+from tholos.people.answers import Outcome, Sent, revision
 from tholos.protocols.registry import protocol_named
 from tholos.record.run import Round, Run
 from tholos.store.drafts import Typed
@@ -48,9 +48,9 @@ def send(site: Here, person: Holder, fields: Fields) -> Response:
         sent = sent_by(run, person.panelist, fields)
     if "later" in fields:
         with mirror.writing() as (run, connection):
-            outcome = answering.save(run, connection, sent)
+            outcome = answers.save(run, connection, sent)
         return _refused(site, person, sent, outcome) or _back(person, "?saved=1")
-    outcome = answering.submit(mirror, sent)
+    outcome = answers.submit(mirror, sent)
     with mirror.current() as run:
         if run.status == "running" and not open_round(run):
             site.runner.take_up(run.id)
@@ -63,7 +63,7 @@ def _refused(site: Site, person: Person, sent: Sent, outcome: Outcome) -> Respon
         return None
     typed = {id: entry.typed for id, entry in sent.entries.items()}
     with site.mirror(person.run_id).current() as run:
-        round = answering.form_of(run, person.panelist)
+        round = answers.form_of(run, person.panelist)
         if round is None or round.number != sent.round:
             items = own_answers.asked(run, run.rounds[sent.round - 1]) if typed else []
             said = [(item, in_words(item, typed[item.id])) for item in items if typed.get(item.id)]
@@ -88,7 +88,7 @@ def _resting(run: Run, person: Person, stored: dict[str, Typed]) -> Response:
 
 def _stored(site: Site, run: Run, round: Round, person: Person) -> dict[str, Typed]:
     with site.database.reading() as connection:
-        return answering.saved(run, connection, round, person.panelist)
+        return answers.saved(run, connection, round, person.panelist)
 
 
 def _back(person: Person, query: str) -> Response:

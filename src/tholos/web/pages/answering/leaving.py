@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from tholos.api import erasing
+from tholos.people.erasure import api
 from tholos.record.run import Run
 from tholos.store.people import Person
 from tholos.web.links import Holder
@@ -22,7 +22,7 @@ def leaving_page(site: Here, person: Holder) -> Response:
 def withdraw(site: Here, person: Holder, fields: Fields) -> Response:
     run, erase = _study(site, person), "erase" in fields
     with site.runner.taking_up(run.id):
-        (erasing.erase if erase else erasing.withdraw)(site.mirror(run.id), person.panelist)
+        (api.erase if erase else api.withdraw)(site.mirror(run.id), person.panelist)
     return drawn("left", _study(site, person), person, erased=erase)
 
 

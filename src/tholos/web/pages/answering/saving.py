@@ -11,9 +11,9 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from tholos.api import answering
-from tholos.api.answering import Outcome, Sent
 from tholos.panels import own_answers
+from tholos.people import answers
+from tholos.people.answers import Outcome, Sent
 from tholos.record.run import Run
 from tholos.store import people
 from tholos.web.batching import Batcher
@@ -53,7 +53,7 @@ def _save_all(site: Site, saves: Sequence[_Save]) -> list[Response | None]:
             for place, (token, fields) in enumerate(saves):
                 if (person := holders.get(token)) and person.run_id == id:
                     sent = sent_by(run, person.panelist, fields)
-                    outcome = answering.save(run, connection, sent)
+                    outcome = answers.save(run, connection, sent)
                     responses[place] = _acknowledged(run, sent, outcome)
     return responses
 
@@ -65,7 +65,7 @@ def _acknowledged(run: Run, sent: Sent, outcome: Outcome) -> Response:
     told = {}
     for place, item in enumerate(own_answers.asked(run, run.rounds[sent.round - 1]), 1):
         if (stored := outcome.conflicts.get(item.id)) is not None:
-            told[place] = {"seen": answering.revision(stored), "refused": conflict(item, stored)}
+            told[place] = {"seen": answers.revision(stored), "refused": conflict(item, stored)}
         elif item.id in outcome.problems:
             told[place] = {"refused": outcome.problems[item.id]}
         elif item.id in outcome.revisions:

@@ -6,17 +6,17 @@ from typing import Any
 
 from fastapi import Response
 
-from tholos.api.answering import Outcome, revision
 from tholos.errors import InputError
 from tholos.panels import own_answers
 from tholos.panels.anonymous import backers_as_shown, report_as_shown
 from tholos.panels.outline import round_sections
 from tholos.panels.small_groups import TOO_FEW
 from tholos.panels.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
+from tholos.people.answers import Outcome, revision
+from tholos.people.feedback import shown_to
 from tholos.ratings.feedback import MODELS, ItemFeedback
 from tholos.ratings.figures import given, median_and_quartiles, number
 from tholos.record.run import Round, Run
-from tholos.results.shown import shown_to
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.study.items import Item

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import designing
 from tholos.errors import InputError
+from tholos.people import design
 from tholos.study.schema import Study
 from tholos.web.forms import Form, Submitted
 from tholos.web.item_forms import edited_items, typed_scale
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/runs/{id}/design")
 @router.get("")
 def design_page(site: Here, id: StudyId) -> Response:
     with site.mirror(id).current() as run:
-        locked = designing.is_locked(run)
+        locked = design.is_locked(run)
         return page(f"people/{'locked' if locked else 'design'}.html", run=run, study=run.study)
 
 
@@ -37,14 +37,14 @@ def edit(request: Request, site: Here, id: StudyId, form: Submitted) -> Response
             "consensus": _consensus(form),
         }
 
-    designing.edit_design(site.mirror(id), edited)
+    design.edit_design(site.mirror(id), edited)
     onward = form.text("then") in ("preview", "round")
     return go_to(request, f"/runs/{id}/{form.text('then') if onward else 'design#stored'}")
 
 
 @router.post("/rule")
 def change_rule(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    designing.change_rule(site.mirror(id), _consensus(form), form.text("reason"))
+    design.change_rule(site.mirror(id), _consensus(form), form.text("reason"))
     return go_to(request, f"/runs/{id}/design")
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from tholos.api import reviewing
 from tholos.errors import InputError
 from tholos.panels.anonymous import anonymous, report_parts
 from tholos.panels.response import plan_under_review
+from tholos.people import review
+from tholos.people.feedback import feedback_on
 from tholos.ratings.figures import given
 from tholos.record.run import Round, Run
-from tholos.results.shown import feedback_on
 from tholos.web.forms import Submitted
 from tholos.web.pages.answering.views import consent_view, form_view
 from tholos.web.pages.people.frame import StudyId
@@ -51,7 +51,7 @@ def edit_feedback(request: Request, site: Here, id: StudyId, form: Submitted) ->
     if len(keys) != len(typed) or not originals.keys() >= set(keys):
         raise InputError("The round's answers have changed. Copy your edits, and reload the page.")
     edits = {k: None if t == originals[k] else t for k, t in zip(keys, typed, strict=True)}
-    reviewing.edit_feedback(mirror, round_named(form), edits)
+    review.edit_feedback(mirror, round_named(form), edits)
     return go_to(request, with_query(f"/runs/{id}/feedback", part=form.text("part")))
 
 
@@ -65,7 +65,7 @@ def preview(site: Here, id: StudyId, consent: str = "") -> Response:
         if consent:
             return page("answering/consent.html", **shared, **consent_view(run))
         if plan := plan_under_review(run):
-            round = Round(plan.round, reviewing.as_asked(run, plan).items)
+            round = Round(plan.round, review.as_asked(run, plan).items)
         else:
             first = [] if run.study.distill else run.study.questionnaire()
             round = run.rounds[-1] if run.rounds else Round(1, first)

@@ -9,11 +9,11 @@ from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import mailing
 from tholos.errors import InputError
 from tholos.links.tokens import people_of
 from tholos.panels.response import invited, open_round
 from tholos.people import letters
+from tholos.people import outbox as people_outbox
 from tholos.people.letters import Purpose, Wording
 from tholos.record.run import Run
 from tholos.store import mails
@@ -73,7 +73,7 @@ def send(
     if not (purpose := _PURPOSES.get(form.text("purpose"))):
         raise InputError("A mail is an invitation or a reminder. Reload the page.")
     wording, asked = Wording(form.text("subject"), form.text("body")), seen or secrets.token_hex()
-    mailing.queue(site.mirror(id), asked, round_named(form), purpose, wording, base_url)
+    people_outbox.queue(site.mirror(id), asked, round_named(form), purpose, wording, base_url)
     site.mail_due.set()
     return go_to(request, f"/runs/{id}/mail#queued")
 
@@ -81,7 +81,7 @@ def send(
 @router.post("/retry")
 def retry(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
     _check_can_send(site)
-    mailing.retry(site.mirror(id), form.text("mailing"), form.text("panelist"))
+    people_outbox.retry(site.mirror(id), form.text("mailing"), form.text("panelist"))
     site.mail_due.set()
     return go_to(request, f"/runs/{id}/mail")
 
@@ -102,7 +102,7 @@ def _letter(
     deadline = run.fieldwork.closing_of(number).deadline
     used = (Wording(m.subject, m.body) for m in outbox if (m.round, m.purpose) == (number, purpose))
     usual = letters.suggested(purpose, run.study.question, number, bool(deadline))
-    return next(used, usual), len(mailing.recipients(run, people, outbox, purpose))
+    return next(used, usual), len(people_outbox.recipients(run, people, outbox, purpose))
 
 
 def _mailing(messages: list[Mail]) -> dict[str, Any]:

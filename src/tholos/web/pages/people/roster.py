@@ -7,10 +7,11 @@ from typing import Any, get_args
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from tholos.api import erasing, roster
-from tholos.api.roster import Member, Standing
 from tholos.files.formulas import inert
 from tholos.links.tokens import set_link
+from tholos.people import roster
+from tholos.people.erasure import api
+from tholos.people.roster import Member, Standing
 from tholos.study.people_list import FIELDS, Listed
 from tholos.study.people_sheet import pasted_people, read_people
 from tholos.web import uploads
@@ -101,14 +102,14 @@ def reissue(request: Request, site: Here, id: StudyId, panelist: str) -> Respons
 @router.post("/people/{panelist}/withdraw")
 def withdraw(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
     with site.runner.taking_up(id):
-        erasing.withdraw(site.mirror(id), panelist)
+        api.withdraw(site.mirror(id), panelist)
     return go_to(request, f"/runs/{id}/people/{panelist}")
 
 
 @router.post("/people/{panelist}/erase")
 def erase(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
     with site.runner.taking_up(id):
-        erasing.erase(site.mirror(id), panelist)
+        api.erase(site.mirror(id), panelist)
     return go_to(request, f"/runs/{id}/people/{panelist}")
 
 

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import fieldwork, reviewing
 from tholos.errors import InputError
 from tholos.panels import response
+from tholos.people import fieldwork, review
 from tholos.ratings.findings import brief
 from tholos.ratings.rounds import table_of
 from tholos.record.people import PROPOSAL, ClosingSet, Planned
@@ -63,17 +63,17 @@ def edit_plan(request: Request, site: Here, id: StudyId, form: Submitted) -> Res
     if form.has("open"):
         fieldwork.check_deadline(closing)
     items = edited_items(form, "items", plan.items) if plan.items else None
-    reviewing.edit_plan(mirror, closing, items, form.text("message"), form.has("reinvite"))
+    review.edit_plan(mirror, closing, items, form.text("message"), form.has("reinvite"))
     if form.has("open"):
         with site.runner.taking_up(id):
-            reviewing.open_next(mirror, closing)
+            review.open_next(mirror, closing)
     return go_to(request, f"/runs/{id}/round")
 
 
 @router.post("/end")
 def end(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
     with site.runner.taking_up(id):
-        reviewing.end_study(site.mirror(id), round_named(form))
+        review.end_study(site.mirror(id), round_named(form))
     return go_to(request, f"/runs/{id}/round")
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import Connection
 
 from tholos.api.conflicts import conflicts
-from tholos.api.fieldwork import check_deadline, collected
 from tholos.api.steering import MOST_CHARACTERS
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.panels.response import invited, open_round, plan_under_review
+from tholos.people.fieldwork import check_deadline, collected
 from tholos.record.events import Amended, Event, Stopped, Warned
 from tholos.record.people import Abandoned, ClosingSet, Planned
 from tholos.record.run import Round, Run

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from tholos.api import fieldwork
 from tholos.errors import InputError
 from tholos.panels import own_answers
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.panels.typed_values import MOST_CHARACTERS
+from tholos.people import fieldwork
 from tholos.record.events import Event
 from tholos.record.people import Consented, Submitted
 from tholos.record.run import Round, Run

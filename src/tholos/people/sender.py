@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from tholos.api.mailing import reach, why_not
 from tholos.errors import TholosError
 from tholos.links.relay import Relay, mailbox
 from tholos.links.smtp import Fault, Session
 from tholos.links.tokens import find_person, link
 from tholos.people import letters
+from tholos.people.outbox import reach, why_not
 from tholos.record.run import Run
 from tholos.store import mails
 from tholos.store.database import Database

@@ -8,15 +8,11 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from tholos.api.fieldwork import after_leaving
 from tholos.api.outputs import default_report_path
 from tholos.errors import InputError
 from tholos.panels.response import open_round
-from tholos.record.erasure.rewriting import (
-    answers_were_promised,
-    without_answers,
-    without_background,
-)
+from tholos.people.erasure.log import answers_were_promised, without_answers, without_background
+from tholos.people.fieldwork import after_leaving
 from tholos.record.events import Event
 from tholos.record.people import Planned, Withdrew
 from tholos.record.run import Run

@@ -6,11 +6,11 @@ from statistics import fmean
 from typing import Any, assert_never
 
 from tholos.models.prompt import Message
+from tholos.people.erasure.reports import final_report_without, round_report_without
+from tholos.people.erasure.traces import Traces, traces_of
 from tholos.record import events
 from tholos.record.decisions import ScreeningEvent
 from tholos.record.entries import Answer, Convergence, Key, Origin, Position
-from tholos.record.erasure.reports import final_report_without, round_report_without
-from tholos.record.erasure.traces import Traces, traces_of
 from tholos.record.events import Event
 from tholos.record.forks import Audited, Forked
 from tholos.record.people import (

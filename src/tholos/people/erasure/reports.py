@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
+from tholos.people.erasure.traces import Traces
 from tholos.record.entries import Disagreement, FinalReport, Point, Question, Report, RoundReport
-from tholos.record.erasure.traces import Traces
 from tholos.text.echoes import blank
 
 _Point = TypeVar("_Point", bound=Point)
