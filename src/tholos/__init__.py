@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
-    from tholos.api.backups import backup, restore
     from tholos.api.comparing import compare
     from tholos.api.documents import export, import_run, write_report
     from tholos.api.estimating import estimate
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from tholos.api.running import RunFailed, debate, delphi, resume, run
     from tholos.api.runs import cancel, delete, list_runs, pause, show
     from tholos.audits.api import audit
+    from tholos.backups.api import backup, restore
     from tholos.people.roster import invitations
     from tholos.results.result import Result
     from tholos.screening.api import screen
@@ -66,7 +66,7 @@ _MODULES = {
     "RunFailed": "tholos.api.running",
     "analyze": "tholos.surveys.api",
     "audit": "tholos.audits.api",
-    "backup": "tholos.api.backups",
+    "backup": "tholos.backups.api",
     "cancel": "tholos.api.runs",
     "compare": "tholos.api.comparing",
     "debate": "tholos.api.running",
@@ -82,7 +82,7 @@ _MODULES = {
     "list_runs": "tholos.api.runs",
     "pause": "tholos.api.runs",
     "records": "tholos.screening.search_files",
-    "restore": "tholos.api.backups",
+    "restore": "tholos.backups.api",
     "resume": "tholos.api.running",
     "run": "tholos.api.running",
     "say": "tholos.api.joining",

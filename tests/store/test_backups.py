@@ -17,9 +17,10 @@ import tholos
 from tests.people.panel import waiting_study
 from tests.store.stores import bare_run, execute, ignore, queue
 from tests.web.serving import serving
+from tholos.backups import tables
 from tholos.record.events import Warned
 from tholos.store import log
-from tholos.store.backups import bundle, copying
+from tholos.store.backups import bundle
 from tholos.store.database import home, open_database, uploads_of
 from tholos.store.owner import Replaced, own
 from tholos.store.tables import metadata
@@ -103,7 +104,7 @@ def test_uploads_are_found_again_in_another_folder(server, monkeypatch):
 
 
 def test_a_backup_beside_a_writer_is_of_one_moment(store, monkeypatch):
-    id, copy = bare_run("aa"), copying._copy
+    id, copy = bare_run("aa"), tables._copy
 
     def copy_beside_a_write(source, target):
         source.exec_driver_sql("SELECT count(*) FROM runs").all()
@@ -111,7 +112,7 @@ def test_a_backup_beside_a_writer_is_of_one_moment(store, monkeypatch):
         copy(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(copying, "_copy", copy_beside_a_write)
+        patch.setattr(tables, "_copy", copy_beside_a_write)
         file = tholos.backup("all.zip")
     tholos.restore(file)
     assert tholos.show(id).status == "interrupted"

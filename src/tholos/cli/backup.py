@@ -15,12 +15,13 @@ def backup(
     as_json: flags.Json = False,
 ) -> None:
     """Write the whole store to one file, also while a server is running."""
-    from tholos.api import backups, runs
+    from tholos.api import runs
+    from tholos.backups import api
     from tholos.store.database import open_database
     from tholos.text.plain import count
 
     with open_database() as database:
-        path, stored = backups.backup(file), len(runs.list_runs())
+        path, stored = api.backup(file), len(runs.list_runs())
     say(f"Backed up {count(stored, 'run')} from {database.name} to {path}")
     if not stored:
         say("Warning: that store is empty. Check THOLOS_HOME and THOLOS_DATABASE_URL.")
@@ -34,12 +35,13 @@ def restore(
     as_json: flags.Json = False,
 ) -> None:
     """Replace the whole store with a backup, and keep a copy of what it held."""
-    from tholos.api import backups, runs
+    from tholos.api import runs
+    from tholos.backups import api
     from tholos.text.plain import count
 
     if not yes and sys.stdin.isatty() and sys.stdout.isatty() and (stored := runs.list_runs()):
         typer.confirm(f"Replace the store's {count(len(stored), 'run')}?", abort=True, err=True)
-    restored = backups.restore(file)
+    restored = api.restore(file)
     made_at = restored.made_at.astimezone()
     say(f"Restored {count(len(restored.runs), 'run')}, as of {made_at:%Y-%m-%d %H:%M}.")
     for note in restored.notes:

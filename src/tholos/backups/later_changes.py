@@ -8,12 +8,12 @@ from itertools import islice, takewhile
 
 from sqlalchemy import Connection, select
 
-from tholos.api.carrying_mail import carry_mail
+from tholos.backups.later_mail import carry_mail
+from tholos.backups.tables import run_ids
 from tholos.people.erasure import api
 from tholos.record.people import Withdrew
 from tholos.record.run import fold
 from tholos.store import log, people
-from tholos.store.backups.copying import run_ids
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.store.people import Person

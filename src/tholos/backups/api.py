@@ -7,12 +7,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tholos.api.carrying_over import carry_over
 from tholos.api.runs import remove_files
+from tholos.backups import tables, uploads
+from tholos.backups.later_changes import carry_over
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.store import leftovers, log
-from tholos.store.backups import bundle, copying, saved_copies, uploads
+from tholos.store.backups import bundle, saved_copies
 from tholos.store.database import Database, home, open_database
 
 
@@ -35,7 +36,7 @@ def backup(file: PathLike) -> Path:
     with open_database() as database, leftovers.workspace(home(), database) as workspace:
         path = _dated(path, "tholos") if path.is_dir() else _replaceable(path)
         with database.reading() as connection:
-            ids = copying.snapshot(connection, workspace / bundle.STORE)
+            ids = tables.snapshot(connection, workspace / bundle.STORE)
         leftovers.note_destination(workspace, path)
         bundle.pack(path, workspace / bundle.STORE, ids)
     return path
@@ -51,10 +52,10 @@ def restore(file: PathLike) -> Restored:
     with open_database() as database, leftovers.workspace(home(), database) as workspace:
         manifest = bundle.unpack(path, workspace)
         with closing(Database(workspace / bundle.STORE)) as unpacked:
-            copying.check(unpacked, manifest, path)
+            tables.check(unpacked, manifest, path)
             # One lock from the copy to the commit, so that no acknowledged write falls between.
             with database.writing() as live:
-                before = copying.snapshot(live, workspace / "before.db")
+                before = tables.snapshot(live, workspace / "before.db")
                 previous = _dated(saved_copies.folder(), saved_copies.STEM) if before else None
                 if previous:
                     bundle.pack(previous, workspace / "before.db", before)
@@ -63,7 +64,7 @@ def restore(file: PathLike) -> Restored:
                     uploads.put_back(unpacked, workspace, id)
                 notes = carry_over(live, unpacked)
                 with unpacked.reading() as source:
-                    copying.replace(source, live)
+                    tables.replace(source, live)
         for id in set(before) - set(ids):
             remove_files(id)
         database.drop_deleted_pages()

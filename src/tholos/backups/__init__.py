@@ -1,0 +1,1 @@
+"""Back the whole store up, and restore it without undoing an erasure."""
