@@ -10,14 +10,14 @@ from rich.text import Text
 
 from tholos.documents.charts import seat_colour
 from tholos.panels.turnout import headcount
+from tholos.protocols.debate.results import EXHAUSTED, exhausted
+from tholos.protocols.nominal.results import IDEAS
 from tholos.protocols.registry import protocol_of
 from tholos.record import events
 from tholos.record.decisions import Judged
 from tholos.record.entries import Key, Seat
 from tholos.record.people import Planned
 from tholos.record.run import Round, Run
-from tholos.results.debate import EXHAUSTED, exhausted
-from tholos.results.nominal import IDEAS
 from tholos.results.standings import contested
 from tholos.text.plain import clean, clip, count
 

@@ -5,7 +5,7 @@ import pytest
 import tholos
 from tests.conftest import PANEL
 from tholos.models.prompt import Profile
-from tholos.protocols.delphi.answering import ask_panelist
+from tholos.protocols.delphi.answers import ask_panelist
 from tholos.record import events
 from tholos.record.entries import Answer, Disagreement, Point, RoundReport, Seat
 from tholos.record.run import fold

@@ -17,8 +17,8 @@ from tests.loopback import Reply
 from tests.web.serving import serving
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
+from tholos.protocols.nominal.results import tally
 from tholos.record.entries import Idea, Point
-from tholos.results.nominal import tally
 
 IDEAS = {
     "Nurse": ["Open late.", "Add a crèche."],

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 import tholos
 from tests.report.questionnaires import imported, personas
 from tests.report.test_reports import MARKUP, Page
-from tholos.protocols.delphi.stopping import STABLE_UNDER
+from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.figures import number, percent
 from tholos.ratings.findings import findings_of
 from tholos.ratings.report.method import STABLE_PERCENT

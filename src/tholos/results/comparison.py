@@ -4,7 +4,9 @@ from pydantic import BaseModel
 
 from tholos.panels.backers import backers_of
 from tholos.panels.lineage import lineage, models_in
+from tholos.protocols.debate.results import mean_novelty
 from tholos.protocols.delphi.questionnaire.placebo import MEASURED
+from tholos.protocols.nominal.outcome import in_brief
 from tholos.ratings.figures import label
 from tholos.ratings.findings import Finding, final_findings, findings_of, outcome
 from tholos.ratings.pools import Pool, pool, same_outcome
@@ -12,8 +14,6 @@ from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Round, Run
 from tholos.results.conclusions import conclusion_markdown
-from tholos.results.debate import mean_novelty
-from tholos.results.priorities import in_brief
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import Kind
 from tholos.text.plain import fingerprint

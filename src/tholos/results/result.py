@@ -10,6 +10,8 @@ from tholos.evidence.passages import Passage
 from tholos.panels.citations import cited_passages
 from tholos.panels.lineage import models_in
 from tholos.panels.turnout import electorate
+from tholos.protocols.debate.results import mean_novelty, speakers
+from tholos.protocols.nominal.results import IdeaResult
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.answers import AnswerResult, answers_of
 from tholos.ratings.background import BackgroundAnswer, background_of
@@ -20,8 +22,6 @@ from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.forks import TrialKind
 from tholos.record.run import Round, Run
 from tholos.results.conclusions import conclusion_markdown, round_markdown
-from tholos.results.debate import mean_novelty, speakers
-from tholos.results.nominal import IdeaResult
 from tholos.results.screening_counts import Agreement, Prisma
 from tholos.results.tidy import tidy_tables
 from tholos.runs.usage import Usage, usage_of

@@ -13,7 +13,7 @@ from tholos.models.prompt import Message, Profile, Prompt
 from tholos.models.replies import BadReply, object_schema, parse
 from tholos.panels import materials
 from tholos.protocols.delphi.questionnaire.batches import reason_words, reply_tokens_each
-from tholos.protocols.delphi.questionnaire.briefing import describe
+from tholos.protocols.delphi.questionnaire.briefs import describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
 from tholos.record.entries import Key, Value
 from tholos.record.events import Drafted, Event

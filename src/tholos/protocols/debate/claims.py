@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from tholos.protocols.debate.hearing import Turn, marked
+from tholos.protocols.debate.history import Turn, marked
 from tholos.protocols.debate.novelty import in_other_words
 from tholos.record.entries import Claim, Seat
 from tholos.record.run import Run

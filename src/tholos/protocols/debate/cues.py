@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tholos.models.prompt import Profile
-from tholos.protocols.debate import claims, hearing
-from tholos.protocols.debate.hearing import Turn
+from tholos.protocols.debate import claims, history
+from tholos.protocols.debate.history import Turn
 from tholos.record.entries import Claim, Key, Seat
 from tholos.record.events import Noted
 from tholos.record.run import Run
@@ -43,7 +43,7 @@ def evidence_tokens(profile: Profile) -> int:
 
 
 def cue_for(run: Run, number: int, seat: Seat, profile: Profile) -> Cue:
-    earlier = hearing.heard(run, number, seat.id)
+    earlier = history.heard(run, number, seat.id)
     others = {other.id for other in run.panel} - {seat.id}  # words for one who left go to all
     notes = [note for note in run.notes_for(number) if note.to not in others]
     repeating = claims.repeats(run, seat, earlier)

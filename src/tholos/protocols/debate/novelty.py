@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tholos.protocols.debate.hearing import Turn, awaits_comparison, every_turn, heard
+from tholos.protocols.debate.history import Turn, awaits_comparison, every_turn, heard
 from tholos.record.entries import Key
 from tholos.record.events import Compared, Event
 from tholos.record.run import Round, Run

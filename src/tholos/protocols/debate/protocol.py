@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from tholos.protocols.debate.estimate import estimate
-from tholos.protocols.debate.flow import steps
+from tholos.protocols.debate.steps import steps
 from tholos.protocols.registry import Protocol, Report
 from tholos.study.schema import MAX_DEBATERS, Study
 from tholos.study.source import Location
 
 
 def _report() -> Report:
-    from tholos.report.debate import REPORT
+    from tholos.protocols.debate.report import REPORT
 
     return REPORT
 

@@ -14,9 +14,9 @@ from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import Text, parse, schema_of
 from tholos.panels.templates import render
 from tholos.panels.ties import CitedPoint, Source, Ties
-from tholos.protocols.debate import hearing
+from tholos.protocols.debate import history
 from tholos.protocols.debate.claims import claims_of
-from tholos.protocols.debate.hearing import Line, Turn
+from tholos.protocols.debate.history import Line, Turn
 from tholos.record.entries import Claim, FinalReport, Key, Point
 from tholos.record.events import Concluded, Event
 from tholos.record.run import Run
@@ -38,14 +38,14 @@ class _Summary(BaseModel):
 def sum_up(run: Run) -> list[Step]:
     """Empty while the transcript is being condensed."""
     key, model = Key(len(run.rounds), "summary"), run.study.facilitator_model
-    profile, turns = run.profile(model), hearing.every_turn(run)
+    profile, turns = run.profile(model), history.every_turn(run)
     if profile.guided:
         return [Decide(Concluded(report=_quoted(run, turns)))]
     if key in run.failures:
         raise TholosError(f"The debate could not be summed up: {run.failures[key].rstrip('.')}.")
     bare = _prompt(run, [])
     room = profile.window - bare.tokens - bare.reply_tokens - _SCHEMA_TOKENS
-    lines = hearing.lines(run, turns, room - min(profile.reasoning_tokens, profile.window // 8))
+    lines = history.lines(run, turns, room - min(profile.reasoning_tokens, profile.window // 8))
     if lines is None:
         return []
 

@@ -8,9 +8,9 @@ from tholos.models.replies import require_words
 from tholos.panels import passages as panels_passages
 from tholos.panels.templates import answer_words, render, role_of
 from tholos.panels.window import fit
-from tholos.protocols.debate import claims, hearing, outlines
+from tholos.protocols.debate import claims, history, small
 from tholos.protocols.debate.cues import Cue, cue_for, evidence_tokens
-from tholos.protocols.debate.hearing import Line
+from tholos.protocols.debate.history import Line
 from tholos.protocols.debate.novelty import by_wording
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event, StepFailed
@@ -42,17 +42,17 @@ def ask_for_turn(run: Run, number: int, index: int) -> Ask | None:
         return [Answered(round=number, answer=_answer(cue, id, text))]
 
     def prompt() -> Prompt:
-        return outlines.prompt(cue) if cue.profile.guided else _prompt(cue, lines, _passages(cue))
+        return small.prompt(cue) if cue.profile.guided else _prompt(cue, lines, _passages(cue))
 
     lines: list[Line] = []
     if cue.profile.guided:
-        if weighing := outlines.weigh_next(cue, model, on_failure):
+        if weighing := small.weigh_next(cue, model, on_failure):
             return weighing
-        cue = outlines.narrowed(cue)
-        search = panels_passages.search_for(run, index, outlines.queries(cue))
+        cue = small.narrowed(cue)
+        search = panels_passages.search_for(run, index, small.queries(cue))
     else:
         search = panels_passages.search_for(run, index, cue.queries)
-        if (fitting := hearing.lines(run, cue.earlier, _room(cue, bool(search)))) is None:
+        if (fitting := history.lines(run, cue.earlier, _room(cue, bool(search)))) is None:
             return None
         lines = fitting
     seen = [*(line.turn.answer.id for line in lines), *(claim.answer for claim in cue.offered)]
@@ -70,7 +70,7 @@ def _room(cue: Cue, searching: bool) -> int:
 
 def _passages(cue: Cue) -> list[Passage]:
     if cue.profile.guided:
-        return outlines.passages(cue)
+        return small.passages(cue)
     return panels_passages.shown(cue.run, cue.key, evidence_tokens(cue.profile))
 
 
@@ -87,7 +87,7 @@ def _prompt(cue: Cue, lines: Sequence[Line], passages: list[Passage]) -> Prompt:
         transcript=_transcript(cue, lines),
         claims=[f"{run.seats[claim.panelist].title}: {claim.text}" for claim in cue.offered],
         repeating=cue.repeating,
-        notes=fit([hearing.note_line(run, note) for note in cue.notes], cue.profile.window // 6),
+        notes=fit([history.note_line(run, note) for note in cue.notes], cue.profile.window // 6),
     )
     request = "\n\n".join(filter(None, [request, panels_passages.evidence_block(passages)]))
     system = render(study, cue.profile, "debater", words=words)
@@ -108,14 +108,14 @@ def _past_notes(cue: Cue) -> dict[int, str]:
     """What the user said in the latest rounds, without which the replies make no sense."""
     run, said = cue.run, {}
     for number in sorted({note.round for note in run.notes if note.round < cue.number})[-3:]:
-        notes = " ".join(hearing.note_line(run, note) for note in run.notes_for(number))
+        notes = " ".join(history.note_line(run, note) for note in run.notes_for(number))
         said[number] = f"[Round {number}] {notes}"
     return dict(zip(said, fit(list(said.values()), cue.profile.window // 16), strict=True))
 
 
 def _answer(cue: Cue, id: str, text: str) -> Answer:
     study, guided = cue.run.study, cue.profile.guided
-    reply = outlines.read(cue, text) if guided else claims.read_reply(cue.run, text, cue.offered)
+    reply = small.read(cue, text) if guided else claims.read_reply(cue.run, text, cue.offered)
     said = within(require_words(reply.text), study.words or TURN_WORDS)
     recent = [turn.text for turn in cue.earlier[-3 * len(cue.run.panel) :]]
     heard = " ".join([study.question, *cue.seat.beliefs, *recent, *(n.text for n in cue.notes)])

@@ -8,8 +8,9 @@ from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
 from tholos.panels import materials, personas
 from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, template_tokens
 from tholos.panels.templates import answer_words
-from tholos.protocols.delphi import quoting, reading
-from tholos.protocols.delphi.questionnaire import batches, briefing
+from tholos.protocols.delphi.condense import MOST_SOURCES, room_for_answers
+from tholos.protocols.delphi.questionnaire import batches, briefs
+from tholos.protocols.delphi.small import facilitator
 from tholos.record.run import Spending
 from tholos.study.schema import Rounds, Study
 
@@ -65,7 +66,7 @@ def _questionnaires(
     study: Study, profiles: Mapping[ModelRef, Profile], rounds: int
 ) -> Iterator[Call]:
     declared = study.questionnaire()
-    sizes = [estimate_tokens(briefing.describe(item)) for item in declared]
+    sizes = [estimate_tokens(briefs.describe(item)) for item in declared]
     sizes += [_STATEMENT] * (study.distill or 0)
     ratings = sum(item.kind == "rating" for item in declared) + (study.distill or 0)
     for seat in study.model_seats() if rounds else []:
@@ -94,11 +95,11 @@ def _questionnaires(
 
 
 def _reports(study: Study, profile: Profile) -> Iterator[Call]:
-    model, room = study.facilitator_model, reading.room_for_answers(study, profile)
+    model, room = study.facilitator_model, room_for_answers(study, profile)
     system = template_tokens(study, profile, "facilitator")
     for past in range(study.rounds.most + 1):  # the last is the final report
         read = study.size * _answer_size(study, profile)
-        parts = max(ceil(read / room), ceil(study.size / reading.MOST_SOURCES))
+        parts = max(ceil(read / room), ceil(study.size / MOST_SOURCES))
         while parts > 1:
             if past < study.rounds.most:
                 condense = system + template_tokens(study, profile, "condense") + read // parts
@@ -110,7 +111,7 @@ def _reports(study: Study, profile: Profile) -> Iterator[Call]:
 
 
 def _quoting(study: Study, profile: Profile) -> Iterator[Call]:
-    calls = quoting.MOST_QUESTIONS * (study.rounds.most - 1)
+    calls = facilitator.MOST_QUESTIONS * (study.rounds.most - 1)
     if not isinstance(study.panel, int):
-        calls += min(personas.BELIEFS_EACH * study.size, quoting.MOST_CLAIMS_PAIRED)
+        calls += min(personas.BELIEFS_EACH * study.size, facilitator.MOST_CLAIMS_PAIRED)
     yield from [(study.facilitator_model, _QUOTED_REPORT, _SHORT_REPLY)] * calls

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from tholos.models.prompt import Prompt
 from tholos.models.replies import Text, parse
 from tholos.panels.ties import CitedDispute, CitedPoint, Source, Ties
-from tholos.protocols.delphi.reading import (
+from tholos.protocols.delphi.condense import (
     anonymous_answers,
     condense,
     drawn_on,

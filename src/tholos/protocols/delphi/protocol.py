@@ -1,9 +1,9 @@
 """The Delphi study, as the registry knows it."""
 
 from tholos.models.catalog import look_up
+from tholos.protocols.delphi.condense import room_for_answers
 from tholos.protocols.delphi.estimate import estimate
-from tholos.protocols.delphi.flow import steps
-from tholos.protocols.delphi.reading import room_for_answers
+from tholos.protocols.delphi.steps import steps
 from tholos.protocols.registry import Protocol, Report
 from tholos.study.schema import Study
 

@@ -8,10 +8,10 @@ from tholos.models.prompt import TOKENS_PER_WORD, Profile
 from tholos.panels import materials
 from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, template_tokens
 from tholos.panels.templates import answer_words
-from tholos.protocols.nominal import clarifying, merging, ranking
+from tholos.protocols.nominal import ballots, explanations, merge
 from tholos.protocols.nominal.ideas import ideas_each
+from tholos.protocols.nominal.results import places
 from tholos.record.run import Spending
-from tholos.results.nominal import places
 from tholos.study.schema import Study
 
 _IDEA = 25
@@ -31,7 +31,7 @@ def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
 
 
 def _merging(study: Study, profile: Profile, ideas: int) -> list[Call]:
-    calls = 0 if profile.guided else ceil(ideas / merging.most_read(profile))
+    calls = 0 if profile.guided else ceil(ideas / merge.most_read(profile))
     each = _IDEA * ideas // (calls or 1)
     read = template_tokens(study, profile, "merge") + each
     return [(study.facilitator_model, read, each // 3)] * calls
@@ -48,11 +48,14 @@ def _member(study: Study, seat: int, profile: Profile, ideas: int) -> Iterator[t
         yield from [(size("clarify") + _IDEA, _IDEA)] * own
         yield from [(template_tokens(study, profile, "stance") + CAST_ROLE + 2 * _IDEA, 1)] * ideas
         return
-    explanation, room = answer // clarifying.SHARE_OF_WORDS, profile.window - size("rank") - answer
-    shown = _IDEA * min(ideas, own + clarifying.MOST_OTHERS)
+    explanation, room = (
+        answer // explanations.SHARE_OF_WORDS,
+        profile.window - size("rank") - answer,
+    )
+    shown = _IDEA * min(ideas, own + explanations.MOST_OTHERS)
     yield size("clarify") + min(shown, max(room, 0)), own * explanation
     top, entry = places(ideas), _IDEA + explanation
-    fitting = max(2 * top, min(room // entry, ranking.MOST_READ))
+    fitting = max(2 * top, min(room // entry, ballots.MOST_READ))
     while ideas > fitting:
         heats = ceil(ideas / fitting)
         yield from [(size("rank") + entry * ideas // heats, answer // 2)] * heats

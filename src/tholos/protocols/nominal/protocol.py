@@ -1,13 +1,13 @@
 """The nominal group, as the registry knows it."""
 
 from tholos.protocols.nominal.estimate import estimate
-from tholos.protocols.nominal.flow import steps
+from tholos.protocols.nominal.results import STAGES
+from tholos.protocols.nominal.steps import steps
 from tholos.protocols.registry import Protocol, Report
-from tholos.results.nominal import STAGES
 
 
 def _report() -> Report:
-    from tholos.report.nominal import REPORT
+    from tholos.protocols.nominal.report import REPORT
 
     return REPORT
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from tholos.api.steering import may_retry_turns
+from tholos.protocols.debate import results
+from tholos.protocols.debate.report import closing_summary
 from tholos.record.entries import Seat
 from tholos.record.run import Run
-from tholos.report.debate import closing_summary
-from tholos.results import debate
 from tholos.study.schema import MAX_DEBATERS
 
 
@@ -14,7 +14,7 @@ def debate_view(run: Run) -> dict[str, Any]:
     return {
         "speaking": _speaking(run),
         "may_retry": may_retry_turns(run) and run.stop_reason != "budget",
-        "exhausted": debate.EXHAUSTED if debate.exhausted(run) else None,
+        "exhausted": results.EXHAUSTED if results.exhausted(run) else None,
         # A run that was reopened keeps its summary until the next turn is logged.
         "conclusion": closing_summary(run) if run.stop_reason else None,
         "seats_left": MAX_DEBATERS - len(run.panel) - len(run.seats_wanted),
@@ -24,8 +24,8 @@ def debate_view(run: Run) -> dict[str, Any]:
 def summary_view(run: Run) -> dict[str, Any]:
     latest = {seat.id: answer.id for round in run.rounds for seat, answer in round.turns()}
     return {
-        "saved": {view: debate.saved(run, view) for view in ("agree", "disagree")},
-        "unweighed": [(seat, latest[seat.id]) for seat in debate.unweighed(run)],
+        "saved": {view: results.saved(run, view) for view in ("agree", "disagree")},
+        "unweighed": [(seat, latest[seat.id]) for seat in results.unweighed(run)],
     }
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 from tholos.api.documents import export, write_report
 from tholos.documents.blocks import Document
 from tholos.documents.markdown import document_markdown
-from tholos.results.debate import view_blocks
+from tholos.protocols.debate.results import view_blocks
 from tholos.web.site import Here, RunId
 
 router = APIRouter(prefix="/runs/{id}")

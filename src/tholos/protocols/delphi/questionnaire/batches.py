@@ -12,7 +12,7 @@ from tholos.panels import materials
 from tholos.panels.passages import search_for
 from tholos.panels.templates import render, role_of
 from tholos.panels.window import fit
-from tholos.protocols.delphi.questionnaire.briefing import Briefing, Feedback, describe
+from tholos.protocols.delphi.questionnaire.briefs import Briefing, Feedback, describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
 from tholos.record.entries import Answer
 from tholos.record.events import Answered, Event

@@ -14,8 +14,8 @@ from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import parse, schema_of
 from tholos.panels.small.phrases import phrases_for
 from tholos.panels.templates import render
-from tholos.protocols.delphi.claims import Statement, statements
-from tholos.protocols.delphi.reading import anonymous_answers
+from tholos.protocols.delphi.condense import anonymous_answers
+from tholos.protocols.delphi.small.claims import Statement, statements
 from tholos.record.entries import Disagreement, FinalReport, Key, Point, Question, RoundReport
 from tholos.record.events import Concluded, Drafted, Event, Reported
 from tholos.record.run import Round, Run

@@ -2,10 +2,10 @@
 
 from tholos.documents.blocks import Block, Chart, Line, Mark, deeper
 from tholos.documents.charts import COLOURS
+from tholos.protocols.nominal.outcome import conclusion_blocks, round_blocks, traced
+from tholos.protocols.nominal.results import IDEAS, ballots, idea_results, listed_in, places
 from tholos.protocols.registry import Report
 from tholos.record.run import Run
-from tholos.results.nominal import IDEAS, ballots, idea_results, listed_in, places
-from tholos.results.priorities import conclusion_blocks, round_blocks, traced
 from tholos.text.plain import clip
 
 _MOST_DRAWN = 15

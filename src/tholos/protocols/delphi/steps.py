@@ -2,12 +2,13 @@
 
 from tholos.panels.personas import cast
 from tholos.panels.viewpoints import one_more
-from tholos.protocols.delphi import facilitator, quoting
-from tholos.protocols.delphi.answering import ask_panelist
-from tholos.protocols.delphi.closing import close, unless_failed
+from tholos.protocols.delphi import facilitator
+from tholos.protocols.delphi.answers import ask_panelist
 from tholos.protocols.delphi.convergence import measure
-from tholos.protocols.delphi.opening import follow_plan, opening
-from tholos.protocols.delphi.stopping import stop_reason
+from tholos.protocols.delphi.round_end import close, unless_failed
+from tholos.protocols.delphi.round_start import follow_plan, opening
+from tholos.protocols.delphi.small import facilitator as small_facilitator
+from tholos.protocols.delphi.stop_rules import stop_reason
 from tholos.record.entries import FinalReport, RoundReport
 from tholos.record.events import Concluded, Reported, Stopped
 from tholos.record.run import Round, Run
@@ -29,7 +30,7 @@ def steps(run: Run) -> list[Step]:
         return measuring or planned
     first_is_read = bool(run.rounds and run.rounds[0].report)
     if rated and (first_is_read or not run.study.distill):
-        from tholos.protocols.delphi.questionnaire.flow import questionnaire_steps  # and NumPy
+        from tholos.protocols.delphi.questionnaire.steps import questionnaire_steps  # and NumPy
 
         return _beside(questionnaire_steps(run), measuring)
     return _beside(_open_steps(run), measuring)
@@ -53,7 +54,7 @@ def _open_steps(run: Run) -> list[Step]:
         return _hold(run, latest)
     if not latest.counted and (nothing := _of_nothing(run, latest)):
         return nothing
-    reporter = quoting if run.profile(run.study.facilitator_model).guided else facilitator
+    reporter = small_facilitator if run.profile(run.study.facilitator_model).guided else facilitator
     if latest.report is None:
         return unless_failed(run, reporter.report_round(run, latest), "report on")
     if run.stop_reason:

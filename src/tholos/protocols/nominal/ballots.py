@@ -17,12 +17,12 @@ from tholos.panels.orders import Orders
 from tholos.panels.small import stance
 from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import parts
+from tholos.protocols.nominal.results import CLARIFYING, listed_in, places
 from tholos.protocols.nominal.seats import Member, awaited
 from tholos.record.entries import Idea, Key
 from tholos.record.events import Answered, Drafted, Event
 from tholos.record.run import Round, Run
 from tholos.record.steps import Ask, Decide, Step
-from tholos.results.nominal import CLARIFYING, listed_in, places
 from tholos.text.plain import clip, one_line
 
 MOST_READ = 100

@@ -12,14 +12,14 @@ from tholos.panels.anonymous import anonymous
 from tholos.panels.passages import retold
 from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.panels.window import fit
-from tholos.protocols.delphi.opening import opening
-from tholos.protocols.delphi.reading import (
+from tholos.protocols.delphi.condense import (
     MOST_SOURCES,
     drawn_on,
     memory_tokens,
     reading_prompt,
     room_for_answers,
 )
+from tholos.protocols.delphi.round_start import opening
 from tholos.ratings.feedback import item_feedback
 from tholos.ratings.rounds import Table
 from tholos.record.entries import Key, Origin, Point, StopReason

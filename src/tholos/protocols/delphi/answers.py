@@ -21,8 +21,8 @@ from tholos.panels.anonymous import report_as_shown
 from tholos.panels.passages import cite, quotable, retold, search_for
 from tholos.panels.templates import answer_words, render, role_of
 from tholos.panels.window import fit
-from tholos.protocols.delphi import outlines
 from tholos.protocols.delphi.feedback import feedback
+from tholos.protocols.delphi.small import outlines
 from tholos.record.entries import Answer, Key, Seat
 from tholos.record.events import Answered, Event
 from tholos.record.run import Run

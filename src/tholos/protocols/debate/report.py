@@ -5,10 +5,16 @@ from tholos.documents.charts import COLOURS
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers
 from tholos.panels.outline import Outline, Section, absences, outline_blocks, with_entries
+from tholos.protocols.debate.results import (
+    EXHAUSTED,
+    EXHAUSTED_UNDER,
+    exhausted,
+    mean_novelty,
+    view_blocks,
+)
 from tholos.protocols.registry import Report
 from tholos.record.entries import Point
 from tholos.record.run import Run
-from tholos.results.debate import EXHAUSTED, EXHAUSTED_UNDER, exhausted, mean_novelty, view_blocks
 from tholos.text.plain import count
 
 

@@ -13,7 +13,7 @@ from tholos.panels.passages import quotable, search_for
 from tholos.panels.small import stance
 from tholos.panels.small.phrases import phrases_for
 from tholos.panels.window import fit
-from tholos.protocols.delphi.questionnaire.briefing import Briefing
+from tholos.protocols.delphi.questionnaire.briefs import Briefing
 from tholos.record.events import Drafted, Event
 from tholos.record.steps import Ask
 from tholos.study.items import Item

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from tholos.panels.personas import cast
 from tholos.panels.quorum import with_quorum
 from tholos.panels.viewpoints import one_more
-from tholos.protocols.nominal import clarifying, ideas, merging, ranking
+from tholos.protocols.nominal import ballots, explanations, ideas, merge
+from tholos.protocols.nominal.results import CLARIFYING, IDEAS, RANKING
 from tholos.record.events import RoundBegun, RoundClosed, Stopped, Warned
 from tholos.record.run import Round, Run
 from tholos.record.steps import FINISH, Decide, Step
-from tholos.results.nominal import CLARIFYING, IDEAS, RANKING
 
 _ASKING: dict[int, Callable[[Run, Round], list[Step]]] = {
     IDEAS: ideas.ask,
-    CLARIFYING: clarifying.ask,
-    RANKING: ranking.ask,
+    CLARIFYING: explanations.ask,
+    RANKING: ballots.ask,
 }
 
 
@@ -31,7 +31,7 @@ def steps(run: Run) -> list[Step]:
     if round.number == RANKING:
         return [Decide(Stopped(reason="round_limit")), FINISH]
     if round.listed is None:
-        return merging.merge(run) if round.number == IDEAS else [clarifying.relist(run)]
+        return merge.merge(run) if round.number == IDEAS else [explanations.relist(run)]
     return [Decide(RoundBegun(round=round.number + 1))]
 
 

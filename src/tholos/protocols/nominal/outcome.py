@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Grid, Heading, Paragraph, bullets
-from tholos.record.entries import Idea, Point
-from tholos.record.run import Round, Run
-from tholos.results.nominal import (
+from tholos.protocols.nominal.results import (
     IDEAS,
     RANKING,
     IdeaResult,
@@ -14,6 +12,8 @@ from tholos.results.nominal import (
     listed_in,
     places,
 )
+from tholos.record.entries import Idea, Point
+from tholos.record.run import Round, Run
 from tholos.text.plain import count
 
 _MOST_NAMED = 3

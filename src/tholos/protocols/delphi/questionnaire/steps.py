@@ -2,12 +2,13 @@
 
 from tholos.panels.budget import can_afford_another
 from tholos.panels.response import quorum
-from tholos.protocols.delphi.closing import close, unless_failed
-from tholos.protocols.delphi.questionnaire import batches, probing
-from tholos.protocols.delphi.questionnaire.briefing import Briefing
-from tholos.protocols.delphi.questionnaire.distilling import distill
-from tholos.protocols.delphi.questionnaire.revising import next_round
-from tholos.protocols.delphi.stopping import STABLE_UNDER
+from tholos.protocols.delphi.questionnaire import batches
+from tholos.protocols.delphi.questionnaire.briefs import Briefing
+from tholos.protocols.delphi.questionnaire.distill import distill
+from tholos.protocols.delphi.questionnaire.next_items import next_round
+from tholos.protocols.delphi.round_end import close, unless_failed
+from tholos.protocols.delphi.small import ratings
+from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.items import ItemResult
 from tholos.ratings.rounds import Table, table_of
 from tholos.record.entries import StopReason
@@ -45,7 +46,7 @@ def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
             if not round.given(seat.id, item.id) and briefing.key(row, item) not in run.failures
         ]
         guided = run.profile(run.study.seat_model(row)).guided
-        own = [probing.ask(briefing, row, i) for i in pending if guided and i.kind == "rating"]
+        own = [ratings.ask(briefing, row, i) for i in pending if guided and i.kind == "rating"]
         own += batches.asks(briefing, row, [i for i in pending if not guided or i.kind != "rating"])
         asks += enumerate(own)
     # Seats take turns, so each keeps a slot, and with it what it has read, on a local model.

@@ -7,12 +7,12 @@ from tholos.panels.budget import can_afford_another
 from tholos.panels.viewpoints import cast, one_more
 from tholos.protocols.debate.cues import turn_key
 from tholos.protocols.debate.novelty import compare
+from tholos.protocols.debate.results import exhausted
 from tholos.protocols.debate.summary import sum_up
 from tholos.protocols.debate.turns import ask_for_turn
 from tholos.record.events import RoundBegun, RoundClosed, Stopped
 from tholos.record.run import Round, Run
 from tholos.record.steps import FINISH, Decide, Step
-from tholos.results.debate import exhausted
 
 
 def steps(run: Run) -> list[Step]:

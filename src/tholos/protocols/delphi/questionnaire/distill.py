@@ -10,16 +10,16 @@ from tholos.models.replies import BadReply, parse
 from tholos.panels.budget import report_tokens
 from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.panels.window import fit
-from tholos.protocols.delphi import quoting
-from tholos.protocols.delphi.opening import opening
-from tholos.protocols.delphi.questionnaire.revising import as_items, distinct
-from tholos.protocols.delphi.reading import (
+from tholos.protocols.delphi.condense import (
     anonymous_answers,
     condense,
     drawn_on,
     memory_tokens,
     reading_prompt,
 )
+from tholos.protocols.delphi.questionnaire.next_items import as_items, distinct
+from tholos.protocols.delphi.round_start import opening
+from tholos.protocols.delphi.small import facilitator
 from tholos.record.entries import Key, Point
 from tholos.record.events import Drafted, Event, Stopped, Warned
 from tholos.record.run import Round, Run
@@ -38,7 +38,9 @@ def distill(run: Run, round: Round) -> list[Step]:
     if not round.counted:  # people may stay away or be erased
         return opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
     if run.profile(run.study.facilitator_model).guided:
-        found = distinct(quoting.statements_to_rate(run, round), [item.text for item in declared])
+        found = distinct(
+            facilitator.statements_to_rate(run, round), [item.text for item in declared]
+        )
     else:
         found = []
         parts = count(1)

@@ -1,0 +1,1 @@
+"""Guide a small model through a Delphi study."""
