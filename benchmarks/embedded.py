@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.command import THOLOS, check
+from tholos.app.progress import Progress
 from tholos.models.embeddings import Embedder
 from tholos.models.hub import fetch_gguf
 from tholos.models.names import EMBEDDED, ModelRef
-from tholos.progress import Progress
 
 STUDY = Path(__file__).parents[1] / "examples" / "garden.yaml"
 

@@ -15,12 +15,12 @@ from statistics import median
 from benchmarks.command import check, given_panel, run_study
 from tests.evidence.documents import pdf
 from tests.loopback import Loopback
+from tholos.app.progress import Progress
 from tholos.evidence import vectors
 from tholos.evidence.index import Index
 from tholos.evidence.library import Library
 from tholos.models.embeddings import REPO, Embedder
 from tholos.models.hub import cache_folder
-from tholos.progress import Progress
 from tholos.text.plain import one_line, sentences
 
 PAGES, WORDS_A_PAGE, NEEDLE_PAGE = 1000, 500, 777

@@ -12,6 +12,8 @@ from statistics import fmean
 
 import tholos
 from benchmarks.command import check
+from tholos.app.progress import Progress
+from tholos.app.result import Result
 from tholos.models.catalog import look_up
 from tholos.models.client import Request, connect
 from tholos.models.embedded import serve
@@ -19,9 +21,7 @@ from tholos.models.embeddings import Embedder
 from tholos.models.hub import fetch_gguf
 from tholos.models.names import EMBEDDED, ModelRef
 from tholos.models.prompt import Message, Prompt
-from tholos.progress import Progress
 from tholos.protocols.debate.novelty import by_meaning
-from tholos.results.result import Result
 from tholos.text.spoken import plain_sentences, within
 
 TOPICS = ["Should university be free?", "Is nuclear power the answer to climate change?"]

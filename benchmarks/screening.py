@@ -22,7 +22,7 @@ from benchmarks.reviews import (
     print_table,
     read_reviews,
 )
-from tholos.progress import Progress
+from tholos.app.progress import Progress
 from tholos.screening.retrieval import samples
 from tholos.screening.retrieval.matrices import NO_ROWS
 from tholos.screening.retrieval.methods import METHODS, prepare

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tholos.api.studies import declare
+from tholos.app.declare import declare
 from tholos.cli.app import app
 from tholos.study.schema import Study
 from tholos.sweeps.api import estimate_sweep

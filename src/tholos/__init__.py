@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 from tholos.errors import InputError, TholosError
 
 if TYPE_CHECKING:
-    from tholos.api.comparing import compare
-    from tholos.api.documents import export, import_run, write_report
-    from tholos.api.estimating import estimate
-    from tholos.api.forking import fork
-    from tholos.api.joining import edit_panel, extend, say
-    from tholos.api.running import RunFailed, debate, delphi, resume, run
-    from tholos.api.runs import cancel, delete, list_runs, pause, show
+    from tholos.app.compare import compare
+    from tholos.app.estimate import estimate
+    from tholos.app.export import export, import_run, write_report
+    from tholos.app.fork import fork
+    from tholos.app.join import edit_panel, extend, say
+    from tholos.app.result import Result
+    from tholos.app.runs import cancel, delete, list_runs, pause, show
+    from tholos.app.start import RunFailed, debate, delphi, resume, run
     from tholos.audits.api import audit
     from tholos.backups.api import backup, restore
     from tholos.people.roster import invitations
-    from tholos.results.result import Result
     from tholos.screening.api import screen
     from tholos.screening.search_files import records
     from tholos.surveys.api import analyze
@@ -62,35 +62,35 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Result": "tholos.results.result",
-    "RunFailed": "tholos.api.running",
+    "Result": "tholos.app.result",
+    "RunFailed": "tholos.app.start",
     "analyze": "tholos.surveys.api",
     "audit": "tholos.audits.api",
     "backup": "tholos.backups.api",
-    "cancel": "tholos.api.runs",
-    "compare": "tholos.api.comparing",
-    "debate": "tholos.api.running",
-    "delete": "tholos.api.runs",
-    "delphi": "tholos.api.running",
-    "edit_panel": "tholos.api.joining",
-    "estimate": "tholos.api.estimating",
-    "export": "tholos.api.documents",
-    "extend": "tholos.api.joining",
-    "fork": "tholos.api.forking",
-    "import_run": "tholos.api.documents",
+    "cancel": "tholos.app.runs",
+    "compare": "tholos.app.compare",
+    "debate": "tholos.app.start",
+    "delete": "tholos.app.runs",
+    "delphi": "tholos.app.start",
+    "edit_panel": "tholos.app.join",
+    "estimate": "tholos.app.estimate",
+    "export": "tholos.app.export",
+    "extend": "tholos.app.join",
+    "fork": "tholos.app.fork",
+    "import_run": "tholos.app.export",
     "invitations": "tholos.people.roster",
-    "list_runs": "tholos.api.runs",
-    "pause": "tholos.api.runs",
+    "list_runs": "tholos.app.runs",
+    "pause": "tholos.app.runs",
     "records": "tholos.screening.search_files",
     "restore": "tholos.backups.api",
-    "resume": "tholos.api.running",
-    "run": "tholos.api.running",
-    "say": "tholos.api.joining",
+    "resume": "tholos.app.start",
+    "run": "tholos.app.start",
+    "say": "tholos.app.join",
     "screen": "tholos.screening.api",
-    "show": "tholos.api.runs",
+    "show": "tholos.app.runs",
     "sweep": "tholos.sweeps.api",
     "worker": "tholos.sweeps.cluster.start",
-    "write_report": "tholos.api.documents",
+    "write_report": "tholos.app.export",
 }
 
 

@@ -14,8 +14,8 @@ from mcp import Client, StdioServerParameters
 import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.loopback import Reply
-from tholos.api.running import create
-from tholos.api.studies import declare
+from tholos.app.declare import declare
+from tholos.app.start import create
 from tholos.assistants.replies import PAGE_CHARACTERS
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.store.stores import execute
-from tholos.progress import Progress
+from tholos.app.progress import Progress
 from tholos.store.database import open_database
 from tholos.sweeps.cluster.start import open_queue
 from tholos.sweeps.cluster.worker import Worker

@@ -7,6 +7,7 @@ import pytest
 
 from tests.conftest import unavailable
 from tests.evidence.documents import write
+from tholos.app.progress import Progress
 from tholos.engine import retrieval
 from tholos.errors import TholosError
 from tholos.evidence.cutting import passages_of
@@ -14,7 +15,6 @@ from tholos.evidence.index import Index
 from tholos.files.pages import Page
 from tholos.models.embeddings import REPO, Embedder
 from tholos.models.hub import cache_folder
-from tholos.progress import Progress
 
 TEXTS = [
     "The libraries were opening later, and volunteers staffed them.",

@@ -90,7 +90,7 @@ def test_a_fork_keeps_the_cast_and_the_distilled_items(delphi, fork):
 
 
 def test_a_fork_outlives_its_parent_with_its_uploads(delphi, fork, monkeypatch):
-    monkeypatch.setattr("tholos.api.running.new_id", iter(["a" * 10, "b" * 10]).__next__)
+    monkeypatch.setattr("tholos.app.start.new_id", iter(["a" * 10, "b" * 10]).__next__)
     uploads_of("a" * 10).mkdir(parents=True)
     (uploads_of("a" * 10) / "survey.md").write_text("The library had 412 visitors on Sundays.")
     parent = delphi(evidence=uploads_of("a" * 10), rounds=1)

@@ -9,10 +9,10 @@ import pytest
 import tholos
 from tests.conftest import unavailable
 from tests.loopback import Loopback
+from tholos.app.progress import Progress
 from tholos.errors import TholosError
 from tholos.models.embeddings import Embedder
 from tholos.models.hub import fetch_gguf
-from tholos.progress import Progress
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -8,9 +8,9 @@ import tholos
 from tests.conftest import PANEL
 from tests.loopback import Reply
 from tests.models.test_providers import MODELS, hosted  # noqa: F401
-from tholos.api import steering
-from tholos.api.running import carry_on
-from tholos.progress import Progress
+from tholos.app import requests
+from tholos.app.progress import Progress
+from tholos.app.start import carry_on
 
 SAID = "Sundays are quiet, " + "and so on, " * 10 + "to the end."
 
@@ -88,7 +88,7 @@ def test_a_server_that_breaks_every_stream_is_soon_asked_without(watch, server):
     result, _ = watch()
     made = len(server.calls)
 
-    steering.add_round(result.id)
+    requests.add_round(result.id)
     asyncio.run(carry_on(result.id, Viewer()))
 
     assert [call.streamed for call in server.calls[made:]] == [False] * 3

@@ -11,7 +11,7 @@ import tholos
 from tests.conftest import PANEL
 from tests.people.panel import Panel, persons, waiting_study
 from tests.web.serving import serving
-from tholos.api.outputs import default_report_path
+from tholos.app.outputs import default_report_path
 from tholos.links.tokens import holders
 from tholos.models.prompt import Profile
 from tholos.panels.anonymous import as_edited

@@ -12,7 +12,7 @@ import pytest
 import tholos
 from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, events_of, rate
-from tholos.api import steering
+from tholos.app import requests
 from tholos.links.tokens import holders
 from tholos.people import answers, design, outbox, review
 from tholos.people.erasure.api import erase
@@ -116,7 +116,7 @@ def test_an_erased_person_is_in_no_file(seed, server, tmp_path):
         items = [item.model_dump() for item in panel.run.fieldwork.plans[2].items]
         items.append({"text": planted("Added for")})
         review.edit_plan(mirror, ClosingSet(round=2), items, planted("Thanks to"))
-        steering.add_note(panel.id, planted("Think of"))
+        requests.add_note(panel.id, planted("Think of"))
         panel.open_next()
         panel.save("p2", typed())
         panel.submit("p3", typed())

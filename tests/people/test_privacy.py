@@ -8,7 +8,7 @@ from tests.people.panel import persons, waiting_study
 from tests.people.test_erasing import SAID, left_in_home, rate, rows
 from tests.people.visitor import visitors
 from tests.web.serving import serving
-from tholos.api import steering
+from tholos.app import requests
 from tholos.models.prompt import Profile
 from tholos.people import review
 from tholos.people.erasure.api import erase
@@ -65,7 +65,7 @@ def test_a_reason_that_is_withheld_after_it_was_shown_is_not_shown_again(server)
         assert "Wexcombe" in reader.open().text
         review.end_study(panel.mirror, 2)
         panel.advance()
-        steering.add_round(panel.id)
+        requests.add_round(panel.id)
         panel.advance()
         review.edit_feedback(panel.mirror, 2, {panel.run.rounds[0].given("p1", "i1").id: ""})
         panel.open_next()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tholos
 from tests.conftest import PANEL, unavailable
 from tests.loopback import VOCABULARY, Reply
-from tholos.api import steering
+from tholos.app import requests
 from tholos.text.spoken import within
 
 TITLES = [seat["title"] for seat in PANEL]
@@ -242,7 +242,7 @@ def test_the_last_rounds_failed_turn_can_be_asked_again(debate, server):
     debate()
     server.script, made = speaking(), len(server.calls)
 
-    steering.retry_turns("last")
+    requests.retry_turns("last")
     result = tholos.resume("last", progress=False)
 
     assert [call.role for call in server.calls[made:]] == ["Nurse", None]

@@ -10,7 +10,7 @@ import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.evidence.documents import pdf, write
 from tests.loopback import Reply
-from tholos.api.steering import add_note
+from tholos.app.requests import add_note
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Profile, estimate_tokens
 from tholos.panels.passages import cite, evidence_block, excerpts, quotable

@@ -7,8 +7,8 @@ import pytest
 
 import tholos
 from tests.protocols.test_debate import TITLES, speaking
-from tholos.api import steering
-from tholos.progress import Progress
+from tholos.app import requests
+from tholos.app.progress import Progress
 
 QUIET = {"progress": False}
 
@@ -125,7 +125,7 @@ def test_a_request_as_the_owner_lets_go_is_taken_up(debate, monkeypatch):
 
     def notice_the_end(self, run, event):
         if run.status == "finished" and not asked:
-            asked.append(steering.add_round(run.id))
+            asked.append(requests.add_round(run.id))
 
     monkeypatch.setattr(Progress, "event", notice_the_end)
 
@@ -161,10 +161,10 @@ def test_an_imported_run_reads_no_file_until_it_is_named(debate, server, capsys)
 def test_the_users_view_is_kept_and_reported(debate, server):
     server.script = speaking()
     debate()
-    steering.mark("last", "T1.1", "agree", "Rest does matter.")
-    steering.mark("last", "T2.2", "disagree")
-    steering.mark("last", "T1.3", "agree")
-    steering.mark("last", "T1.3", None)
+    requests.mark("last", "T1.1", "agree", "Rest does matter.")
+    requests.mark("last", "T2.2", "disagree")
+    requests.mark("last", "T1.3", "agree")
+    requests.mark("last", "T1.3", None)
     tholos.export("last", "log.jsonl")
     tholos.delete("last")
 
@@ -201,7 +201,7 @@ def test_a_delphi_study_takes_a_note_and_a_further_round(delphi, server, options
         (lambda: tholos.edit_panel("last", remove=["p1", "p2", "p3"]), "from 2 to"),
         (lambda: tholos.edit_panel("last", add=[{"title": "NURSE"}]), "no two may share"),
         (lambda: tholos.edit_panel("last", add=[{"title": "A", "evidence": "/"}]), "cannot be set"),
-        (lambda: steering.mark("last", "T9.1", "agree"), "no such turn"),
+        (lambda: requests.mark("last", "T9.1", "agree"), "no such turn"),
     ],
 )
 def test_a_bad_request_changes_nothing(debate, request_, problem):

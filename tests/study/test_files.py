@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tholos.api.studies import declare
+from tholos.app.declare import declare
 from tholos.sweeps.api import estimate_sweep
 
 STUDY = """\

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 import tholos
-from tholos.api.studies import declare
+from tholos.app.declare import declare
 
 ROWS = [
     ["Our questionnaire"],

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 import tholos
-from tholos.api.studies import declare, declare_fields
+from tholos.app.declare import declare, declare_fields
 from tholos.study.people_list import as_panelists
 from tholos.study.people_sheet import pasted_people, read_people
 

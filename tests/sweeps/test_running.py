@@ -11,9 +11,9 @@ import pytest
 import tholos
 from tests.loopback import Loopback, Reply
 from tests.sweeps.conftest import rows_of, tokens
+from tholos.app.progress import Progress
 from tholos.engine import connections
 from tholos.models import embedded
-from tholos.progress import Progress
 from tholos.record.events import Called
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database

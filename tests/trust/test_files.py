@@ -8,8 +8,8 @@ import pytest
 import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.people.panel import persons, waiting_study
-from tholos.api.running import create
-from tholos.api.studies import declare
+from tholos.app.declare import declare
+from tholos.app.start import create
 from tholos.models.prompt import Profile
 from tholos.record.events import Profiled, StatusChanged
 from tholos.store.database import home

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tholos.api.background.runner import Runner
+from tholos.app.background.runner import Runner
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from tholos.api.background.activity import Preparation
-from tholos.api.background.stage import stage
-from tholos.api.documents import rendered
+from tholos.app.background.activity import Preparation
+from tholos.app.background.stage import stage
+from tholos.app.caveats import caveats
+from tholos.app.conclusions import conclusion_markdown
+from tholos.app.export import rendered
 from tholos.errors import InputError
 from tholos.ratings.rounds import tables_of
 from tholos.record.entries import Status
 from tholos.record.run import Run
-from tholos.report.trust import caveats
-from tholos.results.conclusions import conclusion_markdown
 from tholos.runs.usage import Usage, usage_of
 from tholos.text.plain import clip, count
 

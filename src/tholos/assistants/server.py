@@ -12,8 +12,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from tholos.api.background.runner import Runner
-from tholos.api.studies import declare_fields
+from tholos.app.background.runner import Runner
+from tholos.app.declare import declare_fields
 from tholos.assistants.desk import Desk
 from tholos.assistants.tools import Tools
 from tholos.errors import TholosError

@@ -10,14 +10,14 @@ from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tholos.api import running, runs
-from tholos.api.estimating import estimate_study
-from tholos.api.requested import requested_study
-from tholos.api.studies import RunOptions
+from tholos.app import runs, start
+from tholos.app.declare import RunOptions
+from tholos.app.estimate import estimate_study
+from tholos.app.result import RunSummary
+from tholos.app.served_study import requested_study
 from tholos.assistants.desk import Desk
 from tholos.assistants.replies import Page, Standing, Started, page_of, standing
 from tholos.errors import InputError
-from tholos.results.result import RunSummary
 from tholos.store import log
 from tholos.text.plain import clip
 
@@ -138,7 +138,7 @@ class Tools:
                 f"Run {state.id} used its budget. Give a larger max_cost or max_tokens."
             )
         with self.desk.runner.taking_up(state.id):
-            running.reopen(state.id, cast(RunOptions, self.desk.budget(asked, state.study)))
+            start.reopen(state.id, cast(RunOptions, self.desk.budget(asked, state.study)))
         return self._standing(state.id)
 
     def cancel_run(self, run: RunId) -> Standing:
@@ -160,10 +160,10 @@ class Tools:
         fields |= {"context": context, "rounds": rounds, "model": [model] if model else []}
         fields["panel"] = panel if isinstance(panel, int) else [p.model_dump() for p in panel]
         study = requested_study(self.desk, fields | {"embeddings": self.desk.usual.embeddings})
-        estimate, id = estimate_study(study), None if dry_run else running.new_id()
+        estimate, id = estimate_study(study), None if dry_run else start.new_id()
         if id:
             with self.desk.runner.taking_up(id):
-                running.create(study, id)
+                start.create(study, id)
         advice = "Call check_progress." if id else "Nothing was started."
         tokens, cost = estimate.input_tokens + estimate.output_tokens, estimate.cost or 0
         if tokens > (study.max_tokens or tokens) or cost > (study.max_cost or cost):

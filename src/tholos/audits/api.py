@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import Any, TypedDict, Unpack
 
-from tholos.api import running
-from tholos.api.forking import branch
-from tholos.api.outputs import check_not_input, check_report_name
-from tholos.api.steering import why_not_build_on
-from tholos.api.studies import amend
-from tholos.api.trust import settle_trust
+from tholos.app import start
+from tholos.app.declare import amend
+from tholos.app.fork import branch
+from tholos.app.outputs import check_not_input, check_report_name
+from tholos.app.progress import Progress
+from tholos.app.requests import why_not_build_on
+from tholos.app.trust import settle_trust
 from tholos.audits.readings import closed_rounds, trial_of
 from tholos.audits.result import Audit, audit_of, spent_on
 from tholos.audits.trials import Planned, answered_calls, departure, likely_costs, planned_trials
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
-from tholos.progress import Progress
 from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event
 from tholos.record.forks import Audited, Trial
@@ -65,7 +65,7 @@ def audit(
     found = audit_of(state)
     found.estimate = estimate
     if not dry_run:
-        found.report_path = running.write_final_report(state, output, shown)
+        found.report_path = start.write_final_report(state, output, shown)
         shown.notice(f"The audit of run {state.id} has used {usage_line(found.usage)}.")
     return found
 
@@ -179,7 +179,7 @@ def _terms(study: Study, options: AuditOptions) -> Study:
 def _advance(trial: Planned, progress: Progress) -> None:
     progress.notice(f"Audit: {trial.kind}", "bold")
     with progress.live():
-        run_to_end(running.carry_on(trial.id, progress))
+        run_to_end(start.carry_on(trial.id, progress))
 
 
 def _found(run: Run) -> dict[str, Trial]:

@@ -4,8 +4,8 @@ import hashlib
 from collections import Counter
 from typing import Any, NamedTuple
 
-from tholos.api.forking import Departure
-from tholos.api.redesigning import Design
+from tholos.app.fork import Departure
+from tholos.app.fork_design import Design
 from tholos.audits.readings import closed_rounds, first_rated, measured_items
 from tholos.audits.scope import scope
 from tholos.models.catalog import look_up

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tholos.api.runs import remove_files
+from tholos.app.runs import remove_files
 from tholos.backups import tables, uploads
 from tholos.backups.later_changes import carry_over
 from tholos.errors import InputError

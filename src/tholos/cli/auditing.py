@@ -29,7 +29,7 @@ def audit(
     as_json: flags.Json = False,
 ) -> None:
     """Test whether deliberation helped, and add the findings to the run's report."""
-    from tholos.api.outputs import check_report_name
+    from tholos.app.outputs import check_report_name
     from tholos.audits.report.findings import findings
     from tholos.documents.blocks import Heading
     from tholos.documents.markdown import markdown

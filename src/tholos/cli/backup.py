@@ -15,7 +15,7 @@ def backup(
     as_json: flags.Json = False,
 ) -> None:
     """Write the whole store to one file, also while a server is running."""
-    from tholos.api import runs
+    from tholos.app import runs
     from tholos.backups import api
     from tholos.store.database import open_database
     from tholos.text.plain import count
@@ -35,7 +35,7 @@ def restore(
     as_json: flags.Json = False,
 ) -> None:
     """Replace the whole store with a backup, and keep a copy of what it held."""
-    from tholos.api import runs
+    from tholos.app import runs
     from tholos.backups import api
     from tholos.text.plain import count
 

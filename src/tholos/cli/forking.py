@@ -44,7 +44,7 @@ def fork(
     options = run_options(locals())
     options.update(panel=panel, rounds=rounds, feedback=feedback, seed=seed)
     if dry_run:
-        from tholos.api.forking import departure, estimate_fork
+        from tholos.app.fork import departure, estimate_fork
 
         usage = estimate_fork(run, departure(round, options, note, study))
         print_estimate(usage, "the new rounds, but not a closing report", as_json)
@@ -61,8 +61,8 @@ def compare(
     as_json: flags.Json = False,
 ) -> None:
     """Set two runs side by side: their settings, items, rounds and conclusions."""
+    from tholos.app.comparison_report import side_by_side
     from tholos.documents.markdown import markdown
-    from tholos.report.side_by_side import side_by_side
 
     comparison = tholos.compare(first, second)
     if as_json:

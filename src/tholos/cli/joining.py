@@ -44,8 +44,8 @@ def panel(
     as_json: flags.Json = False,
 ) -> None:
     """Print a run's personas, or add, edit or remove one."""
+    from tholos.app.transcript import personas
     from tholos.documents.markdown import markdown
-    from tholos.report.transcript import personas
 
     given = {"title": title, "background": background, "beliefs": beliefs or None, "emoji": emoji}
     fields = {name: value for name, value in given.items() if value is not None}

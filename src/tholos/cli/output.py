@@ -5,8 +5,8 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tholos.api.trust import Trust
-    from tholos.results.result import Result
+    from tholos.app.result import Result
+    from tholos.app.trust import Trust
 
 _MOST_ANSWERS_INDENTED = 10_000
 

@@ -20,7 +20,7 @@ from tholos.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from tholos.results.result import Result
+    from tholos.app.result import Result
     from tholos.runs.usage import Usage
 
 
@@ -69,10 +69,10 @@ def starter(name: str) -> Callable[..., None]:
         if dry_run:
             _estimate(study, options | {"protocol": None if name == "run" else name}, as_json)
             return
-        from tholos.api import running
+        from tholos.app import start as app_start
 
         options["trust"] = trusting(trust)
-        run_and_print(partial(getattr(running, name), study, output=output, **options), as_json)
+        run_and_print(partial(getattr(app_start, name), study, output=output, **options), as_json)
 
     signature = inspect.signature(start)
     offered = [each for each in signature.parameters.values() if each.name not in _NOT_FOR[name]]
@@ -100,9 +100,9 @@ def resume(
     """Continue a run. It remembers its models; --model replaces them all."""
     options = run_options(locals())
     options["trust"] = trusting(trust)
-    from tholos.api import running
+    from tholos.app import start as app_start
 
-    run_and_print(partial(running.resume, run, output=output, **options), as_json)
+    run_and_print(partial(app_start.resume, run, output=output, **options), as_json)
 
 
 def run_options(given: dict[str, Any]) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def run_options(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _estimate(study: str | Path, options: dict[str, Any], as_json: bool) -> None:
-    from tholos.api.estimating import estimate
+    from tholos.app.estimate import estimate
 
     print_estimate(estimate(study, **options), "all the rounds", as_json)
 
@@ -133,7 +133,7 @@ def print_estimate(usage: "Usage", of: str, as_json: bool) -> None:
 
 @contextmanager
 def telling_of_a_stop(as_json: bool) -> Iterator[None]:
-    from tholos.api.running import Interrupted, RunFailed
+    from tholos.app.start import Interrupted, RunFailed
 
     try:
         yield
@@ -162,8 +162,8 @@ def run_and_print(
 
 def _print_turns(id: str, last_round: bool) -> None:
     """A debate is held to be read, unlike the answers of a Delphi study."""
+    from tholos.app.transcript import transcript
     from tholos.documents.markdown import markdown
-    from tholos.report.transcript import transcript
     from tholos.store.log import load_named
 
     run = load_named(id)

@@ -57,7 +57,7 @@ def delete(
     as_json: flags.Json = False,
 ) -> None:
     """Remove a run and the forks that hold its people's answers, or a sweep with all its runs."""
-    from tholos.api.runs import forks_with_answers
+    from tholos.app.runs import forks_with_answers
     from tholos.store.sweeps import names_a_sweep
     from tholos.sweeps.overview import overview_of
     from tholos.text.plain import clip, count

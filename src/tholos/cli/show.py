@@ -24,8 +24,8 @@ def show(
     as_json: flags.Json = False,
 ) -> None:
     """Print a run: its panel, rounds and final report. Or a sweep's report."""
-    from tholos.api.steering import find_seat
-    from tholos.results.result import result_of
+    from tholos.app.requests import find_seat
+    from tholos.app.result import result_of
     from tholos.store.log import load_named
     from tholos.store.sweeps import names_a_sweep
 
@@ -55,14 +55,14 @@ def show(
 def _markdown(
     run: "Run", rounds: list["Round"], seats: list["Seat"], *, whole: bool, short: bool
 ) -> str:
+    from tholos.app.conclusions import final_report
+    from tholos.app.transcript import personas, transcript
     from tholos.documents.blocks import Block, Heading, Paragraph, deeper
     from tholos.documents.markdown import markdown
     from tholos.panels.lineage import lineage
     from tholos.ratings.report.deviations import deviation_caveats
     from tholos.ratings.report.fieldwork import fieldwork_caveats
     from tholos.ratings.rounds import tables_of
-    from tholos.report.transcript import personas, transcript
-    from tholos.results.conclusions import final_report
     from tholos.runs.usage import usage_line
 
     tables, everyone = tables_of(run), seats == run.ever_seated

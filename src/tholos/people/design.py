@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
 
-from tholos.api.steering import MOST_CHARACTERS, changed_study
+from tholos.app.requests import MOST_CHARACTERS, changed_study
 from tholos.errors import InputError
 from tholos.panels import own_answers
 from tholos.record.events import Amended

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from tholos.api.conflicts import conflicts
-from tholos.api.steering import MOST_CHARACTERS
+from tholos.app.conflicts import conflicts
+from tholos.app.requests import MOST_CHARACTERS
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.panels.response import invited, open_round, plan_under_review

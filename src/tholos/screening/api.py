@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from tholos.api import running
+from tholos.app import start
+from tholos.app.progress import Progress
 from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.progress import Progress
 from tholos.record.run import Run
 from tholos.runs.usage import usage_of
 from tholos.screening import sample_files, setup
@@ -110,7 +110,7 @@ def screen(
     if not study.model:
         return _written(_result(run, sifted), target)
     try:
-        running.follow(run.id, None, None, Progress(progress))
+        start.follow(run.id, None, None, Progress(progress))
     finally:
         result = _written(_result(log.load_named(run.id), sifted), target)
     return result

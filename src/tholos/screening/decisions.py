@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tholos.api.running import create
+from tholos.app.start import create
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.record.collection import Decision

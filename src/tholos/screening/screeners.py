@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tholos.api.outputs import default_report_path
+from tholos.app.outputs import default_report_path
 from tholos.errors import InputError
 from tholos.links.tokens import find_person
 from tholos.record.decisions import Paired

@@ -5,9 +5,9 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from tholos.api import running
-from tholos.api.studies import check_keys, declare_fields
-from tholos.api.trust import settle_trust
+from tholos.app import start
+from tholos.app.declare import check_keys, declare_fields
+from tholos.app.trust import settle_trust
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.record.events import Created, Event
@@ -60,7 +60,7 @@ def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
         (resting,) = move(run.status, "wait" if any(unread(run)) else "finish")
         events = [*events, resting]
         run.apply(resting)
-    run.id = running.create(run.study, then=events, inputs=inputs)
+    run.id = start.create(run.study, then=events, inputs=inputs)
 
 
 def estimate_judging(run: Run) -> Usage | None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tholos.app.progress import Progress
 from tholos.documents.tables import Cell
 from tholos.errors import InputError
-from tholos.progress import Progress
 from tholos.record.decisions import Labelled, Rated
 from tholos.record.events import Event
 from tholos.references.collection import Records, some

@@ -9,17 +9,17 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from pydantic import ValidationError
 
-from tholos.api.documents import write_document
-from tholos.api.outputs import check_report_name, default_report_path
+from tholos.app.export import write_document
+from tholos.app.outputs import check_report_name, default_report_path
+from tholos.app.progress import Progress
+from tholos.app.result import Result, result_of
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests
 from tholos.files.tables import SUFFIXES
-from tholos.progress import Progress
 from tholos.record.events import Created, Event, RoundImported, Warned
 from tholos.record.run import fold
 from tholos.record.status import move
-from tholos.results.result import Result, result_of
 from tholos.stats.declared import RuleName
 from tholos.store import log
 from tholos.store.database import open_database

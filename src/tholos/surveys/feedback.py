@@ -7,6 +7,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from tholos.app.html import renderer
+from tholos.app.transcript import own_answer
 from tholos.documents.blocks import Block, Bullet, Bullets, Document, Grid, Heading, Paragraph
 from tholos.documents.html import page
 from tholos.documents.tables import Cell, Tidy, write_csv
@@ -23,8 +25,6 @@ from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.ratings.sheets import Sheet
 from tholos.record.entries import Seat
 from tholos.record.run import Run
-from tholos.report.run_html import renderer
-from tholos.report.transcript import own_answer
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import capitalise, clip

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from tholos.api.outputs import check_suffix, default_report_path
-from tholos.api.studies import StudyOptions
-from tholos.api.trust import Trust, files_sent, settle_trust, withheld_key_notice
+from tholos.app.declare import StudyOptions
+from tholos.app.outputs import check_suffix, default_report_path
+from tholos.app.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
 from tholos.files.disk import PathLike

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tholos.api.preflight import check_budget, check_readable
-from tholos.api.studies import check_keys, given_options, runnable
+from tholos.app.declare import check_keys, given_options, runnable
+from tholos.app.preflight import check_budget, check_readable
 from tholos.files.disk import PathLike
 from tholos.record.events import Created
 from tholos.record.run import fold

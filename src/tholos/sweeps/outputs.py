@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tholos.api.outputs import check_not_input, check_suffix, default_report_path
+from tholos.app.outputs import check_not_input, check_suffix, default_report_path
 from tholos.documents.markdown import document_markdown
 from tholos.documents.tables import write_csv, write_excel
 from tholos.files.disk import PathLike, replacing

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from tholos.progress import Progress
+from tholos.app.progress import Progress
 from tholos.record.events import Called, Event, StatusChanged, Warned
 from tholos.record.run import Run
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 
-from tholos.api.background.activity import Preparation, Preview
+from tholos.app.background.activity import Preparation, Preview
 from tholos.record.entries import Key, Status
 from tholos.record.events import Event
 from tholos.store import log

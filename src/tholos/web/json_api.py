@@ -9,13 +9,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from tholos.api import runs
-from tholos.api.background.activity import Preview
-from tholos.api.requested import requested_study
+from tholos.app import runs
+from tholos.app.background.activity import Preview
+from tholos.app.result import Result, RunSummary, result_of
+from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.links.tokens import Invitation, invitations
 from tholos.record.entries import Key
-from tholos.results.result import Result, RunSummary, result_of
 from tholos.web.following import follow
 from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from tholos.api.background.activity import Preparation
+from tholos.app.background.activity import Preparation
 from tholos.store import log, workers
 from tholos.text.plain import count
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from tholos.app.cited_prose import cited_prose
 from tholos.documents.charts import seat_colour
 from tholos.documents.environment import escaping_environment
 from tholos.documents.prose import prose
@@ -19,7 +20,6 @@ from tholos.panels.lineage import badge, lineage
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.ratings.figures import p_value
 from tholos.record.entries import Answer
-from tholos.report.cited_prose import cited_prose
 from tholos.runs.usage import usage_line
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from starlette.datastructures import UploadFile
 
-from tholos.api import running
+from tholos.app import start
 from tholos.record.run import Run
 from tholos.study.schema import Study
 
@@ -35,6 +35,6 @@ def noted_since(run: Run, seen: int, text: str, to: str | None) -> bool:
 
 def run_id(page: str, study: Study, files: Sequence[UploadFile]) -> str:
     """The same for the same form from the same page, and new if Back was pressed to change it."""
-    fresh = running.new_id()
+    fresh = start.new_id()
     asked = repr((page, study.model_dump_json(), [(file.filename, file.size) for file in files]))
     return hashlib.sha256(asked.encode()).hexdigest()[: len(fresh)] if page else fresh

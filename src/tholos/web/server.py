@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-from tholos.api.background.runner import Runner
-from tholos.api.studies import declare_fields
+from tholos.app.background.runner import Runner
+from tholos.app.declare import declare_fields
 from tholos.errors import InputError
 from tholos.links.addresses import public_url
 from tholos.links.relay import configured_relay

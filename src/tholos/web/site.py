@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Row
 
-from tholos.api.background.runner import Runner
+from tholos.app.background.runner import Runner
 from tholos.errors import InputError
 from tholos.links.relay import Relay
 from tholos.record.run import Run

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from starlette.datastructures import UploadFile
 
-from tholos.api import running
+from tholos.app.start import create, new_id
 from tholos.store.database import uploads_of
 from tholos.study.schema import Study
 from tholos.web import uploads
@@ -17,12 +17,12 @@ def with_uploads(study: Study, id: str) -> Study:
 
 
 def start(site: Site, study: Study, files: Sequence[UploadFile] = (), id: str = "") -> str:
-    id = id or running.new_id()
+    id = id or new_id()
     with site.runner.taking_up(id):
         try:
             if files:
                 uploads.save(files, uploads_of(id))
-            running.create(with_uploads(study, id) if files else study, id)
+            create(with_uploads(study, id) if files else study, id)
         except Exception:
             shutil.rmtree(uploads_of(id), ignore_errors=True)
             raise

@@ -8,7 +8,7 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from tholos.api.outputs import default_report_path
+from tholos.app.outputs import default_report_path
 from tholos.errors import InputError
 from tholos.panels.response import open_round
 from tholos.people.erasure.log import answers_were_promised, without_answers, without_background

@@ -2,9 +2,9 @@
 
 from importlib.util import find_spec
 
+from tholos.app.progress import Progress
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
-from tholos.progress import Progress
 from tholos.store.database import Database, open_database
 
 

@@ -4,9 +4,9 @@ from typing import cast
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import running, runs
-from tholos.api.requested import check_model
-from tholos.api.studies import RunOptions
+from tholos.app import runs, start
+from tholos.app.declare import RunOptions
+from tholos.app.served_study import check_model
 from tholos.errors import InputError
 from tholos.text.plain import one_line
 from tholos.web.forms import Submitted
@@ -30,7 +30,7 @@ def resume(request: Request, site: Here, id: RunId, form: Submitted) -> Response
     if options and site.load(id).status not in ("failed", "finished"):
         raise InputError("The model and the budget can change only once a run has stopped.")
     with site.runner.taking_up(id):
-        running.reopen(id, cast(RunOptions, options))
+        start.reopen(id, cast(RunOptions, options))
     return go_to(request, f"/runs/{id}")
 
 

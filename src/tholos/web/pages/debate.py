@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tholos.api.steering import may_retry_turns
+from tholos.app.requests import may_retry_turns
 from tholos.protocols.debate import results
 from tholos.protocols.debate.report import closing_summary
 from tholos.record.entries import Seat

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from tholos.app import caveats
+from tholos.app.html import renderer
 from tholos.documents.blocks import Block, Chart, deeper
 from tholos.documents.charts import convergence_chart
 from tholos.panels.outline import round_outline
@@ -14,8 +16,6 @@ from tholos.ratings.report import comparisons, outcomes
 from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
-from tholos.report import trust
-from tholos.report.run_html import renderer
 from tholos.study.items import QUESTION
 
 _MOST_ANSWERS_SHOWN = 600
@@ -81,5 +81,5 @@ def _item_charts(run: Run, closed: dict[int, Table]) -> list[Block]:
 
 
 def _convergence(run: Run) -> list[tuple[str, str, Markup]]:
-    charts = ((*words, convergence_chart(run, name)) for name, words in trust.MEASURES.items())
+    charts = ((*words, convergence_chart(run, name)) for name, words in caveats.MEASURES.items())
     return [(title, reading, Markup(svg)) for title, reading, svg in charts if svg]

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, HTTPException, Response
 
-from tholos.api.documents import export, write_report
+from tholos.app.export import export, write_report
 from tholos.documents.blocks import Document
 from tholos.documents.markdown import document_markdown
 from tholos.protocols.debate.results import view_blocks

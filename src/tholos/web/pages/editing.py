@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import running, steering
+from tholos.app import requests, start
 from tholos.errors import InputError
 from tholos.web.forms import Form, Submitted
 from tholos.web.rendering import go_to
@@ -24,11 +24,11 @@ def set_persona(request: Request, site: Here, id: RunId, form: Submitted) -> Res
     if seat and all(each.id != seat for each in site.load(id).panel):
         raise InputError("That persona has left the panel. Write a new one.")
     if form.has("leaves"):
-        steering.change_panel(id, remove=[seat])
+        requests.change_panel(id, remove=[seat])
     elif seat:
-        steering.change_panel(id, change={seat: persona})
+        requests.change_panel(id, change={seat: persona})
     else:
-        steering.change_panel(id, add=[persona])
+        requests.change_panel(id, add=[persona])
     return go_to(request, f"/runs/{id}")
 
 
@@ -37,10 +37,10 @@ def set_items(request: Request, site: Here, id: RunId, form: Submitted) -> Respo
     """The button that starts a study sends this form, so that no edit is left behind."""
     before = [item.model_dump() for item in site.load(id).study.items]
     if (items := _edited(before, form)) != before:
-        steering.set_items(id, items)
+        requests.set_items(id, items)
     if form.has("start"):
         with site.runner.taking_up(id):
-            running.reopen(id, {})
+            start.reopen(id, {})
     return go_to(request, f"/runs/{id}")
 
 
@@ -51,7 +51,7 @@ def mark(request: Request, site: Here, id: RunId, form: Submitted) -> Response:
         raise InputError("A turn is saved under agree or disagree.")
     earlier = site.load(id).marks.get(answer)
     note = form.text("note") if form.has("note") or not earlier else earlier.note
-    steering.mark(id, answer, _VIEWS.get(view), note)
+    requests.mark(id, answer, _VIEWS.get(view), note)
     return go_to(request, f"/runs/{id}{'/summary' * form.has('note')}", resting_at=answer)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
-from tholos.api.estimating import estimate_study
-from tholos.api.requested import requested_study
+from tholos.app.estimate import estimate_study
+from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.runs.usage import Usage

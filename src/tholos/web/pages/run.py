@@ -14,15 +14,15 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
-from tholos.api.background.activity import Preparation, Preview
-from tholos.api.background.stage import stage
-from tholos.api.runs import forks_with_answers
+from tholos.app.background.activity import Preparation, Preview
+from tholos.app.background.stage import stage
+from tholos.app.caveats import caveats
+from tholos.app.runs import forks_with_answers
 from tholos.documents.prose import prose
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.record.entries import Key, Seat
 from tholos.record.run import Run
-from tholos.report.trust import caveats
 from tholos.store import log
 from tholos.web import repeats
 from tholos.web.following import follow

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import steering
+from tholos.app import requests
 from tholos.record.run import Run
 from tholos.text.plain import clean
 from tholos.web import repeats
@@ -23,7 +23,7 @@ def add_round(request: Request, site: Here, id: RunId, seen: str = "") -> Respon
         if seen not in ("", repeats.rounds_seen(run)):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
         with site.runner.taking_up(id):
-            steering.add_round(id)
+            requests.add_round(id)
     return _to_next_round(request, run)
 
 
@@ -34,7 +34,7 @@ def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str
         if seen.isdecimal() and repeats.noted_since(run, int(seen[:9]), clean(text), to):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{run.notes[-1].round}")
         with site.runner.taking_up(id):
-            steering.add_note(id, text, to)
+            requests.add_note(id, text, to)
     return go_to(request, f"/runs/{id}#round-{run.next_round}")
 
 
@@ -43,7 +43,7 @@ def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Res
     with _asking(site, id) as run:
         if seen in ("", repeats.personas_seen(run)):
             with site.runner.taking_up(id):
-                steering.want_persona(id)
+                requests.want_persona(id)
     return go_to(request, f"/runs/{id}")
 
 
@@ -52,7 +52,7 @@ def retry_turns(request: Request, site: Here, id: RunId, seen: str = "") -> Resp
     with _asking(site, id) as run:
         if seen in ("", repeats.turns_seen(run)):
             with site.runner.taking_up(id):
-                steering.retry_turns(id)
+                requests.retry_turns(id)
     return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
 
 

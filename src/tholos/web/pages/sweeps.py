@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from sqlalchemy import Row
 
-from tholos.api import runs
+from tholos.app import runs
 from tholos.errors import InputError
 from tholos.store import sweeps
 from tholos.study.sweep import Design, Terms, labels, outline

@@ -6,13 +6,13 @@ from typing import cast
 
 from fastapi import APIRouter, Request, Response
 
+from tholos.app.html import renderer
 from tholos.audits.api import AuditOptions, check_auditable, estimate_left, hold_trials
 from tholos.audits.report.section import audit_blocks
 from tholos.audits.result import audit_of
 from tholos.audits.trials import Planned, planned_trials
 from tholos.errors import InputError, TholosError
 from tholos.record.run import Run
-from tholos.report.run_html import renderer
 from tholos.web.forms import Submitted
 from tholos.web.rendering import go_to, page
 from tholos.web.site import Here, RunId, Site

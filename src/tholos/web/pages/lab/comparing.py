@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Response
 
-from tholos.api.comparing import compare
-from tholos.api.runs import list_runs
+from tholos.app.compare import compare
+from tholos.app.comparison_report import side_by_side
+from tholos.app.html import renderer
+from tholos.app.runs import list_runs
 from tholos.documents.blocks import deeper
 from tholos.protocols.registry import protocol_named
-from tholos.report.run_html import renderer
-from tholos.report.side_by_side import side_by_side
 from tholos.web.rendering import page
 from tholos.web.site import Here, RunId
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api import forking, running
-from tholos.api.requested import check_model
+from tholos.app import start
+from tholos.app.fork import branch, departure, last_forkable, refusal
+from tholos.app.served_study import check_model
 from tholos.errors import InputError
 from tholos.panels.templates import VARIABLES
 from tholos.record.run import Run
@@ -25,8 +26,8 @@ def fork_page(site: Here, id: RunId) -> Response:
     return page(
         "lab/fork.html",
         run=run,
-        refusal=forking.refusal(run),
-        last=forking.last_forkable(run),
+        refusal=refusal(run),
+        last=last_forkable(run),
         prompts=list(VARIABLES),
         seen=secrets.token_hex(8),
     )
@@ -43,14 +44,14 @@ def fork(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "
     options["panel"] = _panel(run, form)
     if template := form.text("template"):
         options["prompts"] = {form.text("prompt"): template}
-    how = forking.departure(int(number), options, form.text("note") or None)
+    how = departure(int(number), options, form.text("note") or None)
     # A double click sends the same form from the same page, and must not pay twice.
     asked = repr((seen, id, number, options, how.note)).encode()
-    new = hashlib.sha256(asked).hexdigest()[:10] if seen else running.new_id()
+    new = hashlib.sha256(asked).hexdigest()[:10] if seen else start.new_id()
     with site.spending:
         if not site.has(new):
             with site.runner.taking_up(new):
-                forking.branch(id, how, new)
+                branch(id, how, new)
     return go_to(request, f"/runs/{new}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.api.requested import requested_study
+from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.study.people_list import as_panelists
 from tholos.study.source import StudySource, read_fields

@@ -5,9 +5,9 @@ from math import ceil
 
 from fastapi import APIRouter, Request, Response
 
+from tholos.app.html import renderer
 from tholos.errors import InputError
 from tholos.record.run import Run
-from tholos.report.run_html import renderer
 from tholos.results.standings import Standing, kept_by_one, standing
 from tholos.screening import decisions
 from tholos.screening.prisma import outcome_line, prisma

@@ -11,7 +11,7 @@ from tholos.ratings.sensitivity import Flip
 from tholos.record.entries import Estimate, Value
 
 if TYPE_CHECKING:
-    from tholos.results.result import Result
+    from tholos.app.result import Result
 
 
 _ANSWER = ["round", "answer", "panelist", "title", "kind", "group", "item", "item_text", "status"]

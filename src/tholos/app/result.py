@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field, SerializeAsAny, SkipValidation
 
+from tholos.app.conclusions import conclusion_markdown, round_markdown
+from tholos.app.tidy import tidy_tables
 from tholos.errors import TholosError
 from tholos.evidence.passages import Passage
 from tholos.panels.citations import cited_passages
@@ -21,9 +23,7 @@ from tholos.ratings.sensitivity import Flip, sensitivity
 from tholos.record.entries import Convergence, Seat, Status, StopReason
 from tholos.record.forks import TrialKind
 from tholos.record.run import Round, Run
-from tholos.results.conclusions import conclusion_markdown, round_markdown
 from tholos.results.screening_counts import Agreement, Prisma
-from tholos.results.tidy import tidy_tables
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import QUESTION
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from tholos.api.studies import declare_fields
+from tholos.app.declare import declare_fields
 from tholos.errors import InputError
 from tholos.models.names import names_provider
 from tholos.study.schema import Study

@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from tholos.api.studies import StudyOptions, declare
+from tholos.app.declare import StudyOptions, declare
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tholos.api.studies import RunOptions, amend, overlay
+from tholos.app.declare import RunOptions, amend, overlay
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.panels.seats import Placed

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from tholos.app.conclusions import conclusion_markdown
 from tholos.panels.backers import backers_of
 from tholos.panels.lineage import lineage, models_in
 from tholos.protocols.debate.results import mean_novelty
@@ -13,7 +14,6 @@ from tholos.ratings.pools import Pool, pool, same_outcome
 from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.entries import Status, StopReason
 from tholos.record.run import Round, Run
-from tholos.results.conclusions import conclusion_markdown
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import Kind
 from tholos.text.plain import fingerprint

@@ -5,21 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-from tholos.api import running
-from tholos.api.consent import check_consent
-from tholos.api.estimating import estimate_study
-from tholos.api.outputs import check_not_input, check_report_name
-from tholos.api.preflight import check_budget, check_readable
-from tholos.api.redesigning import Design, changes, inherited, redesign
-from tholos.api.steering import bounded, why_no_panel, why_not_build_on
-from tholos.api.studies import RunOptions, check_keys
-from tholos.api.trust import Trust, settle_trust
+from tholos.app import start
+from tholos.app.consent import check_consent
+from tholos.app.declare import RunOptions, check_keys
+from tholos.app.estimate import estimate_study
+from tholos.app.fork_design import Design, changes, inherited, redesign
+from tholos.app.outputs import check_not_input, check_report_name
+from tholos.app.preflight import check_budget, check_readable
+from tholos.app.progress import Progress
+from tholos.app.requests import bounded, why_no_panel, why_not_build_on
+from tholos.app.trust import Trust, settle_trust
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
 from tholos.models.catalog import look_up
 from tholos.panels.seats import reseat
-from tholos.progress import Progress
 from tholos.protocols.registry import protocol_of
 from tholos.record import events
 from tholos.record.events import Event
@@ -34,7 +34,7 @@ from tholos.study.items import Item
 from tholos.study.schema import MAX_ROUNDS, Rounds, Study
 
 if TYPE_CHECKING:
-    from tholos.results.result import Result
+    from tholos.app.result import Result
 
 
 class ForkOptions(RunOptions, total=False):
@@ -83,9 +83,9 @@ def fork(
     check_not_input(output, parent)
     check_not_among(output, [*filter(None, [study]), *new.all_evidence()])
     settle_trust([new], options, trust, _files_sent(parent, new))
-    check_readable(new, id := running.new_id())
+    check_readable(new, id := start.new_id())
     branch(parent.id, how, id)
-    return running.follow(id, {}, output, Progress(progress))
+    return start.follow(id, {}, output, Progress(progress))
 
 
 def _files_sent(parent: Run, study: Study) -> list[str]:

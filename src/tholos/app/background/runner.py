@@ -15,8 +15,8 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from tholos.api.background.activity import Activity, Preparation
-from tholos.api.running import carry_on
+from tholos.app.background.activity import Activity, Preparation
+from tholos.app.start import carry_on
 from tholos.errors import TholosError
 from tholos.record.entries import Status
 from tholos.store import log

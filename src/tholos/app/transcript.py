@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tholos.app.conclusions import round_report
 from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
 from tholos.panels.citations import said_blocks
 from tholos.panels.turnout import shown_in
@@ -13,7 +14,6 @@ from tholos.ratings.sheets import STATUSES, UNABLE, Column, Sheet
 from tholos.record.entries import Seat
 from tholos.record.events import Noted
 from tholos.record.run import Round, Run
-from tholos.results.conclusions import round_report
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140

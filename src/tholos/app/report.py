@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tholos.api.features import audit_section
+from tholos.app import caveats as app_caveats
+from tholos.app.conclusions import final_report
+from tholos.app.features import audit_section
+from tholos.app.transcript import personas, transcript
 from tholos.documents.blocks import (
     Block,
     Bullet,
@@ -33,9 +36,6 @@ from tholos.ratings.report.people import people
 from tholos.ratings.report.reasons import reasons
 from tholos.ratings.rounds import Table, closed_tables, tables_of
 from tholos.record.run import Run
-from tholos.report import trust
-from tholos.report.transcript import personas, transcript
-from tholos.results.conclusions import final_report
 from tholos.text.plain import count
 
 
@@ -54,7 +54,7 @@ def document(run: Run, history: History) -> Document:
     if not protocol.has_rounds:
         caveats, sections = protocol.report().caveats(run), {}
     else:
-        caveats = trust.caveats(run)
+        caveats = app_caveats.caveats(run)
         sections = _questionnaire(run, history, tables) if tables else _open_study(run, history)
     blocks: list[Block] = [
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
@@ -100,10 +100,10 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
 
 
 def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
-    rows = [[str(number), *values] for number, values in trust.convergence_rows(run)]
-    header = ["Round", *(title for title, _ in trust.MEASURES.values())]
+    rows = [[str(number), *values] for number, values in app_caveats.convergence_rows(run)]
+    header = ["Round", *(title for title, _ in app_caveats.MEASURES.values())]
     caption = "Distances between sentence embeddings, which follow topic more than stance."
-    facts = trust.method(run, history)
+    facts = app_caveats.method(run, history)
     return {
         "The panel": _panel(run),
         "Rounds and response": fieldwork(run, history),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Literal
 
-from tholos.api.conflicts import conflicts
+from tholos.app.conflicts import conflicts
 from tholos.errors import InputError
 from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from tholos.api.features import audit_section, export_sweep, write_sweep_report
-from tholos.api.outputs import check_not_input, check_report_name, check_suffix, default_report_path
-from tholos.api.trust import settle_trust
+from tholos.app.features import audit_section, export_sweep, write_sweep_report
+from tholos.app.outputs import check_not_input, check_report_name, check_suffix, default_report_path
+from tholos.app.result import Result, result_of
+from tholos.app.tidy import tidy_tables
+from tholos.app.trust import settle_trust
 from tholos.documents.markdown import document_markdown
 from tholos.documents.tables import write_csv, write_excel
 from tholos.errors import InputError
@@ -13,8 +15,6 @@ from tholos.panels.history import history_of
 from tholos.protocols.registry import protocol_of
 from tholos.record.events import Amended, Event
 from tholos.record.run import Run, fold
-from tholos.results.result import Result, result_of
-from tholos.results.tidy import tidy_tables
 from tholos.store import archive, log
 from tholos.store.database import open_database
 from tholos.store.portable import portable
@@ -104,7 +104,7 @@ def write_document(run: Run, output: PathLike) -> Path:
 
 
 def rendered(run: Run, suffix: str) -> bytes:
-    from tholos.report.document import document
+    from tholos.app.report import document
 
     with open_database() as database, database.reading() as connection:
         history = history_of(log.read(connection, run.id))
@@ -114,6 +114,6 @@ def rendered(run: Run, suffix: str) -> bytes:
         from tholos.documents.word import word_report
 
         return word_report(document(run, history))
-    from tholos.report.run_html import html_report
+    from tholos.app.html import html_report
 
     return html_report(run, history).encode()

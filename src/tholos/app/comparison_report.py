@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
+from tholos.app.comparison import ComparedRound, Comparison, Side
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_named
 from tholos.ratings.figures import NONE, fixed
 from tholos.ratings.pools import pool_cell
-from tholos.results.comparison import ComparedRound, Comparison, Side
 from tholos.runs.usage import usage_line
 from tholos.text.plain import count, listed
 

@@ -6,14 +6,14 @@ Where another process is advancing the run, it takes the request up and these re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tholos.api import steering
-from tholos.api.outputs import check_not_input, check_report_name
-from tholos.api.running import follow
-from tholos.api.runs import show
-from tholos.api.studies import check_keys
+from tholos.app import requests
+from tholos.app.declare import check_keys
+from tholos.app.outputs import check_not_input, check_report_name
+from tholos.app.progress import Progress
+from tholos.app.result import Result
+from tholos.app.runs import show
+from tholos.app.start import follow
 from tholos.files.disk import PathLike
-from tholos.progress import Progress
-from tholos.results.result import Result
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.store.trust import check_evidence
@@ -32,13 +32,13 @@ def say(
     `to` is one persona's id or title. In a Delphi study, `text` is a note from the facilitator.
     """
     _check(run, output)
-    return _then_follow(steering.add_note(run, text, to), output, progress)
+    return _then_follow(requests.add_note(run, text, to), output, progress)
 
 
 def extend(run: str, *, output: PathLike | None = None, progress: bool = True) -> Result:
     """Hold one more round, and conclude again."""
     _check(run, output)
-    return _then_follow(steering.add_round(run), output, progress)
+    return _then_follow(requests.add_round(run), output, progress)
 
 
 def edit_panel(
@@ -59,11 +59,11 @@ def edit_panel(
     if generate:
         check_keys(state.study)
     if add or change or remove:
-        steering.change_panel(
+        requests.change_panel(
             state.id, add, change, [remove] if isinstance(remove, str) else remove
         )
     if generate:
-        return _then_follow(steering.want_persona(state.id), None, progress)
+        return _then_follow(requests.want_persona(state.id), None, progress)
     return show(state.id)
 
 

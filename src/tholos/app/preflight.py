@@ -2,7 +2,7 @@
 
 import math
 
-from tholos.api.estimating import estimate_study
+from tholos.app.estimate import estimate_study
 from tholos.errors import InputError, TholosError
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import steps_of

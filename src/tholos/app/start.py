@@ -7,11 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from tholos.api.consent import check_consent
-from tholos.api.features import advance_in_sweep
-from tholos.api.outputs import check_not_input, check_report_name, default_report_path
-from tholos.api.preflight import check_budget, check_readable
-from tholos.api.studies import (
+from tholos.app.consent import check_consent
+from tholos.app.declare import (
     RunOptions,
     StudyOptions,
     amend,
@@ -20,7 +17,11 @@ from tholos.api.studies import (
     runnable,
     source_of,
 )
-from tholos.api.trust import Trust, files_sent, settle_trust, withheld_key_notice
+from tholos.app.features import advance_in_sweep
+from tholos.app.outputs import check_not_input, check_report_name, default_report_path
+from tholos.app.preflight import check_budget, check_readable
+from tholos.app.progress import Progress
+from tholos.app.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.engine.watching import Watcher
 from tholos.errors import InputError, TholosError
@@ -28,7 +29,6 @@ from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests
 from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
-from tholos.progress import Progress
 from tholos.protocols.registry import steps_of
 from tholos.record.events import Amended, Created, Event, Profiled
 from tholos.record.run import Run, fold
@@ -44,7 +44,7 @@ from tholos.study.source import StudySource
 from tholos.text.language import guess_language
 
 if TYPE_CHECKING:
-    from tholos.results.result import Result
+    from tholos.app.result import Result
 
 
 class RunFailed(TholosError):
@@ -240,7 +240,7 @@ def follow(
 
 
 def _result(run: Run) -> "Result":
-    from tholos.results.result import result_of
+    from tholos.app.result import result_of
 
     return result_of(run)
 
@@ -306,7 +306,7 @@ def _introduce(run: Run, progress: Watcher) -> None:
 
 
 def write_final_report(run: Run, output: PathLike | None, progress: Progress) -> Path:
-    from tholos.api.documents import write_document
+    from tholos.app.export import write_document
 
     if output is not None:
         try:

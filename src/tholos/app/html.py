@@ -6,7 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tholos.api.features import audit_section
+from tholos.app import caveats
+from tholos.app.cited_prose import cited_prose
+from tholos.app.features import audit_section
+from tholos.app.report import cover, document, is_in_words
+from tholos.app.transcript import note_label, reply_line
 from tholos.documents.blocks import Block
 from tholos.documents.charts import convergence_chart, seat_colour
 from tholos.documents.html import environment, page
@@ -21,17 +25,13 @@ from tholos.ratings.report.fieldwork import fieldwork
 from tholos.ratings.report.people import people
 from tholos.record.entries import Seat
 from tholos.record.run import Round, Run
-from tholos.report import trust
-from tholos.report.cited_prose import cited_prose
-from tholos.report.document import cover, document, is_in_words
-from tholos.report.transcript import note_label, reply_line
 
 
 def html_report(run: Run, history: History) -> str:
     if not is_in_words(run):
         whole = document(run, history)
         return page(whole, renderer(run)(whole.blocks))
-    charts = {measure: convergence_chart(run, measure) for measure in trust.MEASURES}
+    charts = {measure: convergence_chart(run, measure) for measure in caveats.MEASURES}
     render, report = renderer(run), protocol_of(run).report()
     return (
         environment()
@@ -40,17 +40,17 @@ def html_report(run: Run, history: History) -> str:
             _open_rounds(run),
             document=cover(run),
             conclusion=report.outline(run),
-            caveats=trust.caveats(run),
-            method=trust.method(run, history),
+            caveats=caveats.caveats(run),
+            method=caveats.method(run, history),
             people=render(people(run)).strip(),
             fieldwork=render(fieldwork(run, history)).strip(),
             edited=any(run.fieldwork.plan_of(round.number).rewritten for round in run.rounds),
             audit=render(audit_section(run)).strip(),
             own_sections={name: render(b).strip() for name, b in report.sections(run).items()},
             evidence=render(evidence(run)).strip(),
-            measures=trust.MEASURES,
+            measures=caveats.MEASURES,
             charts={measure: Markup(svg) for measure, svg in charts.items() if svg},
-            convergence=trust.convergence_rows(run),
+            convergence=caveats.convergence_rows(run),
         )
     )
 

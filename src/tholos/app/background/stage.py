@@ -1,6 +1,6 @@
 """Where a run stands, in a few words."""
 
-from tholos.api.background.activity import Preparation
+from tholos.app.background.activity import Preparation
 from tholos.panels.response import open_round
 from tholos.protocols.registry import protocol_of
 from tholos.record.run import Run

@@ -1,8 +1,8 @@
 """Set two stored runs side by side."""
 
+from tholos.app.comparison import Comparison, comparison
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_of
-from tholos.results.comparison import Comparison, comparison
 from tholos.store import log
 
 

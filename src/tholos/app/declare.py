@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from tholos.api.conflicts import conflicts
+from tholos.app.conflicts import conflicts
 from tholos.errors import InputError, TholosError
 from tholos.evidence import websearch
 from tholos.files.disk import PathLike

@@ -1,0 +1,1 @@
+"""Advance runs beside a server."""
