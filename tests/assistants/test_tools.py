@@ -16,7 +16,7 @@ from tests.conftest import PANEL, QUESTION
 from tests.loopback import Reply
 from tholos.app.declare import declare
 from tholos.app.start import create
-from tholos.assistants.replies import PAGE_CHARACTERS
+from tholos.mcp.replies import PAGE_CHARACTERS
 
 
 def command(server, *flags):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import tholos
 from tholos.people import answers, fieldwork, review
 from tholos.people.answers import Entry, Sent, revision
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
 

@@ -11,7 +11,7 @@ from tholos.panels.response import invited, plan_under_review
 from tholos.panels.typed_values import field_names, typed_of, value_of
 from tholos.people import fieldwork, review
 from tholos.people.answers import revision
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
 from tholos.study.items import Item, Scale
 
 RATING = Item(id="r", text="?", scale=Scale(low=-2, high=2))

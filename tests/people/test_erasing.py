@@ -19,8 +19,8 @@ from tholos.people import answers as people_answers
 from tholos.people import review
 from tholos.people.erasure.api import erase, withdraw
 from tholos.people.erasure.log import without_answers
-from tholos.record.events import Amended
-from tholos.record.people import ClosingSet
+from tholos.runs.events import Amended
+from tholos.runs.people import ClosingSet
 from tholos.store import log, tables
 from tholos.store.database import home, open_database
 from tholos.store.mirror import Mirror

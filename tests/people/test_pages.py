@@ -10,7 +10,7 @@ import pytest
 from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tests.people.visitor import Page, visitors
 from tests.web.serving import serving
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
 from tholos.web import deadlines
 from tholos.web.app import ROUTERS
 

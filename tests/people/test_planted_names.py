@@ -17,8 +17,8 @@ from tholos.links.tokens import holders
 from tholos.people import answers, design, outbox, review
 from tholos.people.erasure.api import erase
 from tholos.people.letters import Wording
-from tholos.record.decisions import Screened
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
+from tholos.runs.screening.events import Screened
 from tholos.screening import decisions, screeners
 from tholos.store import tables
 from tholos.store.database import home, open_database

@@ -12,8 +12,8 @@ from tholos.app import requests
 from tholos.models.prompt import Profile
 from tholos.people import review
 from tholos.people.erasure.api import erase
-from tholos.record.entries import Answer
-from tholos.record.people import ClosingSet, Submitted
+from tholos.runs.entries import Answer
+from tholos.runs.people import ClosingSet, Submitted
 from tholos.store import tables
 
 SIGNED = "Open 10-16 from 2025. Dr Quill (Ada), tel 07700 900123, ada.q@home.example"

@@ -14,8 +14,8 @@ from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tholos.links.tokens import holders
 from tholos.people import answers, fieldwork, review
 from tholos.people.erasure.api import erase, withdraw
-from tholos.record.events import Amended
-from tholos.record.people import ClosingSet
+from tholos.runs.events import Amended
+from tholos.runs.people import ClosingSet
 from tholos.study.rules import Consensus
 
 BACKGROUND = [

@@ -10,7 +10,7 @@ from tests.people.panel import ITEMS, persons, waiting_study
 from tests.people.test_reports import lacking, written
 from tholos.people import fieldwork
 from tholos.people.erasure.api import withdraw
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
 
 PERSONAS = [{"title": f"Critic {letter}"} for letter in "ABCDEF"]
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import tholos
 from tholos.panels.personas import deal, disputes_needed
-from tholos.record.entries import Dispute
+from tholos.runs.entries import Dispute
 
 
 @given(st.integers(2, 60))

@@ -6,9 +6,9 @@ import tholos
 from tests.conftest import PANEL
 from tholos.models.prompt import Profile
 from tholos.protocols.delphi.answers import ask_panelist
-from tholos.record import events
-from tholos.record.entries import Answer, Disagreement, Point, RoundReport, Seat
-from tholos.record.run import fold
+from tholos.runs import events
+from tholos.runs.entries import Answer, Disagreement, Point, RoundReport, Seat
+from tholos.runs.run import fold
 from tholos.study.schema import Study
 
 SETTINGS = [("full", 1, 1), ("statistics", 1, 0), ("reasons", 0, 1), ("none", 0, 0)]

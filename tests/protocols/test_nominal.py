@@ -18,7 +18,7 @@ from tests.web.serving import serving
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.protocols.nominal.results import tally
-from tholos.record.entries import Idea, Point
+from tholos.runs.entries import Idea, Point
 
 IDEAS = {
     "Nurse": ["Open late.", "Add a crèche."],

@@ -1,9 +1,9 @@
 """What the facilitator of a small model draws from the answers, with no call of its own."""
 
 from tholos.protocols.delphi.small.facilitator import statements_to_rate
-from tholos.record import events
-from tholos.record.entries import Answer, Dispute, Seat
-from tholos.record.run import fold
+from tholos.runs import events
+from tholos.runs.entries import Answer, Dispute, Seat
+from tholos.runs.run import fold
 from tholos.study.schema import Study
 
 

@@ -2,8 +2,8 @@
 
 import random
 
-from tholos.record import events
-from tholos.record.entries import Answer, Estimate, Origin, Point, RoundReport, Seat
+from tholos.runs import events
+from tholos.runs.entries import Answer, Estimate, Origin, Point, RoundReport, Seat
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.schema import Study

@@ -7,9 +7,9 @@ from scipy import stats
 from tholos.ratings.answers import answers_of
 from tholos.ratings.rounds import tables_of
 from tholos.ratings.sensitivity import sensitivity
-from tholos.record import events
-from tholos.record.entries import Answer, Estimate, Seat
-from tholos.record.run import fold
+from tholos.runs import events
+from tholos.runs.entries import Answer, Estimate, Seat
+from tholos.runs.run import fold
 from tholos.study.items import Item, Scale
 from tholos.study.schema import Study
 

@@ -7,7 +7,7 @@ import pytest
 
 import tholos
 from tests.screening.topics import collection, read, write
-from tholos.record.decisions import Screened
+from tholos.runs.screening.events import Screened
 from tholos.screening import decisions
 from tholos.screening.progress import reading
 from tholos.store.database import open_database

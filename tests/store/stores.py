@@ -7,7 +7,7 @@ from contextlib import closing
 from tests.conftest import PANEL, QUESTION
 from tholos.people import outbox
 from tholos.people.letters import Wording
-from tholos.record.events import Created
+from tholos.runs.events import Created
 from tholos.store import log
 from tholos.store.database import Database, home, open_database
 from tholos.store.postgresql import parse_url

@@ -18,7 +18,7 @@ from tests.people.panel import waiting_study
 from tests.store.stores import bare_run, execute, ignore, queue
 from tests.web.serving import serving
 from tholos.backups import tables
-from tholos.record.events import Warned
+from tholos.runs.events import Warned
 from tholos.store import log
 from tholos.store.backups import bundle
 from tholos.store.database import home, open_database, uploads_of

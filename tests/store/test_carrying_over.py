@@ -13,7 +13,7 @@ from tholos.links.smtp import Session
 from tholos.links.tokens import holders, set_link
 from tholos.people import sender
 from tholos.people.erasure import api
-from tholos.record.events import Amended, Warned
+from tholos.runs.events import Amended, Warned
 from tholos.store import people
 from tholos.store.database import home
 from tholos.study.identities import Identity

@@ -9,7 +9,7 @@ import pytest
 import tholos
 from tests.people.visitor import visitors
 from tests.web.serving import serving
-from tholos.record.events import FORMAT
+from tholos.runs.events import FORMAT
 from tholos.store.database import home
 
 FIXTURES = Path(__file__).with_name("formats")

@@ -10,7 +10,7 @@ import pytest
 import tholos
 from tests.postgres import free_port
 from tests.store.stores import bare_run, execute, ignore, unopened
-from tholos.record.events import Warned
+from tholos.runs.events import Warned
 from tholos.store import log, people, postgresql
 from tholos.store.database import StoreError, home, open_database
 from tholos.store.owner import own

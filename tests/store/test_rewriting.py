@@ -4,7 +4,7 @@ import pytest
 
 from tests.people.panel import waiting_study
 from tholos.people.erasure.api import erase
-from tholos.record.events import Warned
+from tholos.runs.events import Warned
 from tholos.store import log
 from tholos.store.liveness import is_owned
 from tholos.store.owner import Rewritten, own

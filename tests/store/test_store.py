@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 
 import tholos
 from tests.store.stores import bare_run, execute, ignore, unopened
-from tholos.record.events import StatusChanged, Warned
+from tholos.runs.events import StatusChanged, Warned
 from tholos.store import log, people
 from tholos.store.database import home, open_database
 from tholos.store.owner import own

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from tests.surveys.exports import analyze, comments, refusal, values, warned
-from tholos.record.entries import Estimate
+from tholos.runs.entries import Estimate
 
 READ = {"Pain": [7, 9], "Sleep": [3.5, "missing"]}
 

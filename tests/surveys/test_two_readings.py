@@ -3,7 +3,7 @@
 import pytest
 
 from tests.surveys.exports import advised, analyze, refusal, table, values, warned, write
-from tholos.record.entries import Estimate
+from tholos.runs.entries import Estimate
 from tholos.surveys.order import order_of_files
 
 RATED = {"Pain": "8 7 9 8 7 9", "Sleep": "5 6 4 7 5 2"}

@@ -14,7 +14,7 @@ from tests.sweeps.conftest import rows_of, tokens
 from tholos.app.progress import Progress
 from tholos.engine import connections
 from tholos.models import embedded
-from tholos.record.events import Called
+from tholos.runs.events import Called
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
 from tholos.sweeps.checks import declare_sweep, store_sweep

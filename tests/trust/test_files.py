@@ -11,7 +11,7 @@ from tests.people.panel import persons, waiting_study
 from tholos.app.declare import declare
 from tholos.app.start import create
 from tholos.models.prompt import Profile
-from tholos.record.events import Profiled, StatusChanged
+from tholos.runs.events import Profiled, StatusChanged
 from tholos.store.database import home
 
 NOTES = "The library had 412 visitors on Sundays."

@@ -18,7 +18,7 @@ from tholos.people import fieldwork, roster, sender
 from tholos.people import outbox as people_outbox
 from tholos.people.erasure import api
 from tholos.people.letters import Wording
-from tholos.record.people import ClosingSet
+from tholos.runs.people import ClosingSet
 from tholos.store import mails
 
 ADA, BO, CY = (f"{name}@example.org" for name in ("ada", "bo", "cy"))

@@ -10,7 +10,7 @@ from tholos.protocols.registry import protocol_of
 from tholos.ratings.report.deviations import deviation_caveats, deviations_in_words
 from tholos.ratings.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words
 from tholos.ratings.report.recount import recount
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
 from tholos.text.plain import capitalise
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from tholos.documents.prose import prose
 from tholos.panels.citations import place, standing
 from tholos.ratings.answers import AnswerResult
-from tholos.record.entries import Answer
+from tholos.runs.entries import Answer
 
 _TAG_OR_MARKER = re.compile(r"<[^>]*>|\[(\d{1,3})\]")
 

@@ -12,8 +12,8 @@ from tholos.ratings.figures import label
 from tholos.ratings.findings import Finding, final_findings, findings_of, outcome
 from tholos.ratings.pools import Pool, pool, same_outcome
 from tholos.ratings.rounds import Table, closed_tables, tables_of
-from tholos.record.entries import Status, StopReason
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Status, StopReason
+from tholos.runs.run import Round, Run
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import Kind
 from tholos.text.plain import fingerprint

@@ -3,7 +3,7 @@
 from tholos.documents.blocks import Block
 from tholos.documents.markdown import markdown
 from tholos.protocols.registry import Tables, protocol_of
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 
 
 def round_report(run: Run, round: Round, tables: Tables) -> list[Block]:

@@ -2,7 +2,7 @@
 
 from tholos.errors import InputError
 from tholos.models.names import ModelRef
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.schema import Study
 
 

@@ -13,8 +13,8 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
 from tholos.panels.history import history_of
 from tholos.protocols.registry import protocol_of
-from tholos.record.events import Amended, Event
-from tholos.record.run import Run, fold
+from tholos.runs.events import Amended, Event
+from tholos.runs.run import Run, fold
 from tholos.store import archive, log
 from tholos.store.database import open_database
 from tholos.store.portable import portable

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from tholos.documents.blocks import Block
 from tholos.engine.watching import Watcher
 from tholos.files.disk import PathLike
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store.owner import Owner
 
 

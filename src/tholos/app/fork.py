@@ -21,11 +21,11 @@ from tholos.files.inputs import check_not_among
 from tholos.models.catalog import look_up
 from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of
-from tholos.record import events
-from tholos.record.events import Event
-from tholos.record.forks import Forked, TrialKind
-from tholos.record.keeping import kept_places
-from tholos.record.run import Run, fold
+from tholos.runs import events
+from tholos.runs.events import Event
+from tholos.runs.forks import Forked, TrialKind
+from tholos.runs.kept import kept_places
+from tholos.runs.run import Run, fold
 from tholos.runs.usage import Usage
 from tholos.store import log
 from tholos.store.database import open_database, uploads_of

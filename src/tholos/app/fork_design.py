@@ -8,7 +8,7 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.panels.seats import Placed
 from tholos.protocols.registry import protocol_of
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.schema import Panelist, Rounds, Study
 from tholos.text.plain import count, listed
 

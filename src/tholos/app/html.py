@@ -23,8 +23,8 @@ from tholos.protocols.registry import protocol_of
 from tholos.ratings.answers import AnswerResult, answers_of
 from tholos.ratings.report.fieldwork import fieldwork
 from tholos.ratings.report.people import people
-from tholos.record.entries import Seat
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Round, Run
 
 
 def html_report(run: Run, history: History) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import input_refused, is_among, path_digests
-from tholos.record.events import Created
-from tholos.record.run import Run
+from tholos.runs.events import Created
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import home, open_database
 

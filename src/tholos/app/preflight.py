@@ -6,9 +6,9 @@ from tholos.app.estimate import estimate_study
 from tholos.errors import InputError, TholosError
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import steps_of
-from tholos.record.events import Profiled
-from tholos.record.run import Run
-from tholos.record.steps import Ask, Decide
+from tholos.runs.events import Profiled
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Decide
 from tholos.study.schema import Rounds, Study
 
 

@@ -13,12 +13,12 @@ from tholos.panels.turnout import headcount
 from tholos.protocols.debate.results import EXHAUSTED, exhausted
 from tholos.protocols.nominal.results import IDEAS
 from tholos.protocols.registry import protocol_of
-from tholos.record import events
-from tholos.record.decisions import Judged
-from tholos.record.entries import Key, Seat
-from tholos.record.people import Planned
-from tholos.record.run import Round, Run
-from tholos.results.standings import contested
+from tholos.runs import events
+from tholos.runs.entries import Key, Seat
+from tholos.runs.people import Planned
+from tholos.runs.run import Round, Run
+from tholos.runs.screening.events import Judged
+from tholos.runs.screening.standings import contested
 from tholos.text.plain import clean, clip, count
 
 _SNIPPET_CHARACTERS = 110

@@ -35,7 +35,7 @@ from tholos.ratings.report.method import method
 from tholos.ratings.report.people import people
 from tholos.ratings.report.reasons import reasons
 from tholos.ratings.rounds import Table, closed_tables, tables_of
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import count
 
 

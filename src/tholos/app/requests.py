@@ -12,17 +12,10 @@ from tholos.app.conflicts import conflicts
 from tholos.errors import InputError
 from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of
-from tholos.record.entries import Seat
-from tholos.record.events import (
-    Amended,
-    Event,
-    Marked,
-    Noted,
-    RoundBegun,
-    SeatWanted,
-)
-from tholos.record.run import Run
-from tholos.record.status import move
+from tholos.runs.entries import Seat
+from tholos.runs.events import Amended, Event, Marked, Noted, RoundBegun, SeatWanted
+from tholos.runs.run import Run
+from tholos.runs.status import move
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.schema import MAX_ROUNDS, Rounds, Study

@@ -20,10 +20,10 @@ from tholos.ratings.background import BackgroundAnswer, background_of
 from tholos.ratings.items import ItemResult, Summary
 from tholos.ratings.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.ratings.sensitivity import Flip, sensitivity
-from tholos.record.entries import Convergence, Seat, Status, StopReason
-from tholos.record.forks import TrialKind
-from tholos.record.run import Round, Run
-from tholos.results.screening_counts import Agreement, Prisma
+from tholos.runs.entries import Convergence, Seat, Status, StopReason
+from tholos.runs.forks import TrialKind
+from tholos.runs.run import Round, Run
+from tholos.runs.screening.counts import Agreement, Prisma
 from tholos.runs.usage import Usage, usage_of
 from tholos.study.items import QUESTION
 

@@ -8,7 +8,7 @@ from tholos.app.outputs import default_report_path
 from tholos.app.result import Result, RunSummary, result_of
 from tholos.errors import InputError
 from tholos.panels import own_answers
-from tholos.record.status import move
+from tholos.runs.status import move
 from tholos.store import log, sweeps
 from tholos.store.database import Database, home, open_database, uploads_of
 from tholos.store.leftovers import workspace

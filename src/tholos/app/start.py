@@ -30,9 +30,9 @@ from tholos.files.inputs import check_not_among, path_digests
 from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.protocols.registry import steps_of
-from tholos.record.events import Amended, Created, Event, Profiled
-from tholos.record.run import Run, fold
-from tholos.record.status import move
+from tholos.runs.events import Amended, Created, Event, Profiled
+from tholos.runs.run import Run, fold
+from tholos.runs.status import move
 from tholos.runs.usage import usage_line
 from tholos.store import log, sweeps
 from tholos.store.database import open_database

@@ -8,7 +8,7 @@ from tholos.panels.citations import citation_bullets
 from tholos.protocols.registry import protocol_named
 from tholos.ratings.items import Change, ItemResult, Summary
 from tholos.ratings.sensitivity import Flip
-from tholos.record.entries import Estimate, Value
+from tholos.runs.entries import Estimate, Value
 
 if TYPE_CHECKING:
     from tholos.app.result import Result

@@ -11,9 +11,9 @@ from tholos.ratings.answers import AnswerResult, TurnResult, answers_of
 from tholos.ratings.figures import given, label
 from tholos.ratings.rounds import Table
 from tholos.ratings.sheets import STATUSES, UNABLE, Column, Sheet
-from tholos.record.entries import Seat
-from tholos.record.events import Noted
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Seat
+from tholos.runs.events import Noted
+from tholos.runs.run import Round, Run
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140

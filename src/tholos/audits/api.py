@@ -17,10 +17,10 @@ from tholos.engine.threads import run_to_end
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.protocols.registry import protocol_of
-from tholos.record.events import Amended, Event
-from tholos.record.forks import Audited, Trial
-from tholos.record.run import Run, Spending
-from tholos.record.status import move
+from tholos.runs.events import Amended, Event
+from tholos.runs.forks import Audited, Trial
+from tholos.runs.run import Run, Spending
+from tholos.runs.status import move
 from tholos.runs.usage import Usage, usage_line, usage_of
 from tholos.store import log
 from tholos.store.database import open_database

@@ -19,8 +19,8 @@ from tholos.audits.readings import (
     readings_of,
     trials_of,
 )
-from tholos.record.forks import Trial
-from tholos.record.run import Run
+from tholos.runs.forks import Trial
+from tholos.runs.run import Run
 from tholos.stats.describe import Values
 from tholos.stats.uncertainty import resampled
 from tholos.study.items import QUESTION

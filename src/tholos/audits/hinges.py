@@ -7,7 +7,7 @@ from tholos.ratings.figures import label
 from tholos.ratings.items import item_result
 from tholos.ratings.rounds import Table, latest_results
 from tholos.ratings.sheets import MISSING, UNABLE, Column
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 _FEWEST = 3
 """One answer alone never has a verdict, so of two each would always be decisive."""

@@ -16,8 +16,8 @@ from tholos.ratings.figures import amount, given, label
 from tholos.ratings.pools import pool
 from tholos.ratings.rounds import Table, asked_twice
 from tholos.ratings.sheets import ANSWERED, Column
-from tholos.record.entries import Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Run
 from tholos.study.items import Item
 
 PEOPLE = "The people"

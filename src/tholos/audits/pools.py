@@ -16,8 +16,8 @@ from tholos.audits.readings import (
 from tholos.ratings.figures import label
 from tholos.ratings.pools import Pool, pool, same_outcome
 from tholos.ratings.rounds import Table, latest_results
-from tholos.record.forks import Readings
-from tholos.record.run import Run
+from tholos.runs.forks import Readings
+from tholos.runs.run import Run
 from tholos.stats.uncertainty import share_interval
 from tholos.study.items import Item, Kind
 

@@ -9,9 +9,9 @@ from tholos.panels.lineage import models_in
 from tholos.protocols.delphi.questionnaire.placebo import MEASURED, majority
 from tholos.ratings.items import ItemResult, groups_of, item_result
 from tholos.ratings.sheets import ANSWERED, UNABLE, Column, sheet_of
-from tholos.record.entries import Seat
-from tholos.record.forks import Readings, Trial, TrialKind
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Seat
+from tholos.runs.forks import Readings, Trial, TrialKind
+from tholos.runs.run import Round, Run
 from tholos.runs.usage import usage_of
 from tholos.stats.uncertainty import Interval
 from tholos.study.items import QUESTION, Item

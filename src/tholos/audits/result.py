@@ -13,8 +13,8 @@ from tholos.audits.readings import closed_rounds
 from tholos.audits.scope import scope
 from tholos.audits.voices import Voices, voices
 from tholos.ratings.rounds import closed_tables, tables_of
-from tholos.record.forks import Trial, TrialKind
-from tholos.record.run import Run, Spending
+from tholos.runs.forks import Trial, TrialKind
+from tholos.runs.run import Run, Spending
 from tholos.runs.usage import Usage, usage_of
 
 AUDIT_FORMAT = 1

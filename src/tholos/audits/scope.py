@@ -6,8 +6,8 @@ from tholos.audits.pools import askings_wanted
 from tholos.audits.readings import first_rated, measured_items
 from tholos.panels.lineage import models_in
 from tholos.protocols.registry import protocol_of
-from tholos.record.forks import TrialKind
-from tholos.record.run import Run
+from tholos.runs.forks import TrialKind
+from tholos.runs.run import Run
 
 _ONLY_ITS_OWN = "so the audit made no calls, and reads only the run's own answers."
 

@@ -9,10 +9,10 @@ from tholos.app.fork_design import Design
 from tholos.audits.readings import closed_rounds, first_rated, measured_items
 from tholos.audits.scope import scope
 from tholos.models.catalog import look_up
-from tholos.record.entries import Key
-from tholos.record.events import Called
-from tholos.record.forks import TrialKind
-from tholos.record.run import Run, Spending
+from tholos.runs.entries import Key
+from tholos.runs.events import Called
+from tholos.runs.forks import TrialKind
+from tholos.runs.run import Run, Spending
 from tholos.store import log
 from tholos.store.database import open_database
 from tholos.study.schema import Rounds

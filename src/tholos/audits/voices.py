@@ -4,8 +4,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from tholos.audits.readings import Figure, closed_rounds, figure, readings_of, trials_of
-from tholos.record.forks import Readings
-from tholos.record.run import Run
+from tholos.runs.forks import Readings
+from tholos.runs.run import Run
 from tholos.stats.describe import Values
 from tholos.stats.uncertainty import Interval
 from tholos.stats.voices import recurring, voices_if_bias, voices_if_signal

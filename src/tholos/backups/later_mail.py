@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection
 
 from tholos.people.outbox import reach
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import mails, tables
 from tholos.store.mails import Mail
 from tholos.store.people import Person

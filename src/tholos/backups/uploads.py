@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path, PureWindowsPath
 
 from tholos.files.disk import replacing
-from tholos.record.events import Amended, Event
-from tholos.record.run import Run
+from tholos.runs.events import Amended, Event
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database, uploads_of
 

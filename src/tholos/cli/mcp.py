@@ -21,7 +21,7 @@ def mcp(
     """Offer Delphi studies and debates to a chat assistant, over standard input and output."""
     if find_spec("mcp") is None:
         raise InputError("tholos mcp needs the MCP SDK. Install it: pip install 'mcp>=2.4,<3'")
-    from tholos.assistants.server import serve
+    from tholos.mcp.server import serve
 
     options = {"model": model, "base_url": base_url, "embeddings": not no_embeddings}
     serve(options | {"max_cost": max_cost, "max_tokens": max_tokens})

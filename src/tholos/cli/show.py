@@ -10,8 +10,8 @@ from tholos.cli.sweep import print_sweep
 from tholos.errors import InputError
 
 if TYPE_CHECKING:
-    from tholos.record.entries import Seat
-    from tholos.record.run import Round, Run
+    from tholos.runs.entries import Seat
+    from tholos.runs.run import Round, Run
 
 
 def show(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tholos.documents.blocks import Mark
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 COLOURS = ["#2f7fd1", "#d9730d", "#2a9d6f", "#c2478f", "#7c62d6", "#b08c00", "#1a9bb0", "#d64f4f"]
 _MOST_LINES = len(COLOURS)

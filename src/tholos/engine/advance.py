@@ -20,9 +20,9 @@ from tholos.engine.watching import Watcher
 from tholos.errors import TholosError
 from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef
-from tholos.record.events import Event, Profiled, Stopped
-from tholos.record.status import move
-from tholos.record.steps import Ask, Decide, Embed, Step, Steps
+from tholos.runs.events import Event, Profiled, Stopped
+from tholos.runs.status import move
+from tholos.runs.steps import Ask, Decide, Embed, Step, Steps
 from tholos.store import trust
 from tholos.store.database import StoreError
 from tholos.store.owner import Owner

@@ -20,8 +20,8 @@ from tholos.models.client import Request
 from tholos.models.names import ModelRef
 from tholos.models.prompt import CallError, Profile, Prompt, Response
 from tholos.models.replies import BadReply, usable_text, without_reasoning
-from tholos.record.events import Called, Event, Profiled, StepFailed
-from tholos.record.steps import Ask
+from tholos.runs.events import Called, Event, Profiled, StepFailed
+from tholos.runs.steps import Ask
 from tholos.store.owner import Owner
 from tholos.text.plain import clean
 

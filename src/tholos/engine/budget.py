@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from tholos.models.prompt import Profile, Prompt, Response
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 
 class OutOfBudget(Exception):

@@ -8,7 +8,7 @@ from tholos.engine.threads import in_thread
 from tholos.models.client import Client, connect
 from tholos.models.hub import Listener, fetch_gguf
 from tholos.models.names import ModelRef
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 
 @dataclass

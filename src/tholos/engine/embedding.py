@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from tholos.engine.threads import in_thread
 from tholos.models.hub import Listener
-from tholos.record.entries import Key
-from tholos.record.events import StepFailed, Warned
-from tholos.record.steps import Embed
+from tholos.runs.entries import Key
+from tholos.runs.events import StepFailed, Warned
+from tholos.runs.steps import Embed
 from tholos.store.owner import Owner
 from tholos.text.plain import clip
 

@@ -9,7 +9,7 @@ from tholos.engine.connections import Connection, open_connection
 from tholos.engine.embedding import load_embedder
 from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 if TYPE_CHECKING:
     from tholos.models.embeddings import Embedder

@@ -15,7 +15,7 @@ from tholos.evidence import vectors
 from tholos.evidence.library import Library, nothing_readable
 from tholos.evidence.passages import Passage
 from tholos.models.hub import Listener
-from tholos.record.steps import Search
+from tholos.runs.steps import Search
 from tholos.store.owner import Owner
 from tholos.text.urls import is_url
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from tholos.engine.embedding import Embeddings
 from tholos.engine.sharing import warn_once
 from tholos.models.hub import Listener
-from tholos.record.entries import Key
-from tholos.record.events import Retrieved
-from tholos.record.steps import Search
+from tholos.runs.entries import Key
+from tholos.runs.events import Retrieved
+from tholos.runs.steps import Search
 from tholos.store.owner import Owner
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, TypeVar
 
-from tholos.record.events import Warned
+from tholos.runs.events import Warned
 from tholos.store.owner import Owner
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from tholos.record.entries import Key
-from tholos.record.events import Event
-from tholos.record.run import Run
+from tholos.runs.entries import Key
+from tholos.runs.events import Event
+from tholos.runs.run import Run
 
 
 class Watcher(Protocol):

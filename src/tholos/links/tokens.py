@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from tholos.errors import InputError
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import people
 from tholos.store.mirror import Mirror
 from tholos.store.people import Person

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tholos.panels.turnout import has_fieldwork
-from tholos.record.run import Amendment, Run
+from tholos.runs.run import Amendment, Run
 from tholos.study.schema import Study
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tholos.panels.backers import Backers, backers_of
 from tholos.panels.small_groups import TOO_FEW, is_too_few
-from tholos.record.entries import Disagreement, Point, RoundReport, Seat
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Disagreement, Point, RoundReport, Seat
+from tholos.runs.run import Round, Run
 from tholos.text.anonymity import anonymise
 
 _LISTS = ("agreements", "disagreements", "minority_views", "questions", "uncovered")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tholos.record.entries import Disagreement, Point, RoundReport
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Disagreement, Point, RoundReport
+from tholos.runs.run import Round, Run
 from tholos.text.plain import count
 
 

@@ -1,7 +1,7 @@
 """Whether a run's budget would pay for another round, and a last report after it."""
 
 from tholos.models.prompt import Profile
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 
 _NEXT_ROUND_FACTOR = 2
 """A further round reads a longer history, and the final report must still be paid for."""

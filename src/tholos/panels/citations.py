@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Paragraph
 from tholos.evidence.passages import Citation, Passage
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 
 def place(cited: Citation | Passage) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph
 from tholos.panels.citations import place, standing
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import count
 
 

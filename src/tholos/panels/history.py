@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tholos.record import events, people
+from tholos.runs import events, people
 from tholos.store.log import Logged
 from tholos.text.echoes import ERASED
 

@@ -3,8 +3,8 @@
 import re
 
 from tholos.models.names import ModelRef
-from tholos.record.forks import TrialKind
-from tholos.record.run import Run
+from tholos.runs.forks import TrialKind
+from tholos.runs.run import Run
 from tholos.text.plain import count, listed
 
 _TRIALS: dict[TrialKind, str] = {

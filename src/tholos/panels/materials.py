@@ -6,8 +6,8 @@ from tholos.evidence.passages import Passage
 from tholos.models.prompt import Profile
 from tholos.panels.passages import evidence_block, excerpts, shown
 from tholos.panels.window import fit
-from tholos.record.entries import Key
-from tholos.record.run import Run
+from tholos.runs.entries import Key
+from tholos.runs.run import Run
 from tholos.study.schema import Study
 from tholos.text.plain import one_line
 

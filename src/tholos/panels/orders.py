@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 Entry = TypeVar("Entry")
 

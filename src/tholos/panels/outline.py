@@ -7,8 +7,8 @@ from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers, backers_of, has_consensus, refiled
 from tholos.panels.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
-from tholos.record.entries import Disagreement, FinalReport, Point, Report, RoundReport
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Disagreement, FinalReport, Point, Report, RoundReport
+from tholos.runs.run import Round, Run
 from tholos.text.plain import count
 
 

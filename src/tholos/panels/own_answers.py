@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from tholos.errors import InputError
 from tholos.panels.response import has_finished, invited, open_round
 from tholos.panels.typed_values import is_unable, typed_of, value_of
-from tholos.record.entries import Answer
-from tholos.record.people import PROPOSAL, Submitted
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Answer
+from tholos.runs.people import PROPOSAL, Submitted
+from tholos.runs.run import Round, Run
 from tholos.store import drafts, people
 from tholos.store.drafts import Typed
 from tholos.study.items import QUESTION, Item

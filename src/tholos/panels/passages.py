@@ -7,9 +7,9 @@ from tholos.evidence.passages import Passage
 from tholos.evidence.quotes import cite, retold
 from tholos.evidence.verbatim import length
 from tholos.models.prompt import characters_for, estimate_tokens
-from tholos.record.entries import Key
-from tholos.record.run import Run
-from tholos.record.steps import Search
+from tholos.runs.entries import Key
+from tholos.runs.run import Run
+from tholos.runs.steps import Search
 from tholos.text.plain import clip, one_line, sentences
 from tholos.text.stems import language_of, terms
 

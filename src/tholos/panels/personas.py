@@ -17,10 +17,10 @@ from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
 from tholos.panels import seats
 from tholos.panels.templates import render
-from tholos.record.entries import Dispute, Key
-from tholos.record.events import Drafted, Event
-from tholos.record.run import Run
-from tholos.record.steps import Ask, Step
+from tholos.runs.entries import Dispute, Key
+from tholos.runs.events import Drafted, Event
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Step
 from tholos.study.schema import Panelist
 from tholos.text.names import looks_like_a_name
 from tholos.text.plain import capitalise, clip, fingerprint, one_line

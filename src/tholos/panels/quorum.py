@@ -3,9 +3,9 @@
 from collections import Counter
 
 from tholos.errors import TholosError
-from tholos.record.events import RoundClosed
-from tholos.record.run import Round, Run
-from tholos.record.steps import Decide
+from tholos.runs.events import RoundClosed
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Decide
 
 
 def commonest_cause(round: Round) -> str:

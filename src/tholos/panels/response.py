@@ -1,7 +1,7 @@
 """Who is asked in a round with people, who has answered, and what the run is waiting for."""
 
-from tholos.record.people import Planned
-from tholos.record.run import Round, Run
+from tholos.runs.people import Planned
+from tholos.runs.run import Round, Run
 
 
 def open_round(run: Run) -> Round | None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import count, cycle
 
-from tholos.record.entries import Dispute, Seat
-from tholos.record.events import Amended, Event, Seated
-from tholos.record.run import Run
-from tholos.record.steps import PAUSE, Decide, Step
+from tholos.runs.entries import Dispute, Seat
+from tholos.runs.events import Amended, Event, Seated
+from tholos.runs.run import Run
+from tholos.runs.steps import PAUSE, Decide, Step
 from tholos.study.schema import Panelist
 
 _SPARE_EMOJI = "🦉🦊🐢🐝🦋🐙🦜🐳🦔🐘🦩🐞"

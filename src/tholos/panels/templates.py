@@ -10,7 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tholos.errors import TholosError
 from tholos.models.prompt import Profile
-from tholos.record.entries import Seat
+from tholos.runs.entries import Seat
 from tholos.study.schema import Study
 from tholos.study.source import unknown
 from tholos.text.language import guess_language

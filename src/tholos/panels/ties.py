@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from tholos.models.replies import Text, require_words
-from tholos.record.entries import Disagreement, Point
+from tholos.runs.entries import Disagreement, Point
 from tholos.text.plain import fingerprint, one_line
 
 

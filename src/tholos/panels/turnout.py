@@ -4,8 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from tholos.panels.response import has_finished
-from tholos.record.entries import Seat
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Round, Run
 from tholos.text.plain import count
 
 PEOPLE_DECIDE = "Only the people's answers count. The models' figures stand beside them."

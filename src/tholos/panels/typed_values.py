@@ -3,7 +3,7 @@
 import re
 
 from tholos.errors import InputError
-from tholos.record.entries import Answer, Estimate, Value
+from tholos.runs.entries import Answer, Estimate, Value
 from tholos.store.drafts import Typed
 from tholos.study.items import Item
 

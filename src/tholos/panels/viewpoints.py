@@ -18,10 +18,10 @@ from tholos.panels import seats
 from tholos.panels.personas import first_emoji, per_call
 from tholos.panels.templates import render
 from tholos.panels.window import fit
-from tholos.record.entries import Key
-from tholos.record.events import Drafted, Event, Seated, Warned
-from tholos.record.run import Run
-from tholos.record.steps import PAUSE, Ask, Decide, Step
+from tholos.runs.entries import Key
+from tholos.runs.events import Drafted, Event, Seated, Warned
+from tholos.runs.run import Run
+from tholos.runs.steps import PAUSE, Ask, Decide, Step
 from tholos.study.schema import Panelist
 from tholos.text.names import looks_like_a_name
 from tholos.text.plain import capitalise, clip, fingerprint, sentences

@@ -1,6 +1,6 @@
 """What a study's `feedback` kept from its panelists, in words."""
 
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 _SHOWN = {
     "statistics": "the panel's figures, but none of the others' reasons",

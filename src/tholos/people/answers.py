@@ -17,9 +17,9 @@ from tholos.panels import own_answers
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.panels.typed_values import MOST_CHARACTERS
 from tholos.people import fieldwork
-from tholos.record.events import Event
-from tholos.record.people import Consented, Submitted
-from tholos.record.run import Round, Run
+from tholos.runs.events import Event
+from tholos.runs.people import Consented, Submitted
+from tholos.runs.run import Round, Run
 from tholos.store import drafts
 from tholos.store.drafts import Draft, Place, Typed
 from tholos.store.mirror import Mirror

@@ -7,8 +7,8 @@ from typing import Any
 from tholos.app.requests import MOST_CHARACTERS, changed_study
 from tholos.errors import InputError
 from tholos.panels import own_answers
-from tholos.record.events import Amended
-from tholos.record.run import Run
+from tholos.runs.events import Amended
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.mirror import Mirror
 from tholos.study.schema import Study

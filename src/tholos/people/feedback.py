@@ -6,7 +6,7 @@ from tholos.ratings.feedback import ItemFeedback, item_feedback
 from tholos.ratings.figures import given
 from tholos.ratings.items import Summary
 from tholos.ratings.rounds import table_of
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.items import Item
 
 _REASONS_A_SIDE, _OPEN_ANSWERS = 4, 30

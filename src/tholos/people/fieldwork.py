@@ -12,11 +12,11 @@ from sqlalchemy import Connection
 from tholos.errors import InputError
 from tholos.panels import own_answers
 from tholos.panels.response import awaited, has_finished, invited, open_round, quorum
-from tholos.record.entries import Answer
-from tholos.record.events import Event
-from tholos.record.people import PROPOSAL, ClosingSet, Collected, Submitted
-from tholos.record.run import Round, Run
-from tholos.record.status import move
+from tholos.runs.entries import Answer
+from tholos.runs.events import Event
+from tholos.runs.people import PROPOSAL, ClosingSet, Collected, Submitted
+from tholos.runs.run import Round, Run
+from tholos.runs.status import move
 from tholos.store import drafts
 from tholos.store.mirror import Mirror
 from tholos.text.plain import count

@@ -8,7 +8,7 @@ from tholos.links.tokens import people_of
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.people import letters
 from tholos.people.letters import Purpose, Wording
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import mails
 from tholos.store.mails import Mail
 from tholos.store.mirror import Mirror

@@ -12,10 +12,10 @@ from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.panels.response import invited, open_round, plan_under_review
 from tholos.people.fieldwork import check_deadline, collected
-from tholos.record.events import Amended, Event, Stopped, Warned
-from tholos.record.people import Abandoned, ClosingSet, Planned
-from tholos.record.run import Round, Run
-from tholos.record.status import move
+from tholos.runs.events import Amended, Event, Stopped, Warned
+from tholos.runs.people import Abandoned, ClosingSet, Planned
+from tholos.runs.run import Round, Run
+from tholos.runs.status import move
 from tholos.store.mirror import Mirror
 from tholos.study.items import Item
 from tholos.study.schema import Rounds

@@ -11,9 +11,9 @@ from tholos.links import addresses
 from tholos.links.tokens import find_person, link, people_of
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.panels.seats import Placed, reseat
-from tholos.record import decisions
-from tholos.record.run import Run
-from tholos.results.standings import unread
+from tholos.runs.run import Run
+from tholos.runs.screening import events
+from tholos.runs.screening.standings import unread
 from tholos.store import drafts, log, people
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
@@ -63,7 +63,7 @@ def members(mirror: Mirror, base_url: str) -> list[Member]:
         return [
             Member(
                 panelist=id,
-                pseudonym=(decisions.pseudonym if run.collection.screeners else pseudonym)(id),
+                pseudonym=(events.pseudonym if run.collection.screeners else pseudonym)(id),
                 name=person.name if person else "",
                 email=person.email if person else "",
                 group=group,

@@ -13,7 +13,7 @@ from tholos.links.smtp import Fault, Session
 from tholos.links.tokens import find_person, link
 from tholos.people import letters
 from tholos.people.outbox import reach, why_not
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import mails
 from tholos.store.database import Database
 from tholos.store.liveness import this_process

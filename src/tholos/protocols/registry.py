@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from tholos.documents.blocks import Block
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
-from tholos.record.run import Round, Run, Spending
-from tholos.record.steps import Step
+from tholos.runs.run import Round, Run, Spending
+from tholos.runs.steps import Step
 from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import MAX_PANEL, Study
 from tholos.study.source import Location

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 from tholos.evidence.passages import Citation
 from tholos.ratings.sheets import STATUSES, AnswerStatus, Sheet, sheet_of
-from tholos.record.entries import Claim, Value
-from tholos.record.run import Round, Run, turn_id
+from tholos.runs.entries import Claim, Value
+from tholos.runs.run import Round, Run, turn_id
 from tholos.study.items import QUESTION
 
 

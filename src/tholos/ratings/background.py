@@ -3,8 +3,8 @@
 from pydantic import BaseModel
 
 from tholos.ratings.sheets import AnswerStatus
-from tholos.record.entries import Value
-from tholos.record.run import Run
+from tholos.runs.entries import Value
+from tholos.runs.run import Run
 
 
 class BackgroundAnswer(BaseModel):

@@ -13,7 +13,7 @@ from tholos.panels.small_groups import SMALLEST_GROUP, safe_groups
 from tholos.ratings.items import Summary, groups_of, summarise
 from tholos.ratings.rounds import Table
 from tholos.ratings.sheets import ANSWERED, Column, Rows, Sheet
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import fingerprint, one_line

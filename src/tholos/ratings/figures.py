@@ -3,7 +3,7 @@
 import re
 
 from tholos.ratings.items import ItemResult, Summary
-from tholos.record.entries import Estimate, Value
+from tholos.runs.entries import Estimate, Value
 from tholos.study.items import QUESTION, Item, Kind
 from tholos.text.plain import one_line
 

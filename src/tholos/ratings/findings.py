@@ -20,7 +20,7 @@ from tholos.ratings.figures import (
 from tholos.ratings.items import ItemResult, Summary
 from tholos.ratings.rounds import Table, closed_tables, latest_results
 from tholos.ratings.sheets import FAILED, MISSING
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.stats.rules import Verdict, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus

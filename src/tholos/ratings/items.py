@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from tholos.ratings.sheets import ANSWERED, MISSING, UNABLE, Column, Rows
 from tholos.ratings.years import is_year
-from tholos.record.entries import Seat
+from tholos.runs.entries import Seat
 from tholos.stats.concordance import kendall_w
 from tholos.stats.describe import Values, describe
 from tholos.stats.pools import pool_bounds, pool_probabilities, pool_quantities

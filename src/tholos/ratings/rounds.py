@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tholos.panels.turnout import electorate
 from tholos.ratings.items import Change, ItemResult, groups_of, item_result, summarise, verdict_of
 from tholos.ratings.sheets import ANSWERED, Column, Rows, Sheet, sheet_of
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.stats.concordance import kendall_w, stability
 from tholos.stats.describe import Values
 

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from tholos.record.entries import Answer, Estimate, Seat, Value
-from tholos.record.events import ImportedColumn
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Answer, Estimate, Seat, Value
+from tholos.runs.events import ImportedColumn
+from tholos.runs.run import Round, Run
 from tholos.stats.describe import Values
 from tholos.study.items import Item
 

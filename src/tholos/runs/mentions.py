@@ -12,11 +12,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tholos.record import events
-from tholos.record.decisions import Labelled, RecordsAdded
-from tholos.record.events import EVENT, Event
-from tholos.record.forks import Forked
-from tholos.record.people import Consented, Planned, Submitted
+from tholos.runs import events
+from tholos.runs.events import EVENT, Event
+from tholos.runs.forks import Forked
+from tholos.runs.people import Consented, Planned, Submitted
+from tholos.runs.screening.events import Labelled, RecordsAdded
 from tholos.study.identities import Identity
 from tholos.study.items import Item
 from tholos.study.schema import Study

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.text.plain import count
 
 

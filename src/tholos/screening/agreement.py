@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from tholos.record.decisions import Choice
-from tholos.record.run import Run
-from tholos.results.screening_counts import Agreement
+from tholos.runs.run import Run
+from tholos.runs.screening.counts import Agreement
+from tholos.runs.screening.events import Choice
 from tholos.stats.kappa import cohen_kappa
 
 CHOICES: tuple[Choice, ...] = ("include", "unsure", "exclude")

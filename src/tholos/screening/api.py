@@ -11,7 +11,7 @@ from tholos.app.progress import Progress
 from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.runs.usage import usage_of
 from tholos.screening import sample_files, setup
 from tholos.screening.calibration import models_basis

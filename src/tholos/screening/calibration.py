@@ -3,9 +3,9 @@
 import math
 
 from tholos.ratings.figures import number
-from tholos.record.decisions import Calibration
-from tholos.record.run import Run
-from tholos.results.standings import models_of
+from tholos.runs.run import Run
+from tholos.runs.screening.events import Calibration
+from tholos.runs.screening.standings import models_of
 from tholos.screening.limits import FEWEST_EXAMPLES
 from tholos.text.plain import count
 

@@ -7,8 +7,12 @@ from typing import Any
 from tholos.app.start import create
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
-from tholos.record.collection import Decision
-from tholos.record.decisions import (
+from tholos.references.collection import Records, collect, some
+from tholos.references.record import Export
+from tholos.runs.events import Amended, Event, Warned
+from tholos.runs.run import Run
+from tholos.runs.screening.collection import Decision
+from tholos.runs.screening.events import (
     OWNER,
     Merge,
     RecordsAdded,
@@ -17,12 +21,8 @@ from tholos.record.decisions import (
     Source,
     Unmerged,
 )
-from tholos.record.events import Amended, Event, Warned
-from tholos.record.run import Run
-from tholos.record.status import move
-from tholos.references.collection import Records, collect, some
-from tholos.references.record import Export
-from tholos.results.standings import by_screeners, may_read, unsettled
+from tholos.runs.screening.standings import by_screeners, may_read, unsettled
+from tholos.runs.status import move
 from tholos.screening.search_files import read_exports
 from tholos.store.mirror import Mirror
 from tholos.study.source import StudySource

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
-from tholos.record.run import Run, Spending
-from tholos.results.standings import contested
+from tholos.runs.run import Run, Spending
+from tholos.runs.screening.standings import contested
 from tholos.screening import trial
 from tholos.screening.judge import prompt_for
 

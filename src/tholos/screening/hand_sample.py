@@ -1,11 +1,11 @@
 """A random sample that people read in the web app, and the verdicts that follow from it."""
 
 from tholos.errors import InputError
-from tholos.record.decisions import Rating, Sampled
-from tholos.record.events import Event
-from tholos.record.run import Run
-from tholos.record.status import move
-from tholos.results.standings import sample_labels, unsettled
+from tholos.runs.events import Event
+from tholos.runs.run import Run
+from tholos.runs.screening.events import Rating, Sampled
+from tholos.runs.screening.standings import sample_labels, unsettled
+from tholos.runs.status import move
 from tholos.screening.calibration import has_verdicts, larger_sample
 from tholos.screening.decisions import change
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tholos.record.decisions import Choice, Rated
-from tholos.record.run import Run
 from tholos.references.record import Record
-from tholos.results.standings import PEOPLE, sample_labels, standing
+from tholos.runs.run import Run
+from tholos.runs.screening.events import Choice, Rated
+from tholos.runs.screening.standings import PEOPLE, sample_labels, standing
 from tholos.screening.retrieval.methods import prepare
 from tholos.screening.retrieval.monitor import judge
 from tholos.screening.retrieval.ratings import Labels

@@ -11,12 +11,12 @@ from pydantic import BaseModel
 from tholos.models.prompt import Message, Profile, Prompt, characters_for, estimate_tokens
 from tholos.models.replies import BadReply, Text, object_schema, parse, require_words
 from tholos.panels.templates import render
-from tholos.record.decisions import Choice, Judged
-from tholos.record.entries import Key
-from tholos.record.events import Event
-from tholos.record.run import Run
-from tholos.record.steps import Ask
 from tholos.references.record import Record
+from tholos.runs.entries import Key
+from tholos.runs.events import Event
+from tholos.runs.run import Run
+from tholos.runs.screening.events import Choice, Judged
+from tholos.runs.steps import Ask
 from tholos.study.schema import Panelist, Study
 from tholos.text.plain import clip, one_line, sentences
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from tholos.record.run import Run
-from tholos.results.screening_counts import Prisma
-from tholos.results.standings import PEOPLE, standing
+from tholos.runs.run import Run
+from tholos.runs.screening.counts import Prisma
+from tholos.runs.screening.standings import PEOPLE, standing
 from tholos.text.plain import count, listed
 
 NO_REASON = "No reason given"

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tholos.record.decisions import OWNER
-from tholos.record.run import Run
-from tholos.results.standings import automatic, unread
+from tholos.runs.run import Run
+from tholos.runs.screening.events import OWNER
+from tholos.runs.screening.standings import automatic, unread
 
 
 class Reading(NamedTuple):

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import NamedTuple
 
-from tholos.record.run import Run
 from tholos.references.record import Record
-from tholos.results.standings import unread
+from tholos.runs.run import Run
+from tholos.runs.screening.standings import unread
 from tholos.screening.retrieval.active import Ranking, rank_unread
 from tholos.screening.retrieval.corpus import Corpus, build_corpus
 from tholos.screening.retrieval.traces import term_pulls

@@ -7,10 +7,10 @@ from tholos.documents.markdown import markdown
 from tholos.documents.tables import Tidy
 from tholos.protocols.registry import Report
 from tholos.ratings.figures import number, p_value
-from tholos.record.run import Run
 from tholos.references import ris
-from tholos.results.screening_counts import Prisma
-from tholos.results.standings import automatic, standing
+from tholos.runs.run import Run
+from tholos.runs.screening.counts import Prisma
+from tholos.runs.screening.standings import automatic, standing
 from tholos.runs.usage import usage_line
 from tholos.screening.agreement import agreement
 from tholos.screening.calibration import is_unchecked, models_basis, panel_basis

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tholos.documents.tables import Cell, Tidy
-from tholos.record.decisions import Rating
-from tholos.record.run import Run
 from tholos.references.record import REQUIRED, Record
-from tholos.results.standings import standing
+from tholos.runs.run import Run
+from tholos.runs.screening.events import Rating
+from tholos.runs.screening.standings import standing
 
 _ORDER = {"relevant": 0, "contested": 1, "irrelevant": 2}
 _HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one screener only"}

@@ -8,10 +8,10 @@ import numpy as np
 
 from tholos.documents.tables import Cell
 from tholos.errors import InputError
-from tholos.record.decisions import Calibration
 from tholos.references.collection import some
 from tholos.references.labels import read_labels
 from tholos.references.record import Record
+from tholos.runs.screening.events import Calibration
 from tholos.screening.calibration import larger_sample, shortfall
 from tholos.screening.examples import Lesson
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from tholos.app.outputs import default_report_path
 from tholos.errors import InputError
 from tholos.links.tokens import find_person
-from tholos.record.decisions import Paired
-from tholos.record.status import move
-from tholos.results.standings import unsettled
+from tholos.runs.screening.events import Paired
+from tholos.runs.screening.standings import unsettled
+from tholos.runs.status import move
 from tholos.screening.decisions import check_is_open
 from tholos.store import people
 from tholos.store.database import home

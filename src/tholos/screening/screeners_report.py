@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.ratings.figures import fixed, p_value, percent
-from tholos.record.decisions import pseudonym
-from tholos.record.run import Run
-from tholos.results.screening_counts import Agreement, Prisma
-from tholos.results.standings import VERDICTS, by_screeners, kept_by_one
+from tholos.runs.run import Run
+from tholos.runs.screening.counts import Agreement, Prisma
+from tholos.runs.screening.events import pseudonym
+from tholos.runs.screening.standings import VERDICTS, by_screeners, kept_by_one
 from tholos.screening.agreement import CHOICES, agreement
 from tholos.screening.progress import reading
 from tholos.text.plain import count, listed

@@ -10,10 +10,10 @@ from tholos.app.declare import check_keys, declare_fields
 from tholos.app.trust import settle_trust
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
-from tholos.record.events import Created, Event
-from tholos.record.run import Run, fold
-from tholos.record.status import move
-from tholos.results.standings import unread
+from tholos.runs.events import Created, Event
+from tholos.runs.run import Run, fold
+from tholos.runs.screening.standings import unread
+from tholos.runs.status import move
 from tholos.runs.usage import Usage, usage_of
 from tholos.screening.estimate import estimate
 from tholos.screening.judge import ROLES

@@ -7,10 +7,10 @@ from itertools import islice
 
 from tholos.errors import TholosError
 from tholos.panels.seats import seat
-from tholos.record.events import Warned
-from tholos.record.run import Run
-from tholos.record.steps import FINISH, WAIT, Ask, Decide, Step
-from tholos.results.standings import contested, unsettled
+from tholos.runs.events import Warned
+from tholos.runs.run import Run
+from tholos.runs.screening.standings import contested, unsettled
+from tholos.runs.steps import FINISH, WAIT, Ask, Decide, Step
 from tholos.screening import trial
 from tholos.screening.judge import ask, key_of
 from tholos.text.plain import count

@@ -5,9 +5,9 @@ A view that is missing counts against them, as a failed call might have been a w
 
 from scipy.stats import binom
 
-from tholos.record.decisions import ModelsTried
-from tholos.record.run import Run
-from tholos.results.standings import models_choice, models_of
+from tholos.runs.run import Run
+from tholos.runs.screening.events import ModelsTried
+from tholos.runs.screening.standings import models_choice, models_of
 from tholos.screening.limits import FEWEST_EXAMPLES
 
 _FALSE_MAJORITY = 0.05

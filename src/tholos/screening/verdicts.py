@@ -10,11 +10,11 @@ import numpy as np
 from tholos.app.progress import Progress
 from tholos.documents.tables import Cell
 from tholos.errors import InputError
-from tholos.record.decisions import Labelled, Rated
-from tholos.record.events import Event
 from tholos.references.collection import Records, some
 from tholos.references.labels import label_of, read_labels
 from tholos.references.record import REQUIRED, Record
+from tholos.runs.events import Event
+from tholos.runs.screening.events import Labelled, Rated
 from tholos.runs.usage import Usage
 from tholos.screening.examples import Lesson
 from tholos.screening.explanation import explanation

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from tholos.errors import InputError
 from tholos.files.disk import read_text, replacing
-from tholos.record.events import FORMAT, TaggedEvent
+from tholos.runs.events import FORMAT, TaggedEvent
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.portable import portable

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.liveness import RUN_ROWS, is_owned

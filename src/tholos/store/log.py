@@ -15,11 +15,11 @@ from sqlalchemy import Connection, Row, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from tholos.errors import InputError, TholosError
-from tholos.record.entries import Status
-from tholos.record.events import EVENT, Created, Event, StatusChanged
-from tholos.record.forks import Forked
-from tholos.record.run import Run, fold
-from tholos.record.status import MOVES, Move, move
+from tholos.runs.entries import Status
+from tholos.runs.events import EVENT, Created, Event, StatusChanged
+from tholos.runs.forks import Forked
+from tholos.runs.run import Run, fold
+from tholos.runs.status import MOVES, Move, move
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import RUN_ROWS, is_owned

@@ -10,8 +10,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from tholos.record.events import Event
-from tholos.record.run import Run
+from tholos.runs.events import Event
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 

@@ -13,8 +13,8 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from tholos.errors import InputError, TholosError
-from tholos.record.events import Event
-from tholos.record.run import Run
+from tholos.runs.events import Event
+from tholos.runs.run import Run
 from tholos.store import log, workers
 from tholos.store.database import Database
 from tholos.store.liveness import NOBODY, is_owned, is_this_process, now, this_process

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from tholos.record.events import (
+from tholos.runs.events import (
     EVENT,
     Amended,
     Called,
@@ -15,7 +15,7 @@ from tholos.record.events import (
     StepFailed,
     Warned,
 )
-from tholos.record.forks import Forked
+from tholos.runs.forks import Forked
 from tholos.store.log import Logged
 from tholos.study.schema import Panelist, Study
 from tholos.text.urls import is_url

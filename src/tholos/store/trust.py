@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from tholos.errors import InputError
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store.database import Database, uploads_of
 from tholos.store.tables import trusted
 from tholos.study.schema import Study

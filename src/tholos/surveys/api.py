@@ -17,9 +17,9 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests
 from tholos.files.tables import SUFFIXES
-from tholos.record.events import Created, Event, RoundImported, Warned
-from tholos.record.run import fold
-from tholos.record.status import move
+from tholos.runs.events import Created, Event, RoundImported, Warned
+from tholos.runs.run import fold
+from tholos.runs.status import move
 from tholos.stats.declared import RuleName
 from tholos.store import log
 from tholos.store.database import open_database

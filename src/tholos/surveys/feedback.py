@@ -23,8 +23,8 @@ from tholos.ratings.report.definitions import consensus_in_words
 from tholos.ratings.report.plots import counted_by_point
 from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.ratings.sheets import Sheet
-from tholos.record.entries import Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Run
 from tholos.study.items import Item
 from tholos.study.rules import Consensus
 from tholos.text.plain import capitalise, clip

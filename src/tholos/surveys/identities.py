@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from tholos.errors import InputError
-from tholos.record.entries import Seat
+from tholos.runs.entries import Seat
 from tholos.surveys.answers import Collected
 from tholos.surveys.cells import plain
 from tholos.surveys.privacy import Scrubber

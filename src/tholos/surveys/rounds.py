@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tholos.errors import InputError
-from tholos.record.events import Event, ImportedColumn, RoundImported, RoundOpened, Seated, Warned
+from tholos.runs.events import Event, ImportedColumn, RoundImported, RoundOpened, Seated, Warned
 from tholos.study.items import Item, Scale
 from tholos.study.schema import MAX_ROUNDS
 from tholos.surveys.answers import Answers, Collected, check_size

@@ -15,10 +15,10 @@ from tholos.panels import materials
 from tholos.protocols.delphi.questionnaire.batches import reason_words, reply_tokens_each
 from tholos.protocols.delphi.questionnaire.briefs import describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
-from tholos.record.entries import Key, Value
-from tholos.record.events import Drafted, Event
-from tholos.record.run import Run
-from tholos.record.steps import Ask, Search
+from tholos.runs.entries import Key, Value
+from tholos.runs.events import Drafted, Event
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Search
 from tholos.study.items import QUESTION, Item
 from tholos.study.schema import Study
 from tholos.text.plain import one_line

@@ -5,10 +5,10 @@ from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from tholos.record.entries import Key
-from tholos.record.events import Drafted, Event
-from tholos.record.run import Round, Run
-from tholos.record.steps import Embed
+from tholos.runs.entries import Key
+from tholos.runs.events import Drafted, Event
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Embed
 from tholos.sweeps.baseline import OUTSIDE_ROUNDS
 
 if TYPE_CHECKING:

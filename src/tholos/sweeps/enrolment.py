@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, bindparam
 
 from tholos.files.inputs import path_digests
-from tholos.record.events import Created
-from tholos.record.status import move
+from tholos.runs.events import Created
+from tholos.runs.status import move
 from tholos.store import ledger, log, sweeps, tables
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned

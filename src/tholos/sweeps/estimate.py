@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.study.schema import Study
 from tholos.study.sweep import Terms
 from tholos.sweeps import baseline

@@ -14,10 +14,10 @@ from tholos.engine.watching import Watcher
 from tholos.errors import InputError
 from tholos.models.names import check_key
 from tholos.protocols.registry import steps_of
-from tholos.record.events import Amended, Called, Event
-from tholos.record.run import Run
-from tholos.record.status import move
-from tholos.record.steps import FINISH, Step
+from tholos.runs.events import Amended, Called, Event
+from tholos.runs.run import Run
+from tholos.runs.status import move
+from tholos.runs.steps import FINISH, Step
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
 from tholos.store.liveness import is_owned

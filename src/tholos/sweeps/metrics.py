@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tholos.protocols.debate.novelty import in_other_words
-from tholos.record.entries import Estimate, Value
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Estimate, Value
+from tholos.runs.run import Round, Run
 from tholos.stats import scoring
 from tholos.stats.scoring import Given
 from tholos.study.items import QUESTION, Item

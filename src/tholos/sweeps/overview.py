@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlalchemy import Row
 
-from tholos.record.entries import Status
+from tholos.runs.entries import Status
 from tholos.store import sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import Terms

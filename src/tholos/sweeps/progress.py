@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable
 
 from tholos.app.progress import Progress
-from tholos.record.events import Called, Event, StatusChanged, Warned
-from tholos.record.run import Run
+from tholos.runs.events import Called, Event, StatusChanged, Warned
+from tholos.runs.run import Run
 
 _SECONDS_BETWEEN_LINES = 15
 _RECENT_SECONDS = 180

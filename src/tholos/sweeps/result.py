@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Row
 
 from tholos.app.result import RESULT_FORMAT
-from tholos.record.entries import Status, StopReason
-from tholos.record.run import Spending
+from tholos.runs.entries import Status, StopReason
+from tholos.runs.run import Spending
 from tholos.runs.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database

@@ -15,7 +15,7 @@ from tholos.errors import TholosError
 from tholos.models.embedded import CALLS_AT_ONCE
 from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.schema import Study
 from tholos.study.sweep import Terms, provider_of
 from tholos.sweeps.allowance import Meter

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from starlette.concurrency import run_in_threadpool
 
 from tholos.app.background.activity import Preparation, Preview
-from tholos.record.entries import Key, Status
-from tholos.record.events import Event
+from tholos.runs.entries import Key, Status
+from tholos.runs.events import Event
 from tholos.store import log
 from tholos.store.liveness import is_owned
 from tholos.web.placement import with_workers

@@ -15,7 +15,7 @@ from tholos.app.result import Result, RunSummary, result_of
 from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.links.tokens import Invitation, invitations
-from tholos.record.entries import Key
+from tholos.runs.entries import Key
 from tholos.web.following import follow
 from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem

@@ -19,7 +19,7 @@ from tholos.panels.citations import place, standing
 from tholos.panels.lineage import badge, lineage
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.ratings.figures import p_value
-from tholos.record.entries import Answer
+from tholos.runs.entries import Answer
 from tholos.runs.usage import usage_line
 from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES

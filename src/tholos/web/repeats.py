@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from starlette.datastructures import UploadFile
 
 from tholos.app import start
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.schema import Study
 
 

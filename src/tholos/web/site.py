@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from tholos.app.background.runner import Runner
 from tholos.errors import InputError
 from tholos.links.relay import Relay
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror

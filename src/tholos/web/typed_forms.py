@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from tholos.panels.own_answers import asked
 from tholos.panels.typed_values import field_names
 from tholos.people.answers import Entry, Sent, revision
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.items import Item
 from tholos.text.plain import clean
 

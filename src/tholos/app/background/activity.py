@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tholos.record.entries import Key
-from tholos.record.events import Called, Event
-from tholos.record.run import Run
+from tholos.runs.entries import Key
+from tholos.runs.events import Called, Event
+from tholos.runs.run import Run
 
 _LINGER_SECONDS = 10
 """So that calls which leave while a page reloads are streamed too."""

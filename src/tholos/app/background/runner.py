@@ -18,7 +18,7 @@ from sqlalchemy import Row
 from tholos.app.background.activity import Activity, Preparation
 from tholos.app.start import carry_on
 from tholos.errors import TholosError
-from tholos.record.entries import Status
+from tholos.runs.entries import Status
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.liveness import is_owned

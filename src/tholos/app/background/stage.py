@@ -3,7 +3,7 @@
 from tholos.app.background.activity import Preparation
 from tholos.panels.response import open_round
 from tholos.protocols.registry import protocol_of
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 
 def stage(run: Run, preparation: Preparation) -> str:

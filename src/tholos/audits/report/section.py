@@ -8,7 +8,7 @@ from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.figures import NONE, fixed
 from tholos.ratings.pools import NEAR_PROBABILITY, NEAR_QUANTITY, NEAR_YEARS, pool_cell
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
 from tholos.text.plain import clip, count, listed
 

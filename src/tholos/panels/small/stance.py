@@ -10,7 +10,7 @@ import math
 from tholos.models.prompt import Message, Profile, Prompt
 from tholos.models.replies import BadReply
 from tholos.panels.templates import render, role_of
-from tholos.record.entries import Seat
+from tholos.runs.entries import Seat
 from tholos.study.schema import Study
 
 _SYSTEM = Message("system", "This is a role play. You predict what a person thinks.")

@@ -13,10 +13,10 @@ from tholos.errors import InputError
 from tholos.panels.response import open_round
 from tholos.people.erasure.log import answers_were_promised, without_answers, without_background
 from tholos.people.fieldwork import after_leaving
-from tholos.record.events import Event
-from tholos.record.people import Planned, Withdrew
-from tholos.record.run import Run
-from tholos.record.status import move
+from tholos.runs.events import Event
+from tholos.runs.people import Planned, Withdrew
+from tholos.runs.run import Run
+from tholos.runs.status import move
 from tholos.store import log, people
 from tholos.store.backups import saved_copies
 from tholos.store.database import Database, home

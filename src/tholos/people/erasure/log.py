@@ -8,12 +8,11 @@ from typing import Any, assert_never
 from tholos.models.prompt import Message
 from tholos.people.erasure.reports import final_report_without, round_report_without
 from tholos.people.erasure.traces import Traces, traces_of
-from tholos.record import events
-from tholos.record.decisions import ScreeningEvent
-from tholos.record.entries import Answer, Convergence, Key, Origin, Position
-from tholos.record.events import Event
-from tholos.record.forks import Audited, Forked
-from tholos.record.people import (
+from tholos.runs import events
+from tholos.runs.entries import Answer, Convergence, Key, Origin, Position
+from tholos.runs.events import Event
+from tholos.runs.forks import Audited, Forked
+from tholos.runs.people import (
     Abandoned,
     ClosingSet,
     Collected,
@@ -23,6 +22,7 @@ from tholos.record.people import (
     Submitted,
     Withdrew,
 )
+from tholos.runs.screening.events import ScreeningEvent
 from tholos.study.items import QUESTION
 from tholos.text.echoes import ERASED, blank
 

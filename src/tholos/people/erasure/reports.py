@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from tholos.people.erasure.traces import Traces
-from tholos.record.entries import Disagreement, FinalReport, Point, Question, Report, RoundReport
+from tholos.runs.entries import Disagreement, FinalReport, Point, Question, Report, RoundReport
 from tholos.text.echoes import blank
 
 _Point = TypeVar("_Point", bound=Point)

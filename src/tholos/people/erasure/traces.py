@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tholos.record import events
-from tholos.record.entries import Answer, Key
-from tholos.record.events import Event
-from tholos.record.people import Planned, Submitted
+from tholos.runs import events
+from tholos.runs.entries import Answer, Key
+from tholos.runs.events import Event
+from tholos.runs.people import Planned, Submitted
 from tholos.study.items import Item
 from tholos.text.echoes import Phrase, phrases, telling_phrases
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from tholos.protocols.debate.history import Turn, marked
 from tholos.protocols.debate.novelty import in_other_words
-from tholos.record.entries import Claim, Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Claim, Seat
+from tholos.runs.run import Run
 from tholos.text.plain import clip
 from tholos.text.spoken import gist, stressed
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from tholos.models.prompt import Profile
 from tholos.protocols.debate import claims, history
 from tholos.protocols.debate.history import Turn
-from tholos.record.entries import Claim, Key, Seat
-from tholos.record.events import Noted
-from tholos.record.run import Run
+from tholos.runs.entries import Claim, Key, Seat
+from tholos.runs.events import Noted
+from tholos.runs.run import Run
 from tholos.study.items import QUESTION
 
 

@@ -7,7 +7,7 @@ from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
 from tholos.panels.templates import VARIABLES, answer_words, render
 from tholos.protocols.debate.cues import evidence_tokens
 from tholos.protocols.debate.turns import TURN_WORDS, reply_tokens
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.study.schema import Study
 
 # Typical sizes, in tokens.

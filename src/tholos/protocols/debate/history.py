@@ -12,9 +12,9 @@ from typing import NamedTuple
 from tholos.evidence.quotes import retold
 from tholos.models.prompt import estimate_tokens
 from tholos.panels.window import fit
-from tholos.record.entries import Answer, Key, Seat
-from tholos.record.events import Noted
-from tholos.record.run import Run
+from tholos.runs.entries import Answer, Key, Seat
+from tholos.runs.events import Noted
+from tholos.runs.run import Run
 from tholos.text.plain import one_line
 from tholos.text.spoken import plain_sentences, stressed
 

@@ -9,10 +9,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tholos.protocols.debate.history import Turn, awaits_comparison, every_turn, heard
-from tholos.record.entries import Key
-from tholos.record.events import Compared, Event
-from tholos.record.run import Round, Run
-from tholos.record.steps import Embed, Step
+from tholos.runs.entries import Key
+from tholos.runs.events import Compared, Event
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Embed, Step
 from tholos.text.spoken import gist
 
 if TYPE_CHECKING:

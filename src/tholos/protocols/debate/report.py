@@ -13,8 +13,8 @@ from tholos.protocols.debate.results import (
     view_blocks,
 )
 from tholos.protocols.registry import Report
-from tholos.record.entries import Point
-from tholos.record.run import Run
+from tholos.runs.entries import Point
+from tholos.runs.run import Run
 from tholos.text.plain import count
 
 

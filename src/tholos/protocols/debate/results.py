@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tholos.documents.blocks import Block, Heading, Paragraph, bullets
 from tholos.panels.citations import said_blocks
-from tholos.record.entries import Answer, Seat
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Answer, Seat
+from tholos.runs.run import Round, Run
 
 EXHAUSTED_UNDER = 1 / 3
 """A round's mean novelty."""

@@ -19,9 +19,9 @@ from tholos.panels.templates import render, role_of
 from tholos.panels.window import fit
 from tholos.protocols.debate.claims import Move, Reply
 from tholos.protocols.debate.cues import Cue
-from tholos.record.entries import Claim, Key
-from tholos.record.events import Drafted, Event
-from tholos.record.steps import Ask
+from tholos.runs.entries import Claim, Key
+from tholos.runs.events import Drafted, Event
+from tholos.runs.steps import Ask
 from tholos.text.plain import clip, words
 from tholos.text.stems import language_of, terms
 

@@ -10,9 +10,9 @@ from tholos.protocols.debate.novelty import compare
 from tholos.protocols.debate.results import exhausted
 from tholos.protocols.debate.summary import sum_up
 from tholos.protocols.debate.turns import ask_for_turn
-from tholos.record.events import RoundBegun, RoundClosed, Stopped
-from tholos.record.run import Round, Run
-from tholos.record.steps import FINISH, Decide, Step
+from tholos.runs.events import RoundBegun, RoundClosed, Stopped
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import FINISH, Decide, Step
 
 
 def steps(run: Run) -> list[Step]:

@@ -17,10 +17,10 @@ from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.protocols.debate import history
 from tholos.protocols.debate.claims import claims_of
 from tholos.protocols.debate.history import Line, Turn
-from tholos.record.entries import Claim, FinalReport, Key, Point
-from tholos.record.events import Concluded, Event
-from tholos.record.run import Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Claim, FinalReport, Key, Point
+from tholos.runs.events import Concluded, Event
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import count
 
 _MOST_QUOTED = 3

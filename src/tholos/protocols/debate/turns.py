@@ -12,10 +12,10 @@ from tholos.protocols.debate import claims, history, small
 from tholos.protocols.debate.cues import Cue, cue_for, evidence_tokens
 from tholos.protocols.debate.history import Line
 from tholos.protocols.debate.novelty import by_wording
-from tholos.record.entries import Answer
-from tholos.record.events import Answered, Event, StepFailed
-from tholos.record.run import Run, turn_id
-from tholos.record.steps import Ask
+from tholos.runs.entries import Answer
+from tholos.runs.events import Answered, Event, StepFailed
+from tholos.runs.run import Run, turn_id
+from tholos.runs.steps import Ask
 from tholos.study.schema import Study
 from tholos.text.spoken import plain_sentences, within
 

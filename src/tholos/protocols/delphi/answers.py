@@ -23,10 +23,10 @@ from tholos.panels.templates import answer_words, render, role_of
 from tholos.panels.window import fit
 from tholos.protocols.delphi.feedback import feedback
 from tholos.protocols.delphi.small import outlines
-from tholos.record.entries import Answer, Key, Seat
-from tholos.record.events import Answered, Event
-from tholos.record.run import Run
-from tholos.record.steps import Ask
+from tholos.runs.entries import Answer, Key, Seat
+from tholos.runs.events import Answered, Event
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask
 from tholos.study.items import QUESTION
 from tholos.text.plain import clip, fingerprint
 

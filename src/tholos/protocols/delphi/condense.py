@@ -16,10 +16,10 @@ from tholos.panels.templates import render
 from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.panels.window import fit
 from tholos.protocols.delphi.feedback import feedback
-from tholos.record.entries import Key
-from tholos.record.events import Drafted, Event
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Step
+from tholos.runs.entries import Key
+from tholos.runs.events import Drafted, Event
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Step
 from tholos.study.schema import Study
 from tholos.text.plain import count, one_line
 

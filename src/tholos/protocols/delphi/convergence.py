@@ -5,10 +5,10 @@ from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from tholos.record.entries import Convergence, Key, Position
-from tholos.record.events import Event, Measured
-from tholos.record.run import Round, Run
-from tholos.record.steps import Embed, Step
+from tholos.runs.entries import Convergence, Key, Position
+from tholos.runs.events import Event, Measured
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Embed, Step
 
 if TYPE_CHECKING:
     from tholos.stats.distance import Vectors

@@ -11,7 +11,7 @@ from tholos.panels.templates import answer_words
 from tholos.protocols.delphi.condense import MOST_SOURCES, room_for_answers
 from tholos.protocols.delphi.questionnaire import batches, briefs
 from tholos.protocols.delphi.small import facilitator
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.study.schema import Rounds, Study
 
 # Typical sizes, in tokens.

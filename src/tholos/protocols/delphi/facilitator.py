@@ -12,10 +12,10 @@ from tholos.protocols.delphi.condense import (
     earlier_reports,
     reading_prompt,
 )
-from tholos.record.entries import FinalReport, Key, Question, RoundReport
-from tholos.record.events import Concluded, Event, Reported
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Step
+from tholos.runs.entries import FinalReport, Key, Question, RoundReport
+from tholos.runs.events import Concluded, Event, Reported
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Step
 from tholos.text.plain import one_line
 
 

@@ -4,8 +4,8 @@ from tholos.panels.anonymous import backers_as_shown, report_as_shown
 from tholos.panels.backers import Backers
 from tholos.panels.outline import Section, round_sections
 from tholos.panels.window import fit
-from tholos.record.entries import Disagreement, Point, Question, RoundReport
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Disagreement, Point, Question, RoundReport
+from tholos.runs.run import Round, Run
 from tholos.text.plain import clip
 
 _UNCOVERED_SHOWN = 3

@@ -5,7 +5,7 @@ from tholos.panels.amendments import as_planned
 from tholos.panels.outline import conclusion, outline_blocks, round_outline
 from tholos.protocols.registry import Report, Tables
 from tholos.ratings.findings import conclusion_blocks, round_blocks
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 
 
 def _is_rated(run: Run) -> bool:

@@ -2,9 +2,9 @@
 
 from tholos.errors import TholosError
 from tholos.panels.quorum import commonest_cause, with_quorum
-from tholos.record.events import RoundClosed
-from tholos.record.run import Round, Run
-from tholos.record.steps import WAIT, Ask, Decide, Step
+from tholos.runs.events import RoundClosed
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import WAIT, Ask, Decide, Step
 
 
 def close(run: Run, round: Round) -> list[Step]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from tholos.record.entries import Origin
-from tholos.record.events import RoundBegun, RoundOpened
-from tholos.record.people import Planned
-from tholos.record.run import Run
-from tholos.record.steps import WAIT, Decide, Step
+from tholos.runs.entries import Origin
+from tholos.runs.events import RoundBegun, RoundOpened
+from tholos.runs.people import Planned
+from tholos.runs.run import Run
+from tholos.runs.steps import WAIT, Decide, Step
 from tholos.study.items import Item
 
 

@@ -9,10 +9,10 @@ from tholos.protocols.delphi.round_end import close, unless_failed
 from tholos.protocols.delphi.round_start import follow_plan, opening
 from tholos.protocols.delphi.small import facilitator as small_facilitator
 from tholos.protocols.delphi.stop_rules import stop_reason
-from tholos.record.entries import FinalReport, RoundReport
-from tholos.record.events import Concluded, Reported, Stopped
-from tholos.record.run import Round, Run
-from tholos.record.steps import FINISH, WAIT, Decide, Step
+from tholos.runs.entries import FinalReport, RoundReport
+from tholos.runs.events import Concluded, Reported, Stopped
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import FINISH, WAIT, Decide, Step
 
 
 def steps(run: Run) -> list[Step]:

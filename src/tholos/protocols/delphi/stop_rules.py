@@ -3,8 +3,8 @@
 from tholos.panels.backers import has_consensus
 from tholos.panels.budget import can_afford_another
 from tholos.panels.outline import revisions
-from tholos.record.entries import StopReason
-from tholos.record.run import Round, Run
+from tholos.runs.entries import StopReason
+from tholos.runs.run import Round, Run
 
 STABLE_UNDER = 0.15
 """The share of the panel that may still revise its view in a round that counts as stable."""

@@ -19,10 +19,10 @@ from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.results import CLARIFYING, listed_in, places
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.record.entries import Idea, Key
-from tholos.record.events import Answered, Drafted, Event
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Idea, Key
+from tholos.runs.events import Answered, Drafted, Event
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import clip, one_line
 
 MOST_READ = 100

@@ -11,7 +11,7 @@ from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import ballots, explanations, merge
 from tholos.protocols.nominal.ideas import ideas_each
 from tholos.protocols.nominal.results import places
-from tholos.record.run import Spending
+from tholos.runs.run import Spending
 from tholos.study.schema import Study
 
 _IDEA = 25

@@ -15,10 +15,10 @@ from tholos.panels.window import fit
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.results import CLARIFYING, IDEAS, listed_in
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.record.entries import Idea, Point
-from tholos.record.events import Drafted, Event, Listed
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Idea, Point
+from tholos.runs.events import Drafted, Event, Listed
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import fingerprint, one_line
 
 SHARE_OF_WORDS = 5

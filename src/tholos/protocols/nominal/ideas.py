@@ -14,10 +14,10 @@ from tholos.panels.passages import cite, quotable, search_for
 from tholos.panels.small.phrases import phrases_for
 from tholos.panels.templates import answer_words
 from tholos.protocols.nominal.seats import Member, awaited
-from tholos.record.entries import Point
-from tholos.record.events import Drafted, Event
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Step
+from tholos.runs.entries import Point
+from tholos.runs.events import Drafted, Event
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Step
 from tholos.study.schema import Study
 from tholos.text.plain import capitalise, clip, fingerprint, one_line
 

@@ -18,10 +18,10 @@ from tholos.panels.templates import render
 from tholos.protocols.nominal import parts
 from tholos.protocols.nominal.ideas import written
 from tholos.protocols.nominal.results import IDEAS
-from tholos.record.entries import Idea, Key, Point
-from tholos.record.events import Drafted, Event, Listed
-from tholos.record.run import Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Idea, Key, Point
+from tholos.runs.events import Drafted, Event, Listed
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import clip, fingerprint
 
 _MOST_PASSES = 3

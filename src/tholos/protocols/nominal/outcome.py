@@ -12,8 +12,8 @@ from tholos.protocols.nominal.results import (
     listed_in,
     places,
 )
-from tholos.record.entries import Idea, Point
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Idea, Point
+from tholos.runs.run import Round, Run
 from tholos.text.plain import count
 
 _MOST_NAMED = 3

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tholos.models.prompt import Profile, Prompt, characters_for, estimate_tokens
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import clip
 
 _SCHEMA_TOKENS = 120

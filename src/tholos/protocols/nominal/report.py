@@ -5,7 +5,7 @@ from tholos.documents.charts import COLOURS
 from tholos.protocols.nominal.outcome import conclusion_blocks, round_blocks, traced
 from tholos.protocols.nominal.results import IDEAS, ballots, idea_results, listed_in, places
 from tholos.protocols.registry import Report
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import clip
 
 _MOST_DRAWN = 15

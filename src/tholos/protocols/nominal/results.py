@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tholos.record.entries import Idea
-from tholos.record.run import Run
+from tholos.runs.entries import Idea
+from tholos.runs.run import Run
 
 IDEAS, CLARIFYING, RANKING = 1, 2, 3
 STAGES = {IDEAS: "silent ideas", CLARIFYING: "clarification", RANKING: "ranking"}

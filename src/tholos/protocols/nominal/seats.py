@@ -9,9 +9,9 @@ from tholos.models.names import ModelRef
 from tholos.models.prompt import Message, Profile, Prompt
 from tholos.panels import materials
 from tholos.panels.templates import render, role_of
-from tholos.record.entries import Answer, Key, Seat
-from tholos.record.events import Answered, Event, StepFailed
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Answer, Key, Seat
+from tholos.runs.events import Answered, Event, StepFailed
+from tholos.runs.run import Round, Run
 from tholos.study.items import QUESTION
 
 _GUIDED_TEMPERATURE = 0.6

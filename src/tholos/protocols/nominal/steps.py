@@ -7,9 +7,9 @@ from tholos.panels.quorum import with_quorum
 from tholos.panels.viewpoints import one_more
 from tholos.protocols.nominal import ballots, explanations, ideas, merge
 from tholos.protocols.nominal.results import CLARIFYING, IDEAS, RANKING
-from tholos.record.events import RoundBegun, RoundClosed, Stopped, Warned
-from tholos.record.run import Round, Run
-from tholos.record.steps import FINISH, Decide, Step
+from tholos.runs.events import RoundBegun, RoundClosed, Stopped, Warned
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import FINISH, Decide, Step
 
 _ASKING: dict[int, Callable[[Run, Round], list[Step]]] = {
     IDEAS: ideas.ask,

@@ -2,7 +2,7 @@
 
 from tholos.documents.blocks import Block, Paragraph
 from tholos.panels.turnout import has_fieldwork
-from tholos.record.run import Run
+from tholos.runs.run import Run
 
 _INTRODUCTION = (
     "CREDES (Jünger et al., Palliative Medicine 2017;31:684–706) and ACCORD (Gattrell et al., PLOS "

@@ -17,7 +17,7 @@ from tholos.ratings.report.plots import SHARES, Axis, compared, round_colours
 from tholos.ratings.rounds import Table
 from tholos.ratings.sensitivity import sensitivity
 from tholos.ratings.sheets import ANSWERED
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.stats.rules import wording
 from tholos.study.rules import Consensus
 from tholos.text.plain import count

@@ -10,7 +10,7 @@ from tholos.panels.turnout import has_fieldwork
 from tholos.panels.withheld import limited_feedback
 from tholos.ratings.findings import Finding
 from tholos.ratings.report.outcomes import by_scale
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
 from tholos.study.schema import Rounds
 from tholos.text.plain import capitalise, count, listed

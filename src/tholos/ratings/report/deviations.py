@@ -7,7 +7,7 @@ from tholos.ratings.figures import NONE, label
 from tholos.ratings.findings import Finding, final_findings
 from tholos.ratings.items import item_result
 from tholos.ratings.rounds import closed_tables, tables_of
-from tholos.record.run import Amendment, Run
+from tholos.runs.run import Amendment, Run
 from tholos.study.rules import Consensus
 from tholos.text.plain import count, listed, one_line
 

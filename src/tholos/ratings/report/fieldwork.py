@@ -7,8 +7,8 @@ from tholos.panels.amendments import as_planned, change_of_length
 from tholos.panels.history import History, minute
 from tholos.panels.turnout import Turnout, has_fieldwork, turnout
 from tholos.ratings.figures import NONE, percent
-from tholos.record.people import Planned
-from tholos.record.run import Round, Run
+from tholos.runs.people import Planned
+from tholos.runs.run import Round, Run
 from tholos.text.plain import count, listed, one_line
 
 _CLOSED = {"owner": "by the owner", "deadline": "at its deadline", "all_in": "when all were in"}

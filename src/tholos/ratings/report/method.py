@@ -21,7 +21,7 @@ from tholos.ratings.report.outcomes import by_scale
 from tholos.ratings.report.participation import ItemChange
 from tholos.ratings.report.people import make_up
 from tholos.ratings.rounds import Table
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import count, listed
 
 STABLE_PERCENT = 15

@@ -9,7 +9,7 @@ from tholos.panels.turnout import asked
 from tholos.ratings.figures import KINDS, NONE, fixed, label, p_value, percent
 from tholos.ratings.findings import VERDICTS, findings_of, of_kind
 from tholos.ratings.rounds import Table
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.stats.rules import wording
 from tholos.study.items import Item
 from tholos.text.plain import capitalise, count, listed, one_line

@@ -9,8 +9,8 @@ from tholos.panels.amendments import as_planned
 from tholos.panels.small_groups import SMALLEST_GROUP
 from tholos.panels.turnout import has_fieldwork
 from tholos.ratings.figures import amount, between, percent
-from tholos.record.entries import Answer, Estimate, Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Answer, Estimate, Seat
+from tholos.runs.run import Run
 from tholos.stats.describe import describe
 from tholos.study.items import Item
 from tholos.text.plain import count, listed, one_line

@@ -8,7 +8,7 @@ from tholos.ratings.figures import given, label
 from tholos.ratings.findings import Finding
 from tholos.ratings.rounds import Table
 from tholos.ratings.sheets import UNABLE, Sheet
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import clip, count
 
 _MOST_FOR_AN_ITEM, _FEWEST_FOR_AN_ITEM, _MOST_IN_ALL = 12, 4, 500

@@ -7,7 +7,7 @@ from tholos.ratings.items import ItemResult, groups_of, item_result
 from tholos.ratings.pools import pool
 from tholos.ratings.rounds import table_of
 from tholos.ratings.sheets import ANSWERED
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.study.items import Item
 
 _WHY = "This study was held when models counted as people do. Here only the people count"

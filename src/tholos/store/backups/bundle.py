@@ -19,7 +19,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import replacing
-from tholos.record.events import FORMAT
+from tholos.runs.events import FORMAT
 from tholos.store.database import home, uploads_of
 from tholos.store.tables import REVISION
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from tholos.record.status import move
+from tholos.runs.status import move
 from tholos.store import log, sweeps, workers
 from tholos.store.database import Database, StoreError
 from tholos.store.liveness import is_owned

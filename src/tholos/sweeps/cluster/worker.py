@@ -14,9 +14,9 @@ from contextlib import suppress
 
 from tholos.engine.watching import Watcher
 from tholos.errors import InputError, TholosError
-from tholos.record.entries import Key
-from tholos.record.events import Called, Event, StatusChanged, Warned
-from tholos.record.run import Run
+from tholos.runs.entries import Key
+from tholos.runs.events import Called, Event, StatusChanged, Warned
+from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
 from tholos.store import log, queue
 from tholos.store.database import Database, StoreError

@@ -5,8 +5,8 @@ from typing import Any
 from tholos.app.requests import may_retry_turns
 from tholos.protocols.debate import results
 from tholos.protocols.debate.report import closing_summary
-from tholos.record.entries import Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Run
 from tholos.study.schema import MAX_DEBATERS
 
 

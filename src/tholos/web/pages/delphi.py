@@ -14,8 +14,8 @@ from tholos.ratings.figures import given
 from tholos.ratings.findings import final_findings
 from tholos.ratings.report import comparisons, outcomes
 from tholos.ratings.rounds import Table, closed_tables, tables_of
-from tholos.record.entries import Seat
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Seat
+from tholos.runs.run import Round, Run
 from tholos.study.items import QUESTION
 
 _MOST_ANSWERS_SHOWN = 600

@@ -21,8 +21,8 @@ from tholos.app.runs import forks_with_answers
 from tholos.documents.prose import prose
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_named, protocol_of
-from tholos.record.entries import Key, Seat
-from tholos.record.run import Run
+from tholos.runs.entries import Key, Seat
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.web import repeats
 from tholos.web.following import follow

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fastapi import APIRouter, Request, Response
 
 from tholos.app import requests
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import clean
 from tholos.web import repeats
 from tholos.web.forms import Submitted

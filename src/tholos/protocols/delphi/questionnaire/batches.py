@@ -14,10 +14,10 @@ from tholos.panels.templates import render, role_of
 from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefs import Briefing, Feedback, describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
-from tholos.record.entries import Answer
-from tholos.record.events import Answered, Event
-from tholos.record.people import PROPOSAL
-from tholos.record.steps import Ask
+from tholos.runs.entries import Answer
+from tholos.runs.events import Answered, Event
+from tholos.runs.people import PROPOSAL
+from tholos.runs.steps import Ask
 from tholos.study.items import Item
 from tholos.study.schema import Study
 

@@ -13,9 +13,9 @@ from tholos.ratings.feedback import ItemFeedback, item_feedback
 from tholos.ratings.items import Summary, summarise
 from tholos.ratings.rounds import Table
 from tholos.ratings.sheets import ANSWERED, Column, Sheet
-from tholos.record.entries import Answer, Estimate, Key, Seat, Value
-from tholos.record.events import Answered, Event, StepFailed
-from tholos.record.run import Round, Run
+from tholos.runs.entries import Answer, Estimate, Key, Seat, Value
+from tholos.runs.events import Answered, Event, StepFailed
+from tholos.runs.run import Round, Run
 from tholos.study.items import Item
 from tholos.text.plain import clip, one_line
 

@@ -20,10 +20,10 @@ from tholos.protocols.delphi.condense import (
 from tholos.protocols.delphi.questionnaire.next_items import as_items, distinct
 from tholos.protocols.delphi.round_start import opening
 from tholos.protocols.delphi.small import facilitator
-from tholos.record.entries import Key, Point
-from tholos.record.events import Drafted, Event, Stopped, Warned
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Key, Point
+from tholos.runs.events import Drafted, Event, Stopped, Warned
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text import plain
 
 _TOKENS_EACH = 100

@@ -22,11 +22,11 @@ from tholos.protocols.delphi.condense import (
 from tholos.protocols.delphi.round_start import opening
 from tholos.ratings.feedback import item_feedback
 from tholos.ratings.rounds import Table
-from tholos.record.entries import Key, Origin, Point, StopReason
-from tholos.record.events import Drafted, Event, Stopped, Warned
-from tholos.record.people import PROPOSAL
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Key, Origin, Point, StopReason
+from tholos.runs.events import Drafted, Event, Stopped, Warned
+from tholos.runs.people import PROPOSAL
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.study.items import Item
 from tholos.text.plain import clip, fingerprint, one_line
 

@@ -3,7 +3,7 @@
 A majority at a set distance gives every answer the same room to move. It comes with no reasons.
 """
 
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.study.items import Item
 
 MEASURED = ("rating", "probability", "quantity", "choice")

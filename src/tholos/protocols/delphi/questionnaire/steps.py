@@ -11,10 +11,10 @@ from tholos.protocols.delphi.small import ratings
 from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.items import ItemResult
 from tholos.ratings.rounds import Table, table_of
-from tholos.record.entries import StopReason
-from tholos.record.events import RoundOpened, Stopped
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import StopReason
+from tholos.runs.events import RoundOpened, Stopped
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.study.items import Item
 
 

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from tholos.models.replies import BadReply, object_schema
-from tholos.record.entries import Estimate, Value
+from tholos.runs.entries import Estimate, Value
 from tholos.study.items import Item
 
 _MOST_LISTED_POINTS = 21

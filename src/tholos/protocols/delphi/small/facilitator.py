@@ -16,10 +16,10 @@ from tholos.panels.small.phrases import phrases_for
 from tholos.panels.templates import render
 from tholos.protocols.delphi.condense import anonymous_answers
 from tholos.protocols.delphi.small.claims import Statement, statements
-from tholos.record.entries import Disagreement, FinalReport, Key, Point, Question, RoundReport
-from tholos.record.events import Concluded, Drafted, Event, Reported
-from tholos.record.run import Round, Run
-from tholos.record.steps import Ask, Decide, Step
+from tholos.runs.entries import Disagreement, FinalReport, Key, Point, Question, RoundReport
+from tholos.runs.events import Concluded, Drafted, Event, Reported
+from tholos.runs.run import Round, Run
+from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import capitalise, clip, count
 
 MOST_QUESTIONS = 2

@@ -12,8 +12,8 @@ from tholos.panels.anonymous import report_as_shown
 from tholos.panels.small.phrases import ENGLISH, Phrases, phrases_for
 from tholos.panels.window import fit
 from tholos.protocols.delphi.small.claims import Statement, statements, views
-from tholos.record.entries import RoundReport, Seat
-from tholos.record.run import Run
+from tholos.runs.entries import RoundReport, Seat
+from tholos.runs.run import Run
 from tholos.study.schema import Study
 
 _WORDS_PER_CLAIM = 20

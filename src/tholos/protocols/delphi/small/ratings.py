@@ -14,8 +14,8 @@ from tholos.panels.small import stance
 from tholos.panels.small.phrases import phrases_for
 from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefs import Briefing
-from tholos.record.events import Drafted, Event
-from tholos.record.steps import Ask
+from tholos.runs.events import Drafted, Event
+from tholos.runs.steps import Ask
 from tholos.study.items import Item
 from tholos.text.plain import one_line
 

@@ -8,7 +8,7 @@ from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.people import answers
 from tholos.people.answers import Outcome, Sent, revision
 from tholos.protocols.registry import protocol_named
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.web.deadlines import close_if_due

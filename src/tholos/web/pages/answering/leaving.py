@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 
 from tholos.people.erasure import api
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store.people import Person
 from tholos.web.links import Holder
 from tholos.web.pages.answering.views import drawn

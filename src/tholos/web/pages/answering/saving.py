@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from tholos.panels import own_answers
 from tholos.people import answers
 from tholos.people.answers import Outcome, Sent
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import people
 from tholos.web.batching import Batcher
 from tholos.web.deadlines import close_if_due

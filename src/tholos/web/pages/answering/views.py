@@ -16,7 +16,7 @@ from tholos.people.answers import Outcome, revision
 from tholos.people.feedback import shown_to
 from tholos.ratings.feedback import MODELS, ItemFeedback
 from tholos.ratings.figures import given, median_and_quartiles, number
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.store.drafts import Typed
 from tholos.store.people import Person
 from tholos.study.items import Item

@@ -12,7 +12,7 @@ from tholos.audits.report.section import audit_blocks
 from tholos.audits.result import audit_of
 from tholos.audits.trials import Planned, planned_trials
 from tholos.errors import InputError, TholosError
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.web.forms import Submitted
 from tholos.web.rendering import go_to, page
 from tholos.web.site import Here, RunId, Site

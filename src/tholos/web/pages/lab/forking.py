@@ -11,7 +11,7 @@ from tholos.app.fork import branch, departure, last_forkable, refusal
 from tholos.app.served_study import check_model
 from tholos.errors import InputError
 from tholos.panels.templates import VARIABLES
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.text.plain import one_line
 from tholos.web.forms import Form, Submitted
 from tholos.web.rendering import go_to, page

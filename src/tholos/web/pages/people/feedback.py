@@ -11,7 +11,7 @@ from tholos.panels.response import plan_under_review
 from tholos.people import review
 from tholos.people.feedback import feedback_on
 from tholos.ratings.figures import given
-from tholos.record.run import Round, Run
+from tholos.runs.run import Round, Run
 from tholos.web.forms import Submitted
 from tholos.web.pages.answering.views import consent_view, form_view
 from tholos.web.pages.people.frame import StudyId

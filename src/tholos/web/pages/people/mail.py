@@ -15,7 +15,7 @@ from tholos.panels.response import invited, open_round
 from tholos.people import letters
 from tholos.people import outbox as people_outbox
 from tholos.people.letters import Purpose, Wording
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import mails
 from tholos.store.mails import Mail
 from tholos.store.people import Person

@@ -12,8 +12,8 @@ from tholos.panels import response
 from tholos.people import fieldwork, review
 from tholos.ratings.findings import brief
 from tholos.ratings.rounds import table_of
-from tholos.record.people import PROPOSAL, ClosingSet, Planned
-from tholos.record.run import Round, Run
+from tholos.runs.people import PROPOSAL, ClosingSet, Planned
+from tholos.runs.run import Round, Run
 from tholos.store import drafts, log
 from tholos.study.schema import MAX_ROUNDS
 from tholos.web.forms import Form, Submitted

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException
 
 from tholos.protocols.registry import protocol_named
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.web.site import Here, RunId, Site
 

@@ -10,9 +10,9 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
 from tholos.errors import InputError
-from tholos.record.decisions import OWNER, Choice, Screened
-from tholos.record.run import Run
-from tholos.results.standings import conflicts, may_read, unread
+from tholos.runs.run import Run
+from tholos.runs.screening.events import OWNER, Choice, Screened
+from tholos.runs.screening.standings import conflicts, may_read, unread
 from tholos.screening import decisions as screening_decisions
 from tholos.screening import hand_sample
 from tholos.screening.calibration import has_verdicts, shortfall

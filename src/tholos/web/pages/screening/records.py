@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 
 from tholos.app.html import renderer
 from tholos.errors import InputError
-from tholos.record.run import Run
-from tholos.results.standings import Standing, kept_by_one, standing
+from tholos.runs.run import Run
+from tholos.runs.screening.standings import Standing, kept_by_one, standing
 from tholos.screening import decisions
 from tholos.screening.prisma import outcome_line, prisma
 from tholos.screening.report import caveats, prisma_blocks

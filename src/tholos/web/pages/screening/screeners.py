@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from tholos.app.html import renderer
 from tholos.links.tokens import holders, link, set_link
-from tholos.record.decisions import pseudonym
-from tholos.results.standings import conflicts, kept_by_one
+from tholos.runs.screening.events import pseudonym
+from tholos.runs.screening.standings import conflicts, kept_by_one
 from tholos.screening.progress import reading
 from tholos.screening.screeners import invite_screeners, rename_screener
 from tholos.screening.screeners_report import agreement_blocks

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
-from tholos.record import events, forks, people
-from tholos.record.collection import Collection
-from tholos.record.entries import (
+from tholos.runs import events, forks, people
+from tholos.runs.entries import (
     Answer,
     Convergence,
     Dispute,
@@ -23,6 +22,7 @@ from tholos.record.entries import (
     Status,
     StopReason,
 )
+from tholos.runs.screening.collection import Collection
 from tholos.study.items import QUESTION, Item
 from tholos.study.schema import Panelist, Study
 

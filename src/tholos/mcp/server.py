@@ -14,9 +14,9 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from tholos.app.background.runner import Runner
 from tholos.app.declare import declare_fields
-from tholos.assistants.desk import Desk
-from tholos.assistants.tools import Tools
 from tholos.errors import TholosError
+from tholos.mcp.desk import Desk
+from tholos.mcp.tools import Tools
 from tholos.store import trust
 from tholos.store.database import open_database
 from tholos.study.source import unknown

@@ -11,8 +11,8 @@ from tholos.app.conclusions import conclusion_markdown
 from tholos.app.export import rendered
 from tholos.errors import InputError
 from tholos.ratings.rounds import tables_of
-from tholos.record.entries import Status
-from tholos.record.run import Run
+from tholos.runs.entries import Status
+from tholos.runs.run import Run
 from tholos.runs.usage import Usage, usage_of
 from tholos.text.plain import clip, count
 

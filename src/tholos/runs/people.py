@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from tholos.record.entries import Answer, Entry, Origin, RoundNumber
+from tholos.runs.entries import Answer, Entry, Origin, RoundNumber
 from tholos.study.items import Item
 
 PROPOSAL = "+proposal"

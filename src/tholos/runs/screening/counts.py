@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from tholos.record.decisions import Source
+from tholos.runs.screening.events import Source
 
 
 class Prisma(BaseModel):

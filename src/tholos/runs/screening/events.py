@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from tholos.record.entries import Entry
 from tholos.references.record import Record
+from tholos.runs.entries import Entry
 
 Verdict = Literal["relevant", "irrelevant", "contested"]
 Choice = Literal["include", "exclude", "unsure"]

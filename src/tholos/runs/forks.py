@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tholos.record.entries import Entry, RoundNumber
+from tholos.runs.entries import Entry, RoundNumber
 from tholos.study.schema import Study
 
 RunId = Annotated[str, Field(pattern=r"^[0-9a-f]{10}$")]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from tholos.record import events, people
-from tholos.record.decisions import ScreeningEvent
-from tholos.record.events import Event
-from tholos.record.forks import Audited, Forked
-from tholos.record.run import fold
+from tholos.runs import events, people
+from tholos.runs.events import Event
+from tholos.runs.forks import Audited, Forked
+from tholos.runs.run import fold
+from tholos.runs.screening.events import ScreeningEvent
 
 _OF_A_STEP = events.Called | events.Drafted | events.Retrieved | events.StepFailed
 _OF_A_ROUND = events.RoundBegun | events.RoundOpened | events.Answered

@@ -8,9 +8,9 @@ once they have passed their trial on the random sample.
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from tholos.record.collection import Decision
-from tholos.record.decisions import OWNER, Choice, Verdict
-from tholos.record.run import Run
+from tholos.runs.run import Run
+from tholos.runs.screening.collection import Decision
+from tholos.runs.screening.events import OWNER, Choice, Verdict
 
 VERDICTS: dict[Choice, Verdict] = {
     "include": "relevant",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tholos.app.background.runner import Runner
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_of
-from tholos.record.run import Run
+from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.study.schema import Study

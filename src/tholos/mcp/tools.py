@@ -15,9 +15,9 @@ from tholos.app.declare import RunOptions
 from tholos.app.estimate import estimate_study
 from tholos.app.result import RunSummary
 from tholos.app.served_study import requested_study
-from tholos.assistants.desk import Desk
-from tholos.assistants.replies import Page, Standing, Started, page_of, standing
 from tholos.errors import InputError
+from tholos.mcp.desk import Desk
+from tholos.mcp.replies import Page, Standing, Started, page_of, standing
 from tholos.store import log
 from tholos.text.plain import clip
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Prompt
-from tholos.record.entries import Key
-from tholos.record.events import Event
-from tholos.record.run import Run
-from tholos.record.status import move
+from tholos.runs.entries import Key
+from tholos.runs.events import Event
+from tholos.runs.run import Run
+from tholos.runs.status import move
 
 if TYPE_CHECKING:
     from tholos.stats.distance import Vectors

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from tholos.record.entries import Status
-from tholos.record.events import Event, StatusChanged, StoredStatus
+from tholos.runs.entries import Status
+from tholos.runs.events import Event, StatusChanged, StoredStatus
 
 Move = Literal[
     "pause", "wait", "finish", "fail", "cancel", "resume", "retry", "wake", "close", "reopen"

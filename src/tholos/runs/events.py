@@ -10,8 +10,7 @@ from pydantic import Field, TypeAdapter
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Profile
-from tholos.record.decisions import ScreeningEvent
-from tholos.record.entries import (
+from tholos.runs.entries import (
     Answer,
     Convergence,
     Dispute,
@@ -25,8 +24,9 @@ from tholos.record.entries import (
     Seat,
     StopReason,
 )
-from tholos.record.forks import Audited, Forked
-from tholos.record.people import PeopleEvent
+from tholos.runs.forks import Audited, Forked
+from tholos.runs.people import PeopleEvent
+from tholos.runs.screening.events import ScreeningEvent
 from tholos.study.items import Item
 from tholos.study.schema import Study
 

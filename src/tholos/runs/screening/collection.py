@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
-from tholos.record import decisions as events
-from tholos.record.decisions import OWNER, Choice, Judged, Merge, Rating
 from tholos.references.merging import merged
 from tholos.references.record import Record, in_order
+from tholos.runs.screening import events
+from tholos.runs.screening.events import OWNER, Choice, Judged, Merge, Rating
 
 
 class Decision(NamedTuple):

@@ -1,1 +1,0 @@
-"""Delphi studies and debates as tools for chat assistants, by the Model Context Protocol."""

@@ -1,1 +1,0 @@
-"""A run as data and as words. Code computes every number here."""

@@ -1,0 +1,1 @@
+"""What a screening logs, and the state that is folded from it."""
