@@ -7,9 +7,9 @@ from tests.people.panel import persons, waiting_study
 from tests.people.test_reports import written
 from tests.people.test_verdicts import answer_in_words, rate_eight
 from tholos.people.feedback import feedback_on
-from tholos.web.pages.answering.views import form_view
-from tholos.web.pages.delphi import delphi_view
-from tholos.web.rendering import fragment
+from tholos.web.layout import fragment
+from tholos.web.panelist.views import form_view
+from tholos.web.study.view import delphi_view
 
 SUM = "2*3 and 4*5, `a` and __b__"
 

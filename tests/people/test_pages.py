@@ -11,8 +11,8 @@ from tests.people.panel import ITEMS, NAMES, persons, waiting_study
 from tests.people.visitor import Page, visitors
 from tests.web.serving import serving
 from tholos.runs.people import ClosingSet
-from tholos.web import deadlines
 from tholos.web.app import ROUTERS
+from tholos.web.people import deadlines
 
 EVERY_KIND = [
     "A rating.",

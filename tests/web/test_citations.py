@@ -1,7 +1,7 @@
 import pytest
 
 from tests.web.browsing import EVIDENCE
-from tholos.web.pages.citation import highlighted
+from tholos.web.run.citation import highlighted
 
 
 @pytest.mark.parametrize(

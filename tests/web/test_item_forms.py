@@ -6,9 +6,9 @@ from starlette.datastructures import FormData
 
 from tholos.errors import InputError
 from tholos.study.items import Item
-from tholos.web import rendering
+from tholos.web import layout
 from tholos.web.forms import Form
-from tholos.web.item_forms import edited_items
+from tholos.web.people.item_forms import edited_items
 
 ITEMS = [
     Item.model_validate(fields)
@@ -24,7 +24,7 @@ ITEMS = [
 
 def edited(changes=None, added=(), before=ITEMS):
     """`changes` are by a field's name and its item's number, which is 0 for the new ones."""
-    macro = rendering._environment().get_template("people/items.html").module.editor
+    macro = layout._environment().get_template("people/items.html").module.editor
     fields, seen = [], []
     for name, value in html.fromstring(f"<form>{macro(ITEMS, 'x')}</form>").form_values():
         seen.append(name)

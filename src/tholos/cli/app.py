@@ -6,20 +6,20 @@ import typer
 
 from tholos.cli import (
     analyze,
-    auditing,
+    audit,
     backup,
     documents,
-    forking,
-    joining,
+    fork,
     mcp,
     people,
     prompts,
     records,
-    running,
     runs,
+    say,
     screen,
     serve,
     show,
+    start,
     sweep,
     worker,
 )
@@ -53,9 +53,9 @@ def _tholos(
     """
 
 
-app.command("delphi")(running.starter("delphi"))
-app.command("debate")(running.starter("debate"))
-app.command("run")(running.starter("run"))
+app.command("delphi")(start.starter("delphi"))
+app.command("debate")(start.starter("debate"))
+app.command("run")(start.starter("run"))
 app.command("analyze")(analyze.analyze)
 app.command("records")(records.records)
 app.command("screen")(screen.screen)
@@ -65,15 +65,15 @@ app.command("serve")(serve.serve)
 app.command("mcp")(mcp.mcp)
 app.command("list")(runs.list_runs)
 app.command("show")(show.show)
-app.command("say")(joining.say)
-app.command("extend")(joining.extend)
-app.command("panel")(joining.panel)
+app.command("say")(say.say)
+app.command("extend")(say.extend)
+app.command("panel")(say.panel)
 app.command("people")(people.people)
 app.command("pause")(runs.pause)
-app.command("resume")(running.resume)
-app.command("fork")(forking.fork)
-app.command("compare")(forking.compare)
-app.command("audit")(auditing.audit)
+app.command("resume")(start.resume)
+app.command("fork")(fork.fork)
+app.command("compare")(fork.compare)
+app.command("audit")(audit.audit)
 app.command("cancel")(runs.cancel)
 app.command("delete")(runs.delete)
 app.command("report")(documents.report)

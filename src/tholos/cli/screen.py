@@ -7,7 +7,7 @@ import typer
 
 from tholos.cli import options as flags
 from tholos.cli.output import print_json, print_markdown, say
-from tholos.cli.running import telling_of_a_stop
+from tholos.cli.start import telling_of_a_stop
 
 if TYPE_CHECKING:
     from tholos.screening.verdicts import Screening

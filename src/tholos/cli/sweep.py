@@ -8,7 +8,7 @@ import typer
 
 from tholos.cli import options as flags
 from tholos.cli.output import print_json, print_markdown, say, trusting
-from tholos.cli.running import run_options
+from tholos.cli.start import run_options
 from tholos.errors import TholosError
 
 if TYPE_CHECKING:

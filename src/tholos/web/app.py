@@ -11,38 +11,31 @@ from starlette.types import ASGIApp
 
 from tholos.errors import TholosError
 from tholos.study.schema import Study
-from tholos.web import json_api
+from tholos.web import json_api, sign_in
+from tholos.web.audits import page as audits_page
 from tholos.web.guard import Guard
-from tholos.web.pages import (
-    citation,
-    controls,
-    downloads,
-    editing,
-    home,
-    run,
-    sign_in,
-    spending,
-    survey,
-    sweeps,
-)
-from tholos.web.pages.answering import consenting, form, leaving, saving
-from tholos.web.pages.lab import auditing, comparing, forking
-from tholos.web.pages.people import building, design, feedback, mail, roster, rounds
-from tholos.web.pages.screening import invited, reading, records, screeners, start
+from tholos.web.home import page as home_page
+from tholos.web.layout import stylesheet
+from tholos.web.panelist import autosave, consent, form, withdrawal
+from tholos.web.people import design, feedback, mail, new_study, roster, rounds
 from tholos.web.problems import explain
-from tholos.web.rendering import stylesheet
+from tholos.web.run import citation, compare, controls, downloads, edits, fork, requests
+from tholos.web.run import page as run_page
+from tholos.web.screening import desk, invited, records, screeners, start
 from tholos.web.site import Site
+from tholos.web.surveys import page as surveys_page
+from tholos.web.sweeps import page as sweeps_page
 
 router = APIRouter()
 ROUTERS = [
     router,
     json_api.router,
-    *(page.router for page in (saving, form, consenting, leaving, rounds, feedback)),
-    *(page.router for page in (sign_in, home, survey, run, citation, downloads)),
-    *(forms.router for forms in (sweeps, controls, spending, editing)),
-    *(page.router for page in (auditing, comparing, forking)),
-    *(page.router for page in (building, design, roster, mail)),
-    *(page.router for page in (start, reading, records, screeners, invited)),
+    *(page.router for page in (autosave, form, consent, withdrawal, rounds, feedback)),
+    *(page.router for page in (sign_in, home_page, surveys_page, run_page, citation, downloads)),
+    *(forms.router for forms in (sweeps_page, controls, requests, edits)),
+    *(page.router for page in (audits_page, compare, fork)),
+    *(page.router for page in (new_study, design, roster, mail)),
+    *(page.router for page in (start, desk, records, screeners, invited)),
 ]
 
 

@@ -16,11 +16,11 @@ from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.links.tokens import Invitation, invitations
 from tholos.runs.entries import Key
-from tholos.web.following import follow
 from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem
+from tholos.web.run.news import follow
+from tholos.web.run.start import start
 from tholos.web.site import Here, RunId, Site
-from tholos.web.starting import start
 
 router = APIRouter(prefix="/api/runs", responses={"4XX": {"model": Problem}})
 

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from tholos.errors import InputError, TholosError
 from tholos.store.database import StoreError
 from tholos.text.plain import clean
-from tholos.web.rendering import page, wants_page
+from tholos.web.layout import page, wants_page
 
 _FRAMEWORKS = {
     "Not Found": "There is nothing at this address. Check it, or start from the home page.",

@@ -19,9 +19,9 @@ from tholos.store.database import open_database
 from tholos.web import claims
 from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
-from tholos.web.deadlines import keep_deadlines
-from tholos.web.outbox import keep_sending
-from tholos.web.redacting import logging_without_tokens
+from tholos.web.log_filter import logging_without_tokens
+from tholos.web.people.deadlines import keep_deadlines
+from tholos.web.people.outbox import keep_sending
 from tholos.web.site import Site
 
 _GRACE_SECONDS = 2

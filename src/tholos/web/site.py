@@ -15,7 +15,7 @@ from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.web.attempts import Attempts
-from tholos.web.kept import Kept
+from tholos.web.cache import Kept
 
 if TYPE_CHECKING:
     from tholos.ratings.feedback import ItemFeedback

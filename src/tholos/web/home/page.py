@@ -1,0 +1,134 @@
+"""Ask a question, see what it would cost, and reopen past runs."""
+
+import secrets
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import FormData
+
+from tholos.app.estimate import estimate_study
+from tholos.app.served_study import requested_study
+from tholos.errors import InputError
+from tholos.models.names import EMBEDDED, ModelRef, suggested_models
+from tholos.runs.usage import Usage
+from tholos.store import workers
+from tholos.sweeps.overview import list_sweeps
+from tholos.web.forms import Form, Submitted
+from tholos.web.json_api import list_runs
+from tholos.web.layout import go_to, page, wants_page
+from tholos.web.run import repeats
+from tholos.web.run.start import start, with_uploads
+from tholos.web.site import Here, Site
+
+router = APIRouter()
+
+_TOPICS = (
+    "Should cities ban cars from their centres?",
+    "Is nuclear power the way to a clean grid?",
+    "Should schools ban smartphones?",
+    "Should our team move to a four-day week?",
+)
+_DEFAULTS = {
+    "protocol": "debate",
+    "debate_panel": "5",
+    "debate_rounds": "3",
+    "delphi_panel": "4",
+    "delphi_rounds": "3",
+    "delphi_review": "on",
+    "nominal_panel": "5",
+    "embeddings": "on",
+}
+_OWN_FIELDS = {
+    "debate": ("panel", "rounds", "turns"),
+    "delphi": ("panel", "rounds", "distill"),
+    "nominal": ("panel",),
+}
+
+
+@router.get("/")
+def home(site: Here, question: str = "") -> Response:
+    return _home(site, Form(FormData({**_DEFAULTS, "question": question})))
+
+
+@router.post("/estimate")
+def estimate(request: Request, site: Here, form: Submitted) -> Response:
+    if wants_page(request):
+        return _home(site, form)
+    return page("estimate.html", estimate=_estimate(site, form))
+
+
+@router.post("/runs")
+def ask(request: Request, site: Here, form: Submitted, seen: str = "") -> Response:
+    study, files = requested_study(site, _fields(form)), form.files("files")
+    id = repeats.run_id(seen, study, files)
+    with site.spending:
+        if not site.has(id):
+            start(site, study, files, id)
+    site.runner.activity(id).watch()  # its page is about to open
+    return go_to(request, f"/runs/{id}")
+
+
+def _home(site: Site, form: Form) -> Response:
+    with site.database.reading() as connection:
+        alive, awaiting = workers.alive(connection), workers.awaited_by(connection)
+    return page(
+        "home.html",
+        form=form,
+        seen=secrets.token_hex(8),
+        topics=_TOPICS,
+        workers=alive,
+        awaiting=awaiting,
+        models=offered_models(site),
+        estimate=_estimate(site, form),
+        runs=[run for run in list_runs(site) if not run.sweep],
+        sweeps=list_sweeps(),
+    )
+
+
+def offered_models(site: Site) -> dict[str, str]:
+    """Labels by name: the default first, then those that need nothing more to be set."""
+    refs = [ModelRef(site.model, site.base_url), ModelRef(EMBEDDED)]
+    refs += [ref for ref in suggested_models() if ref.key()]
+    labels = {ref.name: ref.label for ref in refs}
+    return labels | {EMBEDDED: "Embedded: small, free and local"}
+
+
+def _estimate(site: Site, form: Form) -> Usage | str:
+    """Or what is wrong with the form so far."""
+    try:
+        study = requested_study(site, _fields(form) | {"question": form.text("question") or "?"})
+        return estimate_study(with_uploads(study, "") if form.has("has_files") else study)
+    except InputError as error:
+        return str(error)
+
+
+def _fields(form: Form) -> dict[str, Any]:
+    protocol = form.text("protocol")
+    if protocol not in _OWN_FIELDS:
+        raise InputError("Choose a debate, a Delphi study or a nominal group.")
+    return {
+        "question": form.text("question"),
+        "protocol": protocol,
+        **form.filled(*_OWN_FIELDS[protocol], prefix=f"{protocol}_"),
+        **form.filled("context", "words", "max_cost"),
+        **chosen_model(form),
+        "items": form.lines(f"{protocol}_items"),
+        "review": form.has(f"{protocol}_review"),
+        "embeddings": form.has("embeddings"),
+        "evidence": form.lines("addresses"),
+        "search": _chosen(form, "search", "Give the address of your SearXNG server."),
+    }
+
+
+def chosen_model(form: Form) -> dict[str, str | None]:
+    name = _chosen(form, "model", "Give the model's name, such as ollama:qwen3.")
+    return {"model": name, **(form.filled("base_url") if form.text("model") == "other" else {})}
+
+
+def _chosen(form: Form, name: str, if_blank: str) -> str | None:
+    """A menu's choice or, where that is "other", what was typed beside it."""
+    if form.text(name) != "other":
+        return form.text(name) or None
+    if not (typed := form.text(f"other_{name}")):
+        raise InputError(if_blank)
+    return typed

@@ -1,0 +1,119 @@
+"""Templates into responses. Everything is escaped unless a renderer of ours made it."""
+
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment
+from markupsafe import Markup
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+
+from tholos.app.cited_prose import cited_prose
+from tholos.documents.charts import seat_colour
+from tholos.documents.environment import escaping_environment
+from tholos.documents.prose import prose
+from tholos.panels.citations import place, standing
+from tholos.panels.lineage import badge, lineage
+from tholos.protocols.registry import protocol_named, protocol_of
+from tholos.ratings.figures import p_value
+from tholos.runs.entries import Answer
+from tholos.runs.usage import usage_line
+from tholos.text.plain import count
+from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
+from tholos.web.people.item_forms import items_seen
+
+_STYLES = (
+    *(
+        "base",
+        "controls",
+        "frame",
+        "home",
+        "run",
+        "panel",
+        "turns",
+        "delphi",
+        "screening",
+        "answering",
+    ),
+    "organising",
+    "lab",
+)
+
+
+def page(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    return HTMLResponse(fragment(template, **context), status)
+
+
+def fragment(template: str, /, **context: Any) -> Markup:
+    return Markup(_environment().get_template(template).render(context))
+
+
+def wants_page(request: Request) -> bool:
+    asked = "text/html" in request.headers.get("accept", "")
+    return asked and not request.scope["path"].startswith("/api/")
+
+
+def go_to(request: Request, location: str, resting_at: str = "") -> Response:
+    """The answer to a form. A script is only told, since a live page need not load again. A page
+    that does load again finds its place by `resting_at`."""
+    if request.headers.get("accept") == "application/json":
+        return JSONResponse({"location": location})
+    return RedirectResponse(f"{location}#{resting_at}" if resting_at else location, 303)
+
+
+def with_query(path: str, **values: object) -> str:
+    query = urlencode({name: value for name, value in values.items() if value})
+    return f"{path}?{query}" if query else path
+
+
+@cache
+def stylesheet() -> str:
+    """Our parts, then the rules for the reports' tables and charts, kept to those."""
+    parts = [files("tholos.web") / "styles" / f"{name}.css" for name in _STYLES]
+    blocks = (files("tholos.report") / "templates" / "blocks.css").read_text("utf-8")
+    return "\n".join([*(part.read_text("utf-8") for part in parts), f".blocks {{\n{blocks}}}"])
+
+
+def _citation_url(run: str, answer: Answer, number: int) -> str:
+    return with_query(f"/runs/{run}/citation", answer=answer.id, number=number)
+
+
+def _moment(at: datetime) -> str:
+    """In the server's time zone, which it names."""
+    local = at.astimezone()
+    return f"{local.day} {local:%B %Y at %H:%M %Z}"
+
+
+def _said(answer: Answer, run: str) -> Markup:
+    return cited_prose(answer, lambda number: _citation_url(run, answer, number))
+
+
+@cache
+def _environment() -> Environment:
+    environment = escaping_environment("tholos.web")
+    environment.filters |= {
+        "colour": seat_colour,
+        "counted": count,
+        "items_seen": items_seen,
+        "moment": _moment,
+        "p_value": p_value,
+        "place": place,
+        "prose": prose,
+        "said": _said,
+        "standing": standing,
+        "usage": usage_line,
+    }
+    environment.globals |= {
+        "badge": badge,
+        "citation_url": _citation_url,
+        "lineage": lineage,
+        "with_query": with_query,
+        "protocol_named": protocol_named,
+        "protocol_of": protocol_of,
+        "megabytes": UPLOAD_MEGABYTES,
+        "most_files": MOST_FILES,
+    }
+    return environment

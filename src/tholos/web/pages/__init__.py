@@ -1,1 +1,0 @@
-"""One file for each page, or for each group of forms on a run's page."""

@@ -1,1 +1,0 @@
-"""The owner's pages for a study with people."""

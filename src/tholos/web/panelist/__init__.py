@@ -1,0 +1,1 @@
+"""The pages that a person reaches through their private link."""

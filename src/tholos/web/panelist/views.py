@@ -1,0 +1,112 @@
+"""What a panelist sees. The owner's preview draws the same templates."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import Response
+
+from tholos.errors import InputError
+from tholos.panels import own_answers
+from tholos.panels.anonymous import backers_as_shown, report_as_shown
+from tholos.panels.outline import round_sections
+from tholos.panels.small_groups import TOO_FEW
+from tholos.panels.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
+from tholos.people.answers import Outcome, revision
+from tholos.people.feedback import shown_to
+from tholos.ratings.feedback import MODELS, ItemFeedback
+from tholos.ratings.figures import given, median_and_quartiles, number
+from tholos.runs.run import Round, Run
+from tholos.store.drafts import Typed
+from tholos.store.people import Person
+from tholos.study.items import Item
+from tholos.web.layout import page
+from tholos.web.panelist.fields import field_name
+
+_TOOLS = {
+    "field_name": field_name,
+    "has_buttons": has_buttons,
+    "median_and_quartiles": median_and_quartiles,
+    "models_label": MODELS,
+    "most_characters": MOST_CHARACTERS,
+    "number": number,
+    "too_few": TOO_FEW,
+}
+
+
+def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
+    withdrawn = person.panelist in run.fieldwork.withdrawn
+    own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
+    return page(f"answering/{name}.html", status, **own, withdrawn=withdrawn, **view)
+
+
+def consent_view(
+    run: Run, typed: Mapping[str, Typed] = {}, problems: Mapping[str, str] = {}
+) -> dict[str, Any]:
+    return _TOOLS | {
+        "items": run.study.background_questions(),
+        "typed": typed,
+        "problems": problems,
+        "doubts": {},
+        "hosted": sorted({ref.label for ref in run.study.models() if ref.provider != "local"}),
+    }
+
+
+def form_view(
+    run: Run,
+    round: Round,
+    panelist: str,
+    feedback: dict[str, ItemFeedback],
+    stored: Mapping[str, Typed],
+    unsaved: Mapping[str, Typed] = {},
+    outcome: Outcome | None = None,
+) -> dict[str, Any]:
+    """`unsaved` is shown in place of what is stored, for the person to send again."""
+    items, before = own_answers.asked(run, round), run.rounds[: round.number - 1][-1:]
+    outcome = outcome or Outcome()
+    conflicts = {
+        i.id: conflict(i, outcome.conflicts[i.id]) for i in items if i.id in outcome.conflicts
+    }
+    notes = [note.text for note in run.notes_for(round.number)]
+    return _TOOLS | {
+        "round": round,
+        "items": items,
+        "typed": {**stored, **unsaved},
+        "revisions": {item.id: revision(stored.get(item.id, {})) for item in items},
+        "problems": outcome.problems | conflicts,
+        "conflicts": conflicts,
+        "doubts": own_answers.problems(items, stored),
+        "page": secrets.token_hex(8),
+        "messages": [*filter(None, [run.fieldwork.plan_of(round.number).message]), *notes],
+        "deadline": run.fieldwork.closing_of(round.number).deadline,
+        "shown": shown_to(run, round.number - 1, panelist, feedback) if before else {},
+        "report": _report(run, before[0], panelist) if before and before[0].report else None,
+    }
+
+
+def _report(run: Run, round: Round, panelist: str) -> dict[str, Any]:
+    report, own = report_as_shown(run, round), round.given(panelist)
+    answers, backers = round.counted or [], backers_as_shown(run, round)
+    return {
+        "summary": report.summary,
+        "sections": round_sections(report, backers),
+        "support": backers.support,
+        "by_models": {each.id for each in answers if run.seats[each.panelist].kind == "model"},
+        "models_count": run.study.count_models,
+        "own": own.text if own else "",
+    }
+
+
+def conflict(item: Item, stored: Typed) -> str:
+    return (
+        f"Another tab or device saved this as “{in_words(item, stored) or 'no answer'}”. What you "
+        "see here is not saved. Save again to replace that, or reload the page to keep it."
+    )
+
+
+def in_words(item: Item, typed: Typed) -> str:
+    try:
+        value = "Unable to answer" if is_unable(typed) else given(value_of(item, typed), item)
+    except InputError:
+        value = ", ".join(text for name, text in typed.items() if name != "text")
+    return ": ".join(filter(None, [value, typed.get("text")]))

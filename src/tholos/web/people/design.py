@@ -1,0 +1,68 @@
+"""The Design tab: all that people are asked, and the rule that their answers are judged by."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.errors import InputError
+from tholos.people import design
+from tholos.study.schema import Study
+from tholos.web.forms import Form, Submitted
+from tholos.web.layout import go_to, page
+from tholos.web.people.frame import StudyId
+from tholos.web.people.item_forms import edited_items, typed_scale
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/runs/{id}/design")
+
+
+@router.get("")
+def design_page(site: Here, id: StudyId) -> Response:
+    with site.mirror(id).current() as run:
+        locked = design.is_locked(run)
+        return page(f"people/{'locked' if locked else 'design'}.html", run=run, study=run.study)
+
+
+@router.post("")
+def edit(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+    """The buttons that lead on send this form too, so that no edit is left behind."""
+
+    def edited(study: Study) -> dict[str, Any]:
+        return {
+            **basics(form),
+            "items": edited_items(form, "items", study.items),
+            "background": edited_items(form, "background", study.background),
+            "retire": form.has("retire"),
+            "propose": form.has("propose"),
+            "consensus": _consensus(form),
+        }
+
+    design.edit_design(site.mirror(id), edited)
+    onward = form.text("then") in ("preview", "round")
+    return go_to(request, f"/runs/{id}/{form.text('then') if onward else 'design#stored'}")
+
+
+@router.post("/rule")
+def change_rule(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+    design.change_rule(site.mirror(id), _consensus(form), form.text("reason"))
+    return go_to(request, f"/runs/{id}/design")
+
+
+def basics(form: Form) -> dict[str, Any]:
+    """The fields that a new study's form has too."""
+    try:
+        scale = typed_scale(form.text("scale"), form.text("labels"))
+    except InputError as error:
+        raise InputError(f"scale: {error}") from None
+    texts = {name: form.text(name) for name in ("question", "context", "rounds", "consent")}
+    return {**texts, "scale": scale, "erase_answers": form.has("erase_answers")}
+
+
+def _consensus(form: Form) -> dict[str, Any]:
+    """The fields of other rules are hidden, and may hold what was typed for those."""
+    rule = form.text("rule")
+    fields: dict[str, Any] = {name: form.has(name) for name in ("count_unable", "every_group")}
+    if rule not in ("rand", "ipras"):
+        threshold = form.text("widest" if rule == "iqr" else "threshold")
+        fields |= {"agree": form.text("agree") or None, "threshold": threshold or None}
+    return fields | {"rule": rule, "quantile": 6 if form.text("quantile") == "6" else 7}

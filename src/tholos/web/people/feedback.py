@@ -1,0 +1,89 @@
+"""The owner edits what the next round will read, and sees the pages as a panelist would."""
+
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from tholos.errors import InputError
+from tholos.panels.anonymous import anonymous, report_parts
+from tholos.panels.response import plan_under_review
+from tholos.people import review
+from tholos.people.feedback import feedback_on
+from tholos.ratings.figures import given
+from tholos.runs.run import Round, Run
+from tholos.web.forms import Submitted
+from tholos.web.layout import go_to, page, with_query
+from tholos.web.panelist.views import consent_view, form_view
+from tholos.web.people.frame import StudyId
+from tholos.web.people.rounds import round_named
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/runs/{id}")
+
+_TEXTS_A_PAGE = 150
+
+
+class Text(NamedTuple):
+    key: str
+    heading: str
+    label: str
+    original: str
+
+
+@router.get("/feedback")
+def feedback_page(site: Here, id: StudyId, part: str = "1") -> Response:
+    with site.mirror(id).current() as run:
+        if not (plan := plan_under_review(run)):
+            return RedirectResponse(f"/runs/{id}/round", 303)
+        texts = _texts(run, run.rounds[-1])
+    parts = max(-(-len(texts) // _TEXTS_A_PAGE), 1)
+    number = min(max(int(part[:9]) if part.isdecimal() else 1, 1), parts)
+    shown = texts[(number - 1) * _TEXTS_A_PAGE : number * _TEXTS_A_PAGE]
+    return page("people/feedback.html", run=run, plan=plan, texts=shown, part=number, parts=parts)
+
+
+@router.post("/feedback")
+def edit_feedback(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+    mirror, keys, typed = site.mirror(id), form.every("key"), form.every("text")
+    with mirror.current() as run:
+        originals = {t.key: t.original for t in _texts(run, run.rounds[-1])} if run.rounds else {}
+    if len(keys) != len(typed) or not originals.keys() >= set(keys):
+        raise InputError("The round's answers have changed. Copy your edits, and reload the page.")
+    edits = {k: None if t == originals[k] else t for k, t in zip(keys, typed, strict=True)}
+    review.edit_feedback(mirror, round_named(form), edits)
+    return go_to(request, with_query(f"/runs/{id}/feedback", part=form.text("part")))
+
+
+@router.get("/preview")
+def preview(site: Here, id: StudyId, consent: str = "") -> Response:
+    """Of the round that is open, or else the next."""
+    here = f"/runs/{id}"
+    links = {"The consent page": f"{here}/preview?consent=1", "The form": f"{here}/preview"}
+    with site.mirror(id).current() as run:
+        shared = {"study": run.study, "address": "", "preview": links | {"Back": f"{here}/round"}}
+        if consent:
+            return page("answering/consent.html", **shared, **consent_view(run))
+        if plan := plan_under_review(run):
+            round = Round(plan.round, review.as_asked(run, plan).items)
+        else:
+            first = [] if run.study.distill else run.study.questionnaire()
+            round = run.rounds[-1] if run.rounds else Round(1, first)
+        feedback = feedback_on(run, round.number - 1) if round.number > 1 else {}
+        return page("answering/form.html", **shared, **form_view(run, round, "", feedback, {}))
+
+
+def _texts(run: Run, round: Round) -> list[Text]:
+    if round.report:
+        parts = report_parts(round.report)
+        names = ((key, key.partition(".")[0].replace("_", " "), text) for key, text in parts)
+        return [Text(key, name.capitalize(), "", text) for key, name, text in names]
+    texts, order = [], run.answer_ids(round.number)
+    for item in round.items:
+        for seat in (run.seats[id] for id in order):
+            if (answer := round.given(seat.id, item.id)) and answer.status == "answered":
+                who = "A person" if seat.kind == "human" else "A language model"
+                label = ": ".join(filter(None, [who, given(answer.value, item)]))
+                text = anonymous(seat, answer.text or "")
+                texts += [Text(answer.id, item.text, label, text)] if text else []
+    return texts

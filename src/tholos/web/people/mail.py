@@ -1,0 +1,119 @@
+"""The Mail tab: invite and remind the open round's people, and see what became of each message."""
+
+import secrets
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Any, get_args
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.errors import InputError
+from tholos.links.tokens import people_of
+from tholos.panels.response import invited, open_round
+from tholos.people import letters
+from tholos.people import outbox as people_outbox
+from tholos.people.letters import Purpose, Wording
+from tholos.runs.run import Run
+from tholos.store import mails
+from tholos.store.mails import Mail
+from tholos.store.people import Person
+from tholos.web.forms import Submitted
+from tholos.web.layout import go_to, page
+from tholos.web.links import BaseUrl
+from tholos.web.people.frame import StudyId
+from tholos.web.people.rounds import round_named
+from tholos.web.site import Here, Site
+
+router = APIRouter(prefix="/runs/{id}/mail")
+
+_PURPOSES: dict[str, Purpose] = {purpose: purpose for purpose in get_args(Purpose)}
+# In the order in which messages are listed: those that need the owner come first.
+_STATES = {
+    "unknown": "outcome unknown",
+    "failed": "failed",
+    **dict.fromkeys(mails.PENDING, "waiting"),
+    "skipped": "not sent",
+    "sent": "sent",
+}
+
+
+@router.get("")
+def mail_page(site: Here, id: StudyId, base_url: BaseUrl, show: str = "") -> Response:
+    with site.mirror(id).writing() as (run, connection):
+        people, outbox = people_of(run, connection), mails.of_run(connection, id)
+    with site.mirror(id).current() as run:
+        round = open_round(run)
+        asked = [people[id] for id in invited(run, round.number) if id in people] if round else []
+        mailings = [_mailing([*own]) for _, own in groupby(outbox, lambda mail: mail.mailing)]
+        return page(
+            "people/mail.html",
+            run=run,
+            round=round,
+            relay=site.relay,
+            base_url=base_url,
+            seen=secrets.token_hex(8),
+            letters={p: _letter(run, people, outbox, p) for p in _PURPOSES.values() if round},
+            unreachable=sum(not (each.email and each.token) for each in asked),
+            people=people,
+            mailings=mailings,
+            shown=show or (outbox[0].mailing if outbox else ""),
+            pending=any(mail.state in mails.PENDING for mail in outbox),
+            states=_STATES,
+            told=_told,
+        )
+
+
+@router.post("")
+def send(
+    request: Request, site: Here, id: StudyId, base_url: BaseUrl, form: Submitted, seen: str = ""
+) -> Response:
+    _check_can_send(site)
+    if not (purpose := _PURPOSES.get(form.text("purpose"))):
+        raise InputError("A mail is an invitation or a reminder. Reload the page.")
+    wording, asked = Wording(form.text("subject"), form.text("body")), seen or secrets.token_hex()
+    people_outbox.queue(site.mirror(id), asked, round_named(form), purpose, wording, base_url)
+    site.mail_due.set()
+    return go_to(request, f"/runs/{id}/mail#queued")
+
+
+@router.post("/retry")
+def retry(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+    _check_can_send(site)
+    people_outbox.retry(site.mirror(id), form.text("mailing"), form.text("panelist"))
+    site.mail_due.set()
+    return go_to(request, f"/runs/{id}/mail")
+
+
+def _check_can_send(site: Site) -> None:
+    if not site.relay:
+        raise InputError(
+            "No mail server is set. Set THOLOS_SMTP_URL and THOLOS_MAIL_FROM and start "
+            "`tholos serve` again, or copy the links on the People tab."
+        )
+
+
+def _letter(
+    run: Run, people: Mapping[str, Person], outbox: Sequence[Mail], purpose: Purpose
+) -> tuple[Wording, int]:
+    """The words that were last used for this in this round, and how many would get them."""
+    number = len(run.rounds)
+    deadline = run.fieldwork.closing_of(number).deadline
+    used = (Wording(m.subject, m.body) for m in outbox if (m.round, m.purpose) == (number, purpose))
+    usual = letters.suggested(purpose, run.study.question, number, bool(deadline))
+    return next(used, usual), len(people_outbox.recipients(run, people, outbox, purpose))
+
+
+def _mailing(messages: list[Mail]) -> dict[str, Any]:
+    order = list(_STATES.values())
+    messages.sort(key=lambda m: (order.index(_STATES[m.state]), len(m.panelist), m.panelist))
+    return {
+        "first": messages[0],
+        "messages": messages,
+        "tally": Counter(_STATES[mail.state] for mail in messages),
+    }
+
+
+def _told(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z")

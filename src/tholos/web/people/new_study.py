@@ -1,0 +1,103 @@
+"""Build a study with people, from a form or a study file. It then waits for its owner."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.app.served_study import requested_study
+from tholos.errors import InputError
+from tholos.study.people_list import as_panelists
+from tholos.study.source import StudySource, read_fields
+from tholos.web import uploads
+from tholos.web.forms import Form, Submitted
+from tholos.web.home.page import chosen_model, offered_models
+from tholos.web.layout import go_to, page
+from tholos.web.people.design import basics
+from tholos.web.people.roster import listed_people
+from tholos.web.run import repeats
+from tholos.web.run.start import start
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/studies")
+
+# The consent page itself says who sees the answers, whether a model does, and what can be erased.
+_CONSENT = """\
+We invite you to take part in a Delphi study because of your knowledge of its subject.
+
+You will answer a questionnaire in a few rounds. After each, you see how the panel answered, and \
+may keep or change your own answers. There are no right or wrong ones.
+
+Taking part is voluntary. You may skip any question, and leave without giving a reason. The \
+results may be published, with quotations from written answers but without names.
+
+If you have questions, ask the person who invited you before you agree."""
+
+
+@router.get("")
+def study_form(site: Here) -> Response:
+    models = offered_models(site)
+    return page("people/build.html", models=models, consent=_CONSENT, seen=secrets.token_hex(8))
+
+
+@router.post("")
+def build(request: Request, site: Here, form: Submitted, seen: str = "") -> Response:
+    fields = _of_the_file(form) if form.has("from_file") else _of_the_form(form)
+    study = requested_study(site, {**fields, "review": True})
+    if not study.has_people:
+        raise InputError("The study has no people. List them in it, or upload a sheet of them.")
+    # A study's own dump leaves the addresses out.
+    addresses = [seat.email for seat in study.panel] if isinstance(study.panel, list) else []
+    id = repeats.run_id(seen and f"{seen}{addresses}", study, [])
+    with site.spending:
+        if not site.has(id):
+            start(site, study, id=id)
+    return go_to(request, f"/runs/{id}/design")
+
+
+def _of_the_form(form: Form) -> dict[str, Any]:
+    model, personas = chosen_model(form), [_persona(line) for line in form.lines("personas")]
+    if personas and not model["model"]:
+        raise InputError("Personas need a model to play them. Choose one, or remove them.")
+    if not (people := _people(form)):
+        raise InputError("The study needs people. Upload a sheet of them, or paste them.")
+    typed = [{"text": text, "kind": form.text("kind") or None} for text in form.lines("items")]
+    return {
+        **basics(form),
+        **model,
+        "items": [*_sheet_items(form), *typed],
+        "panel": personas,
+        "people": people,
+    }
+
+
+def _of_the_file(form: Form) -> Mapping[str, Any]:
+    """An upload stands in for a sheet that the file names, which must not be sought here."""
+    if not (files := form.files("study")):
+        raise InputError("Choose a study file, written in YAML.")
+    given = {"items": _sheet_items(form), "people": _people(form)}
+    given = {name: value for name, value in given.items() if value}
+    with uploads.passing(files[:1]) as (_, (path,)):
+        fields = read_fields(path)
+        for name in ("items", "people"):
+            if name not in given and isinstance(fields.get(name), str):
+                raise InputError(f"{path} names a sheet of {name}. Upload that too, below it.")
+        StudySource(fields, given, path).study()  # blames a mistake on its line
+    return {**fields, **given}
+
+
+def _sheet_items(form: Form) -> list[dict[str, Any]]:
+    with uploads.passing(form.files("items_sheet")) as (_, paths):
+        sources = (StudySource({"question": "?", "items": path}).with_sheets() for path in paths)
+        return [item.model_dump() for source in sources for item in source.study().items]
+
+
+def _people(form: Form) -> list[dict[str, Any]]:
+    people = as_panelists(listed_people(form))
+    return [{"name": each.title, "email": each.email, "group": each.group} for each in people]
+
+
+def _persona(line: str) -> dict[str, str]:
+    title, _, background = line.partition(":")
+    return {"title": title, "background": background}

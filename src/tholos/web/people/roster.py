@@ -1,0 +1,134 @@
+"""The People tab: who is on the panel, where they stand, and their private links."""
+
+import csv
+import io
+from collections import Counter
+from typing import Any, get_args
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from tholos.files.formulas import inert
+from tholos.links.tokens import set_link
+from tholos.people import roster
+from tholos.people.erasure import api
+from tholos.people.roster import Member, Standing
+from tholos.study.people_list import FIELDS, Listed
+from tholos.study.people_sheet import pasted_people, read_people
+from tholos.web import uploads
+from tholos.web.forms import Form, Submitted
+from tholos.web.layout import go_to, page
+from tholos.web.links import BaseUrl
+from tholos.web.people.frame import StudyId
+from tholos.web.site import Here, Site
+
+router = APIRouter(prefix="/runs/{id}")
+
+_A_PAGE = 100
+_COLUMNS = ("panelist", "name", "email", "group", "state", "link")
+_ASKED_NO_MORE = ("not invited again", "withdrew")
+
+
+@router.get("/people")
+def people_page(
+    site: Here, id: StudyId, base_url: BaseUrl, show: str = "", find: str = "", part: str = ""
+) -> Response:
+    everyone = roster.members(site.mirror(id), base_url)
+    tally = Counter(each.state for each in everyone)
+    found = _found(everyone, show, find)
+    parts = max(1, -(-len(found) // _A_PAGE))
+    number = min(max(int(part[:9]), 1), parts) if part.isdecimal() else 1
+    return _page(
+        site,
+        id,
+        "people/roster.html",
+        base_url=base_url,
+        members=found[(number - 1) * _A_PAGE : number * _A_PAGE],
+        states={state: tally[state] for state in get_args(Standing) if tally[state]},
+        total=len(found),
+        show=show,
+        find=find,
+        number=number,
+        parts=parts,
+    )
+
+
+@router.get("/links.csv")
+def links(site: Here, id: StudyId, base_url: BaseUrl, show: str = "", find: str = "") -> Response:
+    """For a mail merge, so without those who must not be written to."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    for each in _found(roster.members(site.mirror(id), base_url), show, find):
+        if each.url and each.state not in _ASKED_NO_MORE:
+            row = (each.panelist, each.name, each.email, each.group or "", each.state, each.url)
+            writer.writerow(map(inert, row))
+    headers = {"Content-Disposition": f'attachment; filename="tholos-{id}-links.csv"'}
+    return Response(text.getvalue().encode("utf-8-sig"), 200, headers, "text/csv")
+
+
+@router.post("/people")
+def add(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+    roster.add_people(site.mirror(id), listed_people(form))
+    return go_to(request, f"/runs/{id}/people#added")
+
+
+@router.get("/people/{panelist}")
+def person_page(site: Here, id: StudyId, panelist: str, base_url: BaseUrl) -> Response:
+    everyone = roster.members(site.mirror(id), base_url)
+    if not (found := [each for each in everyone if each.panelist == panelist]):
+        raise HTTPException(404, "There is no such person on this panel. See the People tab.")
+    return _page(site, id, "people/person.html", base_url=base_url, member=found[0])
+
+
+@router.post("/people/{panelist}")
+def edit(request: Request, site: Here, id: StudyId, panelist: str, form: Submitted) -> Response:
+    fields = {name: form.text(name) for name in FIELDS if form.has(name)}
+    roster.edit_person(site.mirror(id), panelist, fields)
+    return go_to(request, f"/runs/{id}/people/{panelist}#stored")
+
+
+@router.post("/people/{panelist}/revoke")
+def revoke(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
+    set_link(site.mirror(id), panelist, revoked=True)
+    return go_to(request, f"/runs/{id}/people/{panelist}")
+
+
+@router.post("/people/{panelist}/reissue")
+def reissue(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
+    set_link(site.mirror(id), panelist, revoked=False)
+    return go_to(request, f"/runs/{id}/people/{panelist}#reissued")
+
+
+@router.post("/people/{panelist}/withdraw")
+def withdraw(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
+    with site.runner.taking_up(id):
+        api.withdraw(site.mirror(id), panelist)
+    return go_to(request, f"/runs/{id}/people/{panelist}")
+
+
+@router.post("/people/{panelist}/erase")
+def erase(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
+    with site.runner.taking_up(id):
+        api.erase(site.mirror(id), panelist)
+    return go_to(request, f"/runs/{id}/people/{panelist}")
+
+
+def listed_people(form: Form) -> list[Listed]:
+    """From the fields of `people/listing.html`. The sheet is not kept."""
+    with uploads.passing(form.files("people_sheet")) as (folder, paths):
+        listed = [each for path in paths for each in read_people(path)]
+    named = [Listed(where.removeprefix(str(folder))[1:], fields) for where, fields in listed]
+    return [*named, *pasted_people(form.text("people"))]
+
+
+def _found(everyone: list[Member], show: str, find: str) -> list[Member]:
+    def matches(each: Member) -> bool:
+        known = f"{each.pseudonym} {each.name} {each.email} {each.group or ''}".casefold()
+        return all(word in known for word in find.casefold().split())
+
+    return [each for each in everyone if show in ("", each.state) and matches(each)]
+
+
+def _page(site: Site, id: str, template: str, **context: Any) -> Response:
+    with site.mirror(id).current() as run:
+        return page(template, run=run, may_change=roster.may_change(run), **context)

@@ -1,0 +1,1 @@
+"""The pages and forms that every run has."""

@@ -1,0 +1,52 @@
+"""A cited passage, with the quote highlighted."""
+
+import re
+import unicodedata
+
+from fastapi import APIRouter, HTTPException, Response
+from markupsafe import Markup
+
+from tholos.web.layout import page
+from tholos.web.site import Here, RunId
+
+router = APIRouter(prefix="/runs/{id}")
+
+
+@router.get("/citation")
+def citation_page(site: Here, id: RunId, answer: str = "", number: str = "") -> Response:
+    run = site.load(id)
+    cited = {
+        (each.id, str(place)): citation
+        for round in run.rounds
+        for each in round.answers.values()
+        for place, citation in enumerate(each.citations, 1)
+    }
+    if not (citation := cited.get((answer, number))):
+        raise HTTPException(404, "This run has no such citation. Open one from an answer.")
+    passage = run.passages.get(citation.passage or "")
+    quote = citation.quote if citation.verified else None
+    return page(
+        "citation.html",
+        run=run,
+        answer=answer,
+        citation=citation,
+        passage=highlighted(passage.text, quote or "") if passage else None,
+    )
+
+
+def highlighted(text: str, quote: str) -> Markup:
+    """A checked quote may still differ in case, spacing and punctuation, or skip some words."""
+    letters = [(letter, at) for at, each in enumerate(text) for letter in _letters(each)]
+    joined, html = "".join(letter for letter, _ in letters), Markup()
+    found = done = 0
+    for piece in filter(None, map(_letters, re.split(r"…|\.\s?\.\s?\.", quote))):
+        if (first := joined.find(piece, found)) >= 0:
+            found = first + len(piece)
+            start, end = max(letters[first][1], done), letters[found - 1][1] + 1
+            html += text[done:start] + Markup("<mark>{}</mark>").format(text[start:end])
+            done = end
+    return html + text[done:]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))

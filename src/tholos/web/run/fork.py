@@ -1,0 +1,69 @@
+"""The form that forks a run."""
+
+import hashlib
+import secrets
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.app import start
+from tholos.app.fork import branch, departure, last_forkable, refusal
+from tholos.app.served_study import check_model
+from tholos.errors import InputError
+from tholos.panels.templates import VARIABLES
+from tholos.runs.run import Run
+from tholos.text.plain import one_line
+from tholos.web.forms import Form, Submitted
+from tholos.web.layout import go_to, page
+from tholos.web.site import Here, RunId
+
+router = APIRouter(prefix="/runs/{id}")
+
+
+@router.get("/fork")
+def fork_page(site: Here, id: RunId) -> Response:
+    run = site.load(id)
+    return page(
+        "lab/fork.html",
+        run=run,
+        refusal=refusal(run),
+        last=last_forkable(run),
+        prompts=list(VARIABLES),
+        seen=secrets.token_hex(8),
+    )
+
+
+@router.post("/fork")
+def fork(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "") -> Response:
+    number, run = form.text("round"), site.load(id)
+    if not (number.isdecimal() and len(number) < 4):
+        raise InputError("Choose the first round to run anew.")
+    check_model(site, one_line(form.text("model")))
+    # Never a base URL, which would be trusted with the key.
+    options: dict[str, Any] = form.filled("model", "rounds", "feedback", "max_cost", "max_tokens")
+    options["panel"] = _panel(run, form)
+    if template := form.text("template"):
+        options["prompts"] = {form.text("prompt"): template}
+    how = departure(int(number), options, form.text("note") or None)
+    # A double click sends the same form from the same page, and must not pay twice.
+    asked = repr((seen, id, number, options, how.note)).encode()
+    new = hashlib.sha256(asked).hexdigest()[:10] if seen else start.new_id()
+    with site.spending:
+        if not site.has(new):
+            with site.runner.taking_up(new):
+                branch(id, how, new)
+    return go_to(request, f"/runs/{new}")
+
+
+def _panel(run: Run, form: Form) -> list[dict[str, Any]] | None:
+    """None where it stays as it was."""
+    leaving, newcomer = form.every("leaves"), form.filled("title", "background")
+    if not (leaving or newcomer or form.lines("beliefs")):
+        return None
+    staying = [
+        panelist.model_dump(include={"title", "background", "beliefs", "emoji", "group"})
+        for seat, panelist in zip(run.panel, run.panelists(), strict=True)
+        if seat.kind == "model" and seat.id not in leaving
+    ]
+    joins = bool(newcomer or form.lines("beliefs"))
+    return staying + [newcomer | {"beliefs": form.lines("beliefs")}] * joins

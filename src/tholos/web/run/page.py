@@ -1,0 +1,135 @@
+"""A run's page, and the stream that keeps it up to date.
+
+The stream sends the whole view when it opens and whenever the log grows, and the browser changes
+only what differs. So a page that reconnects misses nothing. A reply so far is sent alone.
+"""
+
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import RedirectResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from markupsafe import Markup
+from starlette.concurrency import run_in_threadpool
+
+from tholos.app.background.activity import Preparation, Preview
+from tholos.app.background.stage import stage
+from tholos.app.caveats import caveats
+from tholos.app.runs import forks_with_answers
+from tholos.documents.prose import prose
+from tholos.errors import InputError
+from tholos.protocols.registry import protocol_named, protocol_of
+from tholos.runs.entries import Key, Seat
+from tholos.runs.run import Run
+from tholos.store import log
+from tholos.web.debate.view import debate_view, summary_view
+from tholos.web.layout import fragment, page
+from tholos.web.run import repeats
+from tholos.web.run.news import follow
+from tholos.web.site import Here, RunId, Site
+from tholos.web.study.view import study_view
+from tholos.web.sweeps.placement import with_workers
+
+router = APIRouter(prefix="/runs/{id}")
+
+_REST_PER_RENDER = 4
+"""A large run is drawn less often, which leaves the processor to the engine."""
+
+
+@router.get("")
+def run_page(site: Here, id: RunId) -> Response:
+    if not protocol_named((row := site.row(id)).protocol).has_rounds:
+        return RedirectResponse(
+            f"/runs/{id}/{'read' if row.status == 'waiting' else 'counts'}", 303
+        )
+    return _page(site, site.load(id), summary=False)
+
+
+@router.get("/summary")
+def summary_page(site: Here, id: RunId) -> Response:
+    run = site.load(id)
+    if not protocol_of(run).takes_turns:
+        raise HTTPException(404, "Only a debate has a summary of saved turns.")
+    return _page(site, run, summary=True)
+
+
+@router.get("/live", response_class=EventSourceResponse)
+async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[ServerSentEvent]:
+    shown, not_before = None, 0.0
+    sent: dict[Key, Preview] = {}
+    try:
+        run, seq, edition = await run_in_threadpool(_fold, site, id)
+        if not protocol_of(run).has_rounds:  # its pages are not live
+            return
+        async for news in follow(site, id, seq):
+            if news.edition != edition:
+                run, seq, edition = await run_in_threadpool(_fold, site, id)
+            for number, event in news.events:
+                if number > seq:  # a new fold may be ahead of the news
+                    run.apply(event)
+                    seq = number
+            run.status = news.status
+            state = (edition, seq, news.status, news.preparation, set(news.previews))
+            if state != shown and (began := time.monotonic()) >= not_before:
+                html = await run_in_threadpool(_view, run, summary, news.preparation, news.previews)
+                not_before = began + _REST_PER_RENDER * (time.monotonic() - began)
+                shown, sent = state, news.previews
+                yield ServerSentEvent(event="view", data=html)
+            for key, preview in news.previews.items() - sent.items():
+                html = prose(preview.text)
+                yield ServerSentEvent(event="preview", data={"id": _slot(key), "html": html})
+            sent = news.previews
+    except InputError:
+        yield ServerSentEvent(event="deleted", data=id)
+
+
+def _fold(site: Site, id: str) -> tuple[Run, int, str | None]:
+    with site.database.reading() as connection:
+        row = log.run_row(connection, id)
+        return log.fold_row(connection, row), row.last_seq, row.edition
+
+
+def _page(site: Site, run: Run, *, summary: bool) -> Response:
+    activity = site.runner.activity(run.id)
+    with site.database.reading() as connection:
+        preparation = with_workers(connection, log.run_row(connection, run.id))
+    view = _view(run, summary, preparation or activity.preparation, activity.previews)
+    return page("run_page.html", run=run, summary=summary, view=view)
+
+
+def _view(
+    run: Run, summary: bool, preparation: Preparation, previews: dict[Key, Preview]
+) -> Markup:
+    context: dict[str, Any] = {
+        "run": run,
+        "summary": summary,
+        "preparation": preparation,
+        "previews": {_slot(key): preview.text for key, preview in previews.items()},
+        "stage": stage(run, preparation),
+        "caveats": [line for line in caveats(run) if line not in run.warnings],
+        "authors": _authors(run),
+        "forks_with_answers": forks_with_answers(run.id) if run.study.has_people else [],
+        "seen": {
+            "rounds": repeats.rounds_seen(run),
+            "personas": repeats.personas_seen(run),
+            "turns": repeats.turns_seen(run),
+            "notes": len(run.notes),
+        },
+    }
+    if not protocol_of(run).takes_turns:
+        return fragment("study.html", **context, **study_view(run))
+    if summary:
+        return fragment("summary.html", **context, **summary_view(run))
+    return fragment("debate.html", **context, **debate_view(run))
+
+
+def _authors(run: Run) -> dict[str, Seat]:
+    """By answer. A debate's speakers are as their turns show them, whatever was edited since."""
+    now = {a.id: run.seats[a.panelist] for round in run.rounds for a in round.answers.values()}
+    return now | {answer.id: seat for round in run.rounds for seat, answer in round.turns()}
+
+
+def _slot(key: Key) -> str:
+    return f"saying-{key.round}-{key.panelist}"

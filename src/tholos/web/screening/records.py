@@ -1,0 +1,95 @@
+"""A screening's records and merges as lists, and its counts."""
+
+from collections.abc import Callable
+from math import ceil
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.app.html import renderer
+from tholos.errors import InputError
+from tholos.runs.run import Run
+from tholos.runs.screening.standings import Standing, kept_by_one, standing
+from tholos.screening import decisions
+from tholos.screening.prisma import outcome_line, prisma
+from tholos.screening.report import caveats, prisma_blocks
+from tholos.screening.rows import suggestions
+from tholos.web.forms import Submitted
+from tholos.web.layout import go_to, page, with_query
+from tholos.web.screening.frame import ScreeningId, frame
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/runs/{id}")
+
+_A_PAGE = 50
+_LISTS: dict[str, Callable[[Standing], bool]] = {
+    "all": lambda each: True,
+    "included": lambda each: each.verdict == "relevant",
+    "excluded": lambda each: each.verdict == "irrelevant",
+    "unsure": lambda each: each[:2] == ("contested", "person"),
+    "unread": lambda each: not (each.by or each.held),
+}
+_WITH_SCREENERS: dict[str, Callable[[Standing], bool]] = {
+    "conflicts": lambda each: each.held == "conflict",
+    "read once": lambda each: each.held == "once",
+}
+_MERGED = "merged"
+
+
+@router.get("/records")
+def records_page(
+    site: Here, id: ScreeningId, show: str = "all", find: str = "", part: str = "1"
+) -> Response:
+    if show not in (*_LISTS, *_WITH_SCREENERS, _MERGED) or not part.isdecimal():
+        raise InputError("There is no such list. Choose one on the page of records.")
+    with site.mirror(id).current() as run:
+        ids = _listed(run, show, find.strip().casefold())
+        parts = max(ceil(len(ids) / _A_PAGE), 1)
+        number = min(max(int(part[:9]), 1), parts)
+        return page(
+            "screening/records.html",
+            **frame(site, run),
+            lists=[*_LISTS, *(_WITH_SCREENERS if run.collection.screeners else []), _MERGED],
+            show=show,
+            find=find,
+            total=len(ids),
+            ids=ids[(number - 1) * _A_PAGE : number * _A_PAGE],
+            number=number,
+            parts=parts,
+            standing=standing,
+            suggested=suggestions(run),
+        )
+
+
+@router.post("/unmerge")
+def unmerge(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
+    decisions.unmerge(site.mirror(id), form.text("record"))
+    return go_to(request, with_query(f"/runs/{id}/records", show=_MERGED))
+
+
+@router.get("/counts")
+def counts_page(site: Here, id: ScreeningId) -> Response:
+    with site.mirror(id).current() as run:
+        return page(
+            "screening/counts.html",
+            **frame(site, run),
+            outcome=outcome_line(prisma(run)),
+            counts=renderer(run)(prisma_blocks(run)),
+            caveats=[line for line in caveats(run) if line not in run.warnings],
+            settings=run.study.screening,
+        )
+
+
+def _listed(run: Run, show: str, wanted: str) -> list[str]:
+    """The owner's latest decisions first, then what one screener kept, then the rest by rating."""
+    collection = run.collection
+    if show == _MERGED:
+        ids = list(collection.merges)
+    else:
+        order = [*reversed(collection.decided_by()), *kept_by_one(run)]
+        order += [*collection.ratings, *collection.records]
+        belongs = (_LISTS | _WITH_SCREENERS)[show]
+        ids = [id for id in dict.fromkeys(order) if belongs(standing(run, id))]
+    if not wanted:
+        return ids
+    records = (collection.records.get(id) or collection.imported[id] for id in ids)
+    return [each.id for each in records if wanted in " ".join(each.row().values()).casefold()]

@@ -1,0 +1,73 @@
+"""The owner's view of two screeners: their links, their progress, and where they differ."""
+
+from fastapi import APIRouter, Request, Response
+
+from tholos.app.html import renderer
+from tholos.links.tokens import holders, link, set_link
+from tholos.runs.screening.events import pseudonym
+from tholos.runs.screening.standings import conflicts, kept_by_one
+from tholos.screening.progress import reading
+from tholos.screening.screeners import invite_screeners, rename_screener
+from tholos.screening.screeners_report import agreement_blocks
+from tholos.web.forms import Submitted
+from tholos.web.layout import go_to, page
+from tholos.web.links import BaseUrl
+from tholos.web.screening.frame import ScreeningId, frame
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/runs/{id}/screeners")
+
+
+@router.get("")
+def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
+    known = holders(site.mirror(id))
+    with site.mirror(id).current() as run:
+        screeners = [
+            {
+                "id": screener,
+                "pseudonym": pseudonym(screener),
+                "name": person.name,
+                "url": person.token and link(base_url, person.token),
+                "progress": reading(run, screener),
+            }
+            for screener, person in known.items()
+        ]
+        return page(
+            "screening/screeners.html",
+            **frame(site, run),
+            base_url=base_url,
+            screeners=screeners,
+            agreement=renderer(run)(agreement_blocks(run)),
+            conflicts=conflicts(run),
+            kept_by_one=kept_by_one(run),
+        )
+
+
+@router.post("")
+def invite(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
+    invite_screeners(site.mirror(id), form.every("name"))
+    return _back(request, id)
+
+
+@router.post("/{screener}")
+def rename(
+    request: Request, site: Here, id: ScreeningId, screener: str, form: Submitted
+) -> Response:
+    rename_screener(site.mirror(id), screener, form.text("name"))
+    return _back(request, id)
+
+
+@router.post("/{screener}/revoke")
+def revoke(request: Request, site: Here, id: ScreeningId, screener: str) -> Response:
+    set_link(site.mirror(id), screener, revoked=True)
+    return _back(request, id)
+
+
+@router.post("/{screener}/reissue")
+def reissue(request: Request, site: Here, id: ScreeningId, screener: str) -> Response:
+    set_link(site.mirror(id), screener, revoked=False)
+    return _back(request, id)
+
+
+def _back(request: Request, id: str) -> Response:
+    return go_to(request, f"/runs/{id}/screeners")

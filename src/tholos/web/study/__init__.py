@@ -1,0 +1,1 @@
+"""The page of a run in rounds, whatever its protocol."""

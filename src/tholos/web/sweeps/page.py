@@ -1,0 +1,72 @@
+"""A sweep's progress, its runs and its report. The command line starts it."""
+
+from collections import Counter
+from math import ceil
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from sqlalchemy import Row
+
+from tholos.app import runs
+from tholos.errors import InputError
+from tholos.store import sweeps
+from tholos.study.sweep import Design, Terms, labels, outline
+from tholos.sweeps.overview import overview
+from tholos.web.layout import go_to, page
+from tholos.web.run import downloads
+from tholos.web.site import Here
+
+router = APIRouter(prefix="/sweeps/{id}")
+
+_RUNS_A_PAGE = 50
+
+
+def _sweep(id: str, site: Here) -> Row[Any]:
+    try:
+        with site.database.reading() as connection:
+            return sweeps.find(connection, id)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+Stored = Annotated[Row[Any], Depends(_sweep)]
+
+
+@router.get("")
+def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Response:
+    with site.database.reading() as connection:
+        members = [(row, sweeps.standing(row)) for row in sweeps.members(connection, sweep.id)]
+    chosen = [pair for pair in members if only in ("", pair[1])]
+    pages = max(ceil(len(chosen) / _RUNS_A_PAGE), 1)
+    number = min(max(int(at[:9]), 1), pages) if at.isdecimal() else 1
+    design = Design.model_validate_json(sweep.design)
+    return page(
+        "sweep.html",
+        here=f"/sweeps/{sweep.id}",
+        sweep=overview(sweep, Counter(standing for _, standing in members)),
+        drawn=sweep,
+        terms=Terms.model_validate_json(sweep.terms),
+        design=design,
+        outline=outline(len(design.conditions), design.questions, design.repeats),
+        conditions=labels(design.conditions),
+        runs=chosen[(number - 1) * _RUNS_A_PAGE : number * _RUNS_A_PAGE],
+        only=only,
+        number=number,
+        pages=pages,
+    )
+
+
+@router.get("/report")
+def report(sweep: Stored) -> Response:
+    return downloads.report(sweep.id)
+
+
+@router.get("/download.{suffix}")
+def download(sweep: Stored, suffix: str) -> Response:
+    return downloads.download(sweep.id, suffix)
+
+
+@router.post("/delete")
+def delete(request: Request, sweep: Stored) -> Response:
+    runs.delete(sweep.id)
+    return go_to(request, "/")
