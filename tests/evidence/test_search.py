@@ -10,7 +10,7 @@ from tests.evidence.documents import write
 from tholos.app.progress import Progress
 from tholos.engine import retrieval
 from tholos.errors import TholosError
-from tholos.evidence.cutting import passages_of
+from tholos.evidence.chunks import passages_of
 from tholos.evidence.index import Index
 from tholos.files.pages import Page
 from tholos.models.embeddings import REPO, Embedder

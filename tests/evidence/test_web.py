@@ -8,9 +8,10 @@ import tholos
 from tests.evidence.documents import pdf
 from tests.evidence.site import KEY, Site, page, redirect
 from tholos.errors import InputError
-from tholos.evidence import addresses, fetching, websearch
+from tholos.evidence import addresses, websearch
+from tholos.evidence import fetch as evidence_fetch
 from tholos.evidence.addresses import is_public
-from tholos.evidence.fetching import fetch
+from tholos.evidence.fetch import fetch
 from tholos.evidence.web import read_url
 from tholos.files.pages import Unreadable
 
@@ -87,7 +88,7 @@ def test_a_fetch_has_limits(site, reply, reason):
 
 
 def test_a_dripping_reply_is_given_up(site, monkeypatch):
-    monkeypatch.setattr(fetching, "MOST_SECONDS", 0.3)
+    monkeypatch.setattr(evidence_fetch, "MOST_SECONDS", 0.3)
     site.pages["/"] = page(time.sleep(0.02) or b"x" for _ in range(3000))
     with pytest.raises(Unreadable, match="did not arrive"):
         fetch(site.url, named=True)

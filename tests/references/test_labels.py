@@ -8,7 +8,7 @@ import xlsxwriter
 from tests.references.samples import saved
 from tholos import InputError
 from tholos.references.labels import read_labels
-from tholos.references.matching import finder
+from tholos.references.lookup import finder
 from tholos.references.record import record_of
 from tholos.screening.examples import gather
 

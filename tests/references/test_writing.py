@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import tholos
 from tests.references.samples import CSV, FORMATS, JSONL, RIS, read, saved
-from tholos.references import reading
+from tholos.references import formats
 from tholos.screening import search_files
 
 PIECES = [
@@ -109,7 +109,7 @@ def test_limits(monkeypatch):
         file.truncate(501_000_000)
     with pytest.raises(tholos.InputError, match="limit of 500 MB"):
         tholos.records("in")
-    monkeypatch.setattr(reading, "MOST_FILES", 0)
+    monkeypatch.setattr(formats, "MOST_FILES", 0)
     with pytest.raises(tholos.InputError, match="limit of 0 files"):
         tholos.records("in")
     monkeypatch.setattr(search_files, "MOST_RECORDS", 1)

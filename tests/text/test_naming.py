@@ -2,7 +2,7 @@ import pytest
 
 from tholos.surveys.privacy import Scrubber
 from tholos.text.contacts import without_contacts
-from tholos.text.naming import Names
+from tholos.text.mentions import Names
 
 
 def as_written_by(name, text, address="", public=""):

@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from tholos.documents.blocks import Block
-from tholos.engine.watching import Watcher
+from tholos.engine.watcher import Watcher
 from tholos.files.disk import PathLike
 from tholos.runs.run import Run
 from tholos.store.owner import Owner

@@ -23,7 +23,7 @@ from tholos.app.preflight import check_budget, check_readable
 from tholos.app.progress import Progress
 from tholos.app.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
-from tholos.engine.watching import Watcher
+from tholos.engine.watcher import Watcher
 from tholos.errors import InputError, TholosError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests

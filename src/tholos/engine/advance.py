@@ -10,13 +10,13 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from itertools import count
 
-from tholos.engine.asking import Asker
 from tholos.engine.budget import OutOfBudget, Withheld
+from tholos.engine.calls import Asker
+from tholos.engine.clients import ITS_OWN, Means
 from tholos.engine.connections import Connection
-from tholos.engine.embedding import Embeddings
-from tholos.engine.means import ITS_OWN, Means
-from tholos.engine.searching import Searcher
-from tholos.engine.watching import Watcher
+from tholos.engine.embeddings import Embeddings
+from tholos.engine.searcher import Searcher
+from tholos.engine.watcher import Watcher
 from tholos.errors import TholosError
 from tholos.models.catalog import look_up
 from tholos.models.names import ModelRef

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, zip_longest
 
-from tholos.engine.browsing import Browser
-from tholos.engine.embedding import Embeddings
-from tholos.engine.sharing import SharedTasks, warn_once
+from tholos.engine.browser import Browser
+from tholos.engine.embeddings import Embeddings
+from tholos.engine.shared_tasks import SharedTasks, warn_once
 from tholos.engine.threads import in_thread
 from tholos.evidence import vectors
 from tholos.evidence.library import Library, nothing_readable

@@ -9,7 +9,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from tholos.errors import InputError
-from tholos.evidence.cutting import passages_of
+from tholos.evidence.chunks import passages_of
 from tholos.evidence.index import Index
 from tholos.files.documents import KINDS, UNSUPPORTED, read_pages
 from tholos.files.encodings import SAVE_IT, encoding_warning

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from tholos.errors import InputError
 from tholos.evidence import websearch
-from tholos.evidence.fetching import Fetched, fetch
+from tholos.evidence.fetch import Fetched, fetch
 from tholos.files.documents import KINDS, UNSUPPORTED, Kind, read_pages
 from tholos.files.pages import Page, Unreadable
 

@@ -15,7 +15,7 @@ from tholos.store import drafts, people
 from tholos.store.drafts import Typed
 from tholos.study.items import QUESTION, Item
 from tholos.text.contacts import without_contacts
-from tholos.text.naming import Names
+from tholos.text.mentions import Names
 
 Unnamed = Callable[[str, str | None], str]
 """From a text and the id of the person who wrote it, which is None for the owner."""

@@ -10,7 +10,7 @@ from tholos.references import duplicates
 from tholos.references.fields import doi_in, year_in
 from tholos.references.ids import identified
 from tholos.references.label_words import label_column
-from tholos.references.merging import merged
+from tholos.references.merge import merged
 from tholos.references.record import Export, Record, in_order
 from tholos.text.plain import count
 

@@ -7,9 +7,9 @@ from tholos.errors import InputError
 from tholos.files.encodings import NAME_IT, log_guess
 from tholos.files.tables import Rows, read_grids
 from tholos.references.columns import describes_records, names_in
+from tholos.references.formats import read_file
 from tholos.references.label_words import ASREVIEW_BLANKS, BLANKS, MEANINGS, label_column
-from tholos.references.matching import contradiction_finder
-from tholos.references.reading import read_file
+from tholos.references.lookup import contradiction_finder
 from tholos.references.record import Fields, Record, record_of
 from tholos.references.tabular import HEADER_WITHIN, entries_under, place_of
 from tholos.text.plain import clip

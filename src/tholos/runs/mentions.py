@@ -21,7 +21,7 @@ from tholos.study.identities import Identity
 from tholos.study.items import Item
 from tholos.study.schema import Study
 from tholos.text.contacts import ADDRESS, PHONE, contacts_in
-from tholos.text.naming import NAME, Names
+from tholos.text.mentions import NAME, Names
 from tholos.text.plain import fingerprint
 
 Change = Callable[[str], str]

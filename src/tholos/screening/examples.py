@@ -10,7 +10,7 @@ from tholos.errors import InputError
 from tholos.references import duplicates
 from tholos.references.collection import some
 from tholos.references.labels import is_excluded, read_labels
-from tholos.references.matching import finder
+from tholos.references.lookup import finder
 from tholos.references.record import Record
 from tholos.screening import search_files
 from tholos.screening.retrieval.ratings import Labels

@@ -14,7 +14,7 @@ from tholos.store.database import home
 from tholos.store.leftovers import workspace
 from tholos.store.mentions import remove_mentions
 from tholos.store.mirror import Mirror
-from tholos.store.scrubbing import scrub
+from tholos.store.scrub import scrub
 from tholos.study.identities import Identity
 from tholos.text.plain import one_line
 

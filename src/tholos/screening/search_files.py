@@ -10,7 +10,7 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.references import ris
 from tholos.references.collection import Records, collect, some
-from tholos.references.reading import files_in, is_readable_kind, read_file
+from tholos.references.formats import files_in, is_readable_kind, read_file
 from tholos.references.record import Export, Record
 from tholos.text.plain import count
 

@@ -16,7 +16,7 @@ import psutil
 from filelock import FileLock
 
 from tholos.errors import TholosError
-from tholos.store.scrubbing import scrub
+from tholos.store.scrub import scrub
 
 if TYPE_CHECKING:
     from tholos.store.database import Database

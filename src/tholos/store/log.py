@@ -23,7 +23,7 @@ from tholos.runs.status import MOVES, Move, move
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import RUN_ROWS, is_owned
-from tholos.store.scrubbing import scrub
+from tholos.store.scrub import scrub
 from tholos.store.tables import events, runs
 from tholos.study.identities import Identity
 from tholos.text.plain import clip

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tholos.text.contacts import EMAIL, without_contacts
-from tholos.text.naming import Names
+from tholos.text.mentions import Names
 from tholos.text.plain import clean
 
 REMOVED = "[removed]"

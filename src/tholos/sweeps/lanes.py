@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 
-from tholos.engine.watching import Watcher
+from tholos.engine.watcher import Watcher
 from tholos.sweeps.member import Outcome, advance_run
 from tholos.sweeps.shared_clients import MOST_SILENT_RUNS, Commons
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 from tholos.engine.advance import advance
 from tholos.engine.budget import Withheld
-from tholos.engine.means import Means
-from tholos.engine.watching import Watcher
+from tholos.engine.clients import Means
+from tholos.engine.watcher import Watcher
 from tholos.errors import InputError
 from tholos.models.names import check_key
 from tholos.protocols.registry import steps_of

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Self
 
 from tholos.engine.connections import Connection, Throttle, open_connection
-from tholos.engine.embedding import load_embedder
+from tholos.engine.embeddings import load_embedder
 from tholos.errors import TholosError
 from tholos.models.embedded import CALLS_AT_ONCE
 from tholos.models.hub import Listener

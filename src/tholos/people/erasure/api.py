@@ -24,7 +24,7 @@ from tholos.store.leftovers import workspace
 from tholos.store.mentions import remove_mentions
 from tholos.store.mirror import Mirror
 from tholos.store.people import Person
-from tholos.store.scrubbing import scrub
+from tholos.store.scrub import scrub
 from tholos.store.tables import drafts, mails
 from tholos.study.identities import Identity
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
-from tholos.references.merging import merged
+from tholos.references.merge import merged
 from tholos.references.record import Record, in_order
 from tholos.runs.screening import events
 from tholos.runs.screening.events import OWNER, Choice, Judged, Merge, Rating

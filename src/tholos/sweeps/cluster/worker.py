@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from tholos.engine.watching import Watcher
+from tholos.engine.watcher import Watcher
 from tholos.errors import InputError, TholosError
 from tholos.runs.entries import Key
 from tholos.runs.events import Called, Event, StatusChanged, Warned

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from tholos.engine.embedding import Embeddings
-from tholos.engine.sharing import warn_once
+from tholos.engine.embeddings import Embeddings
+from tholos.engine.shared_tasks import warn_once
 from tholos.models.hub import Listener
 from tholos.runs.entries import Key
 from tholos.runs.events import Retrieved

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tholos.engine.budget import Budget
 from tholos.engine.connections import Connection, open_connection
-from tholos.engine.embedding import load_embedder
+from tholos.engine.embeddings import load_embedder
 from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
 from tholos.runs.run import Run

@@ -3,10 +3,10 @@
 import asyncio
 from functools import partial
 
-from tholos.engine.sharing import SharedTasks, warn_once
+from tholos.engine.shared_tasks import SharedTasks, warn_once
 from tholos.engine.threads import in_thread
 from tholos.errors import InputError
-from tholos.evidence.cutting import passages_of
+from tholos.evidence.chunks import passages_of
 from tholos.evidence.index import Index
 from tholos.evidence.web import WebSearch, read_url
 from tholos.evidence.websearch import Hit, name_of

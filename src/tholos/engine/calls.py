@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from tholos.engine.budget import Budget, OutOfBudget
 from tholos.engine.connections import Connection
-from tholos.engine.searching import Searcher
-from tholos.engine.watching import Watcher
+from tholos.engine.searcher import Searcher
+from tholos.engine.watcher import Watcher
 from tholos.errors import TholosError
 from tholos.models.catalog import REASONING_TOKENS
 from tholos.models.client import Request
