@@ -26,7 +26,7 @@ def page(document: Document, body: Markup) -> str:
 
 @cache
 def environment() -> Environment:
-    loaded = escaping_environment("tholos.report")
+    loaded = escaping_environment("tholos.documents")
     loaded.filters |= {
         "markdown": prose,
         "counted": count,

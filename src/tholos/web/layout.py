@@ -25,6 +25,18 @@ from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 from tholos.web.people.item_forms import items_seen
 
+_FEATURES = (
+    "audits",
+    "debate",
+    "home",
+    "panelist",
+    "people",
+    "run",
+    "screening",
+    "study",
+    "surveys",
+    "sweeps",
+)
 _STYLES = (
     *(
         "base",
@@ -73,7 +85,7 @@ def with_query(path: str, **values: object) -> str:
 def stylesheet() -> str:
     """Our parts, then the rules for the reports' tables and charts, kept to those."""
     parts = [files("tholos.web") / "styles" / f"{name}.css" for name in _STYLES]
-    blocks = (files("tholos.report") / "templates" / "blocks.css").read_text("utf-8")
+    blocks = (files("tholos.documents") / "templates" / "blocks.css").read_text("utf-8")
     return "\n".join([*(part.read_text("utf-8") for part in parts), f".blocks {{\n{blocks}}}"])
 
 
@@ -93,7 +105,7 @@ def _said(answer: Answer, run: str) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    environment = escaping_environment("tholos.web")
+    environment = escaping_environment("tholos.web", _FEATURES)
     environment.filters |= {
         "colour": seat_colour,
         "counted": count,

@@ -51,7 +51,7 @@ def explain(request: Request, error: Exception) -> Response:
     if status == 401:
         response = page("sign_in.html", status, refused=False)
     elif request.scope["path"].startswith("/p/"):
-        response = page("answering/problem.html", status, message=message, missing=status == 404)
+        response = page("panelist/problem.html", status, message=message, missing=status == 404)
     else:
         response = page("problem.html", status, message=message, missing=status == 404, fix=remedy)
     response.headers.update(headers or {})

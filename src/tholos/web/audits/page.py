@@ -28,13 +28,13 @@ def audit_page(site: Here, id: RunId) -> Response:
     try:
         check_auditable(run, {})
     except InputError as refusal:
-        return page("lab/audit.html", run=run, refusal=str(refusal))
+        return page("audits/audit.html", run=run, refusal=str(refusal))
     trials = [(trial, _status(site, trial)) for trial in planned_trials(run)]
     if going:
-        return page("lab/audit.html", run=run, refusal="", going=True, trials=trials)
+        return page("audits/audit.html", run=run, refusal="", going=True, trials=trials)
     found = audit_of(run)
     return page(
-        "lab/audit.html",
+        "audits/audit.html",
         run=run,
         refusal="",
         going=False,

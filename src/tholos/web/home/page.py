@@ -54,7 +54,7 @@ def home(site: Here, question: str = "") -> Response:
 def estimate(request: Request, site: Here, form: Submitted) -> Response:
     if wants_page(request):
         return _home(site, form)
-    return page("estimate.html", estimate=_estimate(site, form))
+    return page("home/estimate.html", estimate=_estimate(site, form))
 
 
 @router.post("/runs")
@@ -72,7 +72,7 @@ def _home(site: Site, form: Form) -> Response:
     with site.database.reading() as connection:
         alive, awaiting = workers.alive(connection), workers.awaited_by(connection)
     return page(
-        "home.html",
+        "home/home.html",
         form=form,
         seen=secrets.token_hex(8),
         topics=_TOPICS,

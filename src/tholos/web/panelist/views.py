@@ -37,7 +37,7 @@ _TOOLS = {
 def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
     withdrawn = person.panelist in run.fieldwork.withdrawn
     own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
-    return page(f"answering/{name}.html", status, **own, withdrawn=withdrawn, **view)
+    return page(f"panelist/{name}.html", status, **own, withdrawn=withdrawn, **view)
 
 
 def consent_view(

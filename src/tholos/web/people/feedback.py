@@ -63,14 +63,14 @@ def preview(site: Here, id: StudyId, consent: str = "") -> Response:
     with site.mirror(id).current() as run:
         shared = {"study": run.study, "address": "", "preview": links | {"Back": f"{here}/round"}}
         if consent:
-            return page("answering/consent.html", **shared, **consent_view(run))
+            return page("panelist/consent.html", **shared, **consent_view(run))
         if plan := plan_under_review(run):
             round = Round(plan.round, review.as_asked(run, plan).items)
         else:
             first = [] if run.study.distill else run.study.questionnaire()
             round = run.rounds[-1] if run.rounds else Round(1, first)
         feedback = feedback_on(run, round.number - 1) if round.number > 1 else {}
-        return page("answering/form.html", **shared, **form_view(run, round, "", feedback, {}))
+        return page("panelist/form.html", **shared, **form_view(run, round, "", feedback, {}))
 
 
 def _texts(run: Run, round: Round) -> list[Text]:

@@ -26,7 +26,7 @@ def citation_page(site: Here, id: RunId, answer: str = "", number: str = "") -> 
     passage = run.passages.get(citation.passage or "")
     quote = citation.quote if citation.verified else None
     return page(
-        "citation.html",
+        "run/citation.html",
         run=run,
         answer=answer,
         citation=citation,

@@ -29,4 +29,4 @@ def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
     offered = {each.id: each for each in [*kin, *chosen, *others[:_MOST_OFFERED]]}
     found = compare(*((other, id) if other == parent else (id, other))) if other else None
     blocks = renderer(run)(deeper(side_by_side(found))) if found else None
-    return page("lab/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)
+    return page("run/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)

@@ -24,7 +24,7 @@ router = APIRouter(prefix="/runs/{id}")
 def fork_page(site: Here, id: RunId) -> Response:
     run = site.load(id)
     return page(
-        "lab/fork.html",
+        "run/fork.html",
         run=run,
         refusal=refusal(run),
         last=last_forkable(run),

@@ -96,7 +96,7 @@ def _page(site: Site, run: Run, *, summary: bool) -> Response:
     with site.database.reading() as connection:
         preparation = with_workers(connection, log.run_row(connection, run.id))
     view = _view(run, summary, preparation or activity.preparation, activity.previews)
-    return page("run_page.html", run=run, summary=summary, view=view)
+    return page("run/page.html", run=run, summary=summary, view=view)
 
 
 def _view(
@@ -119,10 +119,10 @@ def _view(
         },
     }
     if not protocol_of(run).takes_turns:
-        return fragment("study.html", **context, **study_view(run))
+        return fragment("study/study.html", **context, **study_view(run))
     if summary:
-        return fragment("summary.html", **context, **summary_view(run))
-    return fragment("debate.html", **context, **debate_view(run))
+        return fragment("debate/summary.html", **context, **summary_view(run))
+    return fragment("debate/debate.html", **context, **debate_view(run))
 
 
 def _authors(run: Run) -> dict[str, Seat]:

@@ -25,7 +25,7 @@ _SWITCHES = ("count_unable", "every_group", "stack", "same_people")
 
 @router.get("/surveys")
 def survey_form() -> Response:
-    return page("survey.html", suffixes=SUFFIXES)
+    return page("surveys/survey.html", suffixes=SUFFIXES)
 
 
 @router.get("/surveys/order")

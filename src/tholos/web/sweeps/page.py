@@ -41,7 +41,7 @@ def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Respo
     number = min(max(int(at[:9]), 1), pages) if at.isdecimal() else 1
     design = Design.model_validate_json(sweep.design)
     return page(
-        "sweep.html",
+        "sweeps/sweep.html",
         here=f"/sweeps/{sweep.id}",
         sweep=overview(sweep, Counter(standing for _, standing in members)),
         drawn=sweep,

@@ -1,1 +1,0 @@
-"""A run as a document to send on, or as a table."""
