@@ -38,4 +38,4 @@ def test_an_installed_copy_runs(source, tmp_path, server):
     assert "Recommendations" in run(site / "bin" / "tholos", "delphi", "Why?", *flags).stdout
     assert ".bubble" in Path("report.html").read_text()
     assert list(site.glob("tholos/store/migrations/versions/*.py"))
-    assert list(site.glob("tholos/protocols/prompts/small/*.jinja"))
+    assert list(site.glob("tholos/protocols/delphi/prompts/small/*.jinja"))

@@ -11,6 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tholos.errors import TholosError
 from tholos.models.prompt import Profile
 from tholos.runs.entries import Seat
+from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import Study
 from tholos.study.source import unknown
 from tholos.text.language import guess_language
@@ -86,10 +87,15 @@ def render(study: Study, profile: Profile, name: str, **variables: Any) -> str:
 
 @cache
 def default_source(name: str, *, guided: bool) -> str:
-    folder = files("tholos.protocols") / "prompts"
-    usual, small = folder / f"{name}.jinja", folder / "small" / f"{name}.jinja"
-    chosen = small if small.is_file() and (guided or not usual.is_file()) else usual
-    return chosen.read_text(encoding="utf-8")
+    """From the `prompts` folder of this package, or of the protocol that has the template."""
+    paths = [f"small/{name}.jinja", f"{name}.jinja"]
+    packages = ["tholos.panels", *PROTOCOLS.values()]
+    candidates = (
+        files(package) / "prompts" / path
+        for path in (paths if guided else reversed(paths))
+        for package in packages
+    )
+    return next(each for each in candidates if each.is_file()).read_text(encoding="utf-8")
 
 
 def override_problems(study: Study) -> Iterator[tuple[str, str]]:
