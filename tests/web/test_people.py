@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from tests.mailbox import Mailbox
 from tests.people.panel import ITEMS, NAMES, persons
-from tests.people.test_pages import EVERY_KIND, begin
 from tests.web.browsing import downloaded, press
 from tests.web.serving import spawn
+from tests.web.test_panelist import EVERY_KIND, begin
 
 ADDRESSES = [person["email"] for person in persons()]
 

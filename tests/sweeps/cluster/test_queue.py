@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tests.cluster.cluster import (
+from tests.loopback import Reply
+from tests.store.stores import execute, unopened
+from tests.sweeps.cluster.cluster import (
     CALLS_A_RUN,
     WHOLE,
     all_done,
@@ -22,8 +24,6 @@ from tests.cluster.cluster import (
     until,
     working,
 )
-from tests.loopback import Reply
-from tests.store.stores import execute, unopened
 from tests.web.serving import serving
 from tholos.store import log, queue
 from tholos.store.database import StoreError, open_database

@@ -2,11 +2,11 @@ import re
 import zipfile
 
 import pytest
+from tests.lab import panels
 
 import tholos
+from tests.audits.panels import ITEMS, seat
 from tests.conftest import PANEL
-from tests.lab import panels
-from tests.lab.panels import ITEMS, seat
 from tests.loopback import Reply
 from tests.people.panel import persons, waiting_study
 from tholos.audits.report.findings import findings

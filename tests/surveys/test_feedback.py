@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tests.report.questionnaires import imported, personas
-from tests.report.test_reports import MARKUP, Page
+from tests.app.test_report import MARKUP, Page
+from tests.ratings.questionnaires import imported, personas
 from tholos.store.log import load_named
 from tholos.study.items import Item
 from tholos.study.sheet import read_items

@@ -9,7 +9,8 @@ import psutil
 import pytest
 
 import tholos
-from tests.cluster.cluster import (
+from tests.store.stores import execute
+from tests.sweeps.cluster.cluster import (
     CALLS_A_RUN,
     WHOLE,
     all_done,
@@ -20,7 +21,6 @@ from tests.cluster.cluster import (
     until,
     working,
 )
-from tests.store.stores import execute
 
 IN_FLIGHT = 5
 FLAGS = ["worker", "--concurrency", str(IN_FLIGHT), "--patience", "1.5"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tests.protocols.test_debate import TITLES, speaking
+from tests.protocols.debate.test_debate import TITLES, speaking
 from tholos.app import requests
 from tholos.app.progress import Progress
 

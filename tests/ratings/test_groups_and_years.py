@@ -3,8 +3,8 @@
 import pytest
 
 import tholos
-from tests.report.questionnaires import imported
-from tests.report.test_reports import Page
+from tests.app.test_report import Page
+from tests.ratings.questionnaires import imported
 from tholos.store.log import load_named
 from tholos.surveys.feedback import write_feedback
 

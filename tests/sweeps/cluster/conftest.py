@@ -2,11 +2,9 @@ import threading
 
 import pytest
 
-from tests.store.conftest import postgres, use_store  # noqa: F401
-
 
 @pytest.fixture(autouse=True)
-def on_postgresql(isolated, use_store):  # noqa: F811
+def on_postgresql(isolated, use_store):
     use_store("postgresql")
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import tholos
-from tests.assistants.test_tools import assistant
 from tests.conftest import PANEL, QUESTION
 from tests.evidence.site import Site
 from tests.loopback import Loopback, Reply
+from tests.mcp.test_tools import assistant
 from tests.web.serving import serving
 from tholos.store.database import home
 

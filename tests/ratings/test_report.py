@@ -6,8 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import tholos
-from tests.report.questionnaires import imported, personas
-from tests.report.test_reports import MARKUP, Page
+from tests.app.test_report import MARKUP, Page
+from tests.ratings.questionnaires import imported, personas
 from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.figures import number, percent
 from tholos.ratings.findings import findings_of

@@ -6,7 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import tholos
-from tests.report.questionnaires import imported, personas
+from tests.ratings.questionnaires import imported, personas
 from tholos.documents import tables
 
 TEXTS = {"a": {0: "=1+1", 1: "{=SUM(1)}", 2: "<r>&</r>", 3: "http://example.org"}}
