@@ -2,7 +2,7 @@ import re
 import zipfile
 
 import pytest
-from tests.lab import panels
+from tests.audits import panels
 
 import tholos
 from tests.audits.panels import ITEMS, seat

@@ -64,7 +64,7 @@ def test_a_client_that_reconnects_gets_the_reply_so_far(app, server, gate):
         (b'{"question": "\\ud800", "\\ud800": 1}', "must be valid text"),
         (b'{"question": "Why?", "panle": 3}', "Did you mean 'panel'"),
         (b'{"question": "Why?", "rounds": 0}', "rounds: must be a number from 1"),
-        (b'{"question": "Why?", "protocol": "analyze"}', "delphi, debate or nominal"),
+        (b'{"question": "Why?", "protocol": "analyze"}', "Use tholos analyze"),
         (b'{"question": "Why?", "model": "openai:gpt-5.4"}', "Set OPENAI_API_KEY"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

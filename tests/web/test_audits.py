@@ -1,7 +1,7 @@
 import re
 import time
 
-from tests.lab import panels
+from tests.audits import panels
 
 
 def test_a_fork_is_made_once_from_its_form_and_compared(app, server):

@@ -102,7 +102,7 @@ def analyze(
     inputs = [*paths, *(file for file in in_folders if file.suffix.lower() in SUFFIXES)]
     if feedback is not None:
         next_items = Path(feedback, f"round-{survey.rounds + 1}-items.csv")
-        check_not_among(next_items, filter(Path.is_file, paths))
+        check_not_among(next_items, [path for path in paths if path.is_file()])
     created = Created(
         release=version("tholos"),
         study=study,

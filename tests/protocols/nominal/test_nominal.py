@@ -288,7 +288,7 @@ def test_what_does_not_apply_is_refused(nominal, fields, problem):
 def test_it_always_holds_three_rounds(nominal):
     result = nominal(rounds=2)
     assert len(result.rounds) == 3 and "`rounds` was not used" in result.warnings[0]
-    with pytest.raises(InputError, match="ends with its vote"):
+    with pytest.raises(InputError, match="ends with round 3"):
         tholos.extend("last")
 
 
@@ -337,4 +337,4 @@ def test_in_the_web_app_with_a_note(server):
         assert all("Mind the budget." in call.prompt for call in server.asked("ideas"))
         text = app.http.get(page).text
         assert "Priorities" in text and "Round 3: ranking" in text and 'id="note"' not in text
-        assert "ends with its vote" in app.submit(f"{page}/notes", text="Again.").text
+        assert "ends with round 3" in app.submit(f"{page}/notes", text="Again.").text
