@@ -2,9 +2,9 @@ import re
 import zipfile
 
 import pytest
-from tests.audits import panels
 
 import tholos
+from tests.audits import panels
 from tests.audits.panels import ITEMS, seat
 from tests.conftest import PANEL
 from tests.loopback import Reply

@@ -22,7 +22,7 @@ from tholos.runs.events import Warned
 from tholos.store import log
 from tholos.store.backups import bundle
 from tholos.store.database import home, open_database, uploads_of
-from tholos.store.owner import Replaced, own
+from tholos.store.runner import Replaced, take_run
 from tholos.store.tables import metadata
 from tholos.sweeps.checks import declare_sweep, store_sweep
 
@@ -143,7 +143,7 @@ def test_a_write_during_a_restore_is_in_the_copy_or_in_the_store(store):
 
 def test_an_owner_is_fenced_off(store):
     id = bare_run("aa")
-    with open_database() as database, own(database, id, ignore) as owner:
+    with open_database() as database, take_run(database, id, ignore) as owner:
         tholos.restore(tholos.backup("all.zip"))
         with pytest.raises(Replaced, match="restored"):
             owner.append([Warned(text="Late")])

@@ -13,7 +13,7 @@ from tests.store.stores import bare_run, execute, ignore, unopened
 from tholos.runs.events import Warned
 from tholos.store import log, people, postgresql
 from tholos.store.database import StoreError, home, open_database
-from tholos.store.owner import own
+from tholos.store.runner import take_run
 from tholos.study.identities import Identity
 
 OURS = "FROM pg_stat_activity WHERE application_name = 'tholos'"
@@ -141,7 +141,7 @@ def test_an_append_whose_connection_is_lost_is_logged_once(postgres, monkeypatch
         assert postgres.execute(f"SELECT pg_terminate_backend(pid, 5000) {OURS}")
         return append_at(*arguments)
 
-    with open_database() as database, own(database, id, ignore) as owner:
+    with open_database() as database, take_run(database, id, ignore) as owner:
         owner.catch_up()
         monkeypatch.setattr(postgresql.PostgreSQL, "append_at", lose_the_connection)
         owner.append([Warned(text="One"), Warned(text="Two")])

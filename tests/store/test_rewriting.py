@@ -6,8 +6,8 @@ from tests.people.panel import waiting_study
 from tholos.people.erasure.api import erase
 from tholos.runs.events import Warned
 from tholos.store import log
-from tholos.store.liveness import is_owned
-from tholos.store.owner import Rewritten, own
+from tholos.store.liveness import has_runner
+from tholos.store.runner import Rewritten, take_run
 
 
 def test_an_owner_logs_nothing_until_it_has_folded_the_rewritten_log(store):
@@ -15,7 +15,7 @@ def test_an_owner_logs_nothing_until_it_has_folded_the_rewritten_log(store):
         database = panel.mirror.database
         panel.submit("p1", {"i1": 9})
         panel.close()
-        with own(database, panel.id, lambda run, event: None) as owner:
+        with take_run(database, panel.id, lambda run, event: None) as owner:
             erase(panel.mirror, "p1")
             with pytest.raises(Rewritten):
                 owner.append([Warned(text="Stale")])
@@ -24,4 +24,4 @@ def test_an_owner_logs_nothing_until_it_has_folded_the_rewritten_log(store):
             owner.append([Warned(text="Fresh")])
         assert panel.run.warnings == ["Fresh"]
         with database.reading() as connection:
-            assert not is_owned(log.run_row(connection, panel.id))
+            assert not has_runner(log.run_row(connection, panel.id))

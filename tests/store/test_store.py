@@ -11,8 +11,8 @@ from tests.store.stores import bare_run, execute, ignore, unopened
 from tholos.runs.events import StatusChanged, Warned
 from tholos.store import log, people
 from tholos.store.database import home, open_database
-from tholos.store.owner import own
 from tholos.store.revisions import migrate
+from tholos.store.runner import take_run
 from tholos.store.tables import REVISION, metadata
 from tholos.study.identities import Identity
 
@@ -114,12 +114,12 @@ def test_many_runs_can_share_a_new_store(delphi):
 
 def test_a_silent_owner_elsewhere_is_replaced_and_fenced_off(delphi):
     id = delphi().id
-    with open_database() as database, own(database, id, ignore) as old:
+    with open_database() as database, take_run(database, id, ignore) as old:
         execute("UPDATE runs SET owner_host = 'elsewhere'")
-        with pytest.raises(tholos.InputError, match="elsewhere"), own(database, id, ignore):
+        with pytest.raises(tholos.InputError, match="elsewhere"), take_run(database, id, ignore):
             pass
         execute("UPDATE runs SET heartbeat = heartbeat - 60")
-        with own(database, id, ignore):
+        with take_run(database, id, ignore):
             for act in (old.catch_up, lambda: old.append([Warned(text="Late")])):
                 with pytest.raises(tholos.TholosError, match="taken over"):
                     act()
@@ -128,7 +128,7 @@ def test_a_silent_owner_elsewhere_is_replaced_and_fenced_off(delphi):
 
 def test_a_cancellation_is_not_overwritten_by_the_owner(delphi):
     id = delphi().id
-    with open_database() as database, own(database, id, ignore) as owner:
+    with open_database() as database, take_run(database, id, ignore) as owner:
         owner.append([StatusChanged(status="running")])
         tholos.cancel(id)
         owner.append([StatusChanged(status="finished")], if_status="running")

@@ -21,7 +21,7 @@ from tholos.sweeps.checks import declare_sweep, store_sweep
 from tholos.sweeps.enrolment import to_do
 from tholos.sweeps.member import advance_run
 from tholos.sweeps.progress import SweepProgress
-from tholos.sweeps.shared_clients import Commons
+from tholos.sweeps.shared_clients import SharedClients
 
 CALLS = 6
 """In a run of the usual study."""
@@ -170,8 +170,8 @@ def test_what_a_dead_process_drew_comes_back_and_what_it_spent_does_not(sweep, s
     assert drawn(id) == 20_000
 
     async def work():
-        async with Commons() as commons:
-            return await advance_run(other, commons, Progress(False))
+        async with SharedClients() as shared:
+            return await advance_run(other, shared, Progress(False))
 
     assert asyncio.run(work()) == "ended"
     assert drawn(id) == tokens(finished.usage) + tokens(tholos.show(other).usage)
@@ -298,8 +298,8 @@ def test_runs_taken_over_with_too_little_do_not_wait_for_each_other(sweep_file):
                 ledger.draw(connection, run, ledger.Amount(), ledger.Amount(2000))
 
     async def work():
-        async with Commons() as commons, asyncio.timeout(60):
-            return await asyncio.gather(*(advance_run(r, commons, Progress(False)) for r in runs))
+        async with SharedClients() as shared, asyncio.timeout(60):
+            return await asyncio.gather(*(advance_run(r, shared, Progress(False)) for r in runs))
 
     assert sorted(asyncio.run(work())) == ["ended", "no_budget"]
 

@@ -12,7 +12,7 @@ from tholos.documents.blocks import Block
 from tholos.engine.watcher import Watcher
 from tholos.files.disk import PathLike
 from tholos.runs.run import Run
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 
 
 def audit_section(run: Run) -> list[Block]:
@@ -22,9 +22,9 @@ def audit_section(run: Run) -> list[Block]:
     return section
 
 
-async def advance_in_sweep(owner: Owner, sweep: str, terms: str, watcher: Watcher) -> None:
+async def advance_in_sweep(runner: Runner, sweep: str, terms: str, watcher: Watcher) -> None:
     advance = resolve_name("tholos.sweeps.member:advance_alone")
-    await advance(owner, sweep, terms, watcher)
+    await advance(runner, sweep, terms, watcher)
 
 
 def write_sweep_report(sweep: str, output: PathLike) -> Path:

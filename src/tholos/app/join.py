@@ -78,7 +78,7 @@ def _check(run: str, output: PathLike | None) -> None:
 
 def _then_follow(id: str, output: PathLike | None, progress: bool) -> Result:
     result, shown = show(id), Progress(progress)
-    if result.status == "interrupted":  # it has work to do, and no owner
+    if result.status == "interrupted":  # it has work to do, and no runner
         return follow(id, None, output, shown)
     later = "" if result.status in ("running", "waiting") else f" Continue with: tholos resume {id}"
     shown.notice(f"Run {id} is {result.status}, and will take that up.{later}")

@@ -1,4 +1,4 @@
-"""What a user can ask of a run that has begun. Any process may ask, and the owner takes it up.
+"""What a user can ask of a run that has begun. Any process may ask, and the runner takes it up.
 
 Each function only appends to the log. Where that leaves the run with work to do, it is `running`
 again, and someone must advance it.

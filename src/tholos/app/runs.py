@@ -12,7 +12,7 @@ from tholos.runs.status import move
 from tholos.store import log, sweeps
 from tholos.store.database import Database, home, open_database, uploads_of
 from tholos.store.leftovers import workspace
-from tholos.store.liveness import is_owned
+from tholos.store.liveness import has_runner
 from tholos.store.mirror import Mirror
 from tholos.store.tables import events, runs
 
@@ -72,7 +72,7 @@ def delete(run: str) -> list[str]:
         going = {id, *forks}
         going |= {row.id for row in family if row.trial and row.parent in going}
         rows = [row for row in reversed(family) if row.id in going]
-        if busy := next((row.id for row in rows if is_owned(row)), None):
+        if busy := next((row.id for row in rows if has_runner(row)), None):
             raise InputError(f"Run {busy} is still running. Stop it first: tholos cancel {busy}")
         with workspace(home(), database):
             # The run goes last, so that its people can be erased for as long as a fork remains.

@@ -36,7 +36,7 @@ from tholos.runs.status import move
 from tholos.runs.usage import usage_line
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
-from tholos.store.owner import Owner, Rewritten, own
+from tholos.store.runner import Rewritten, Runner, take_run
 from tholos.store.trust import holds_own_files
 from tholos.study.identities import split_off
 from tholos.study.schema import Study
@@ -181,31 +181,31 @@ async def carry_on(
 
     `on_epoch` hears of each epoch that an erasure begins.
     """
-    with open_database() as database, own(database, id, watcher.event) as owner:
+    with open_database() as database, take_run(database, id, watcher.event) as runner:
         while True:
             try:
-                if options is not None and (reopening := _reopening(owner.run, options)):
-                    owner.append(reopening, if_status=owner.run.status)
+                if options is not None and (reopening := _reopening(runner.run, options)):
+                    runner.append(reopening, if_status=runner.run.status)
                 options = None
-                if owner.run.status == "running":
-                    _introduce(owner.run, watcher)
-                    await _advance(owner, watcher)
-                return owner.run
+                if runner.run.status == "running":
+                    _introduce(runner.run, watcher)
+                    await _advance(runner, watcher)
+                return runner.run
             except Rewritten as erasure:
                 watcher.notice(f"{erasure} Calls in flight are made again.", "yellow")
-                owner.refold()
-                on_epoch(owner.epoch)
+                runner.refold()
+                on_epoch(runner.epoch)
 
 
-async def _advance(owner: Owner, watcher: Watcher) -> None:
-    with owner.database.reading() as connection:
-        sweep = sweeps.sweep_of(connection, owner.run.id)
+async def _advance(runner: Runner, watcher: Watcher) -> None:
+    with runner.database.reading() as connection:
+        sweep = sweeps.sweep_of(connection, runner.run.id)
     if sweep:
-        await advance_in_sweep(owner, sweep.id, sweep.terms, watcher)
+        await advance_in_sweep(runner, sweep.id, sweep.terms, watcher)
     else:
         from tholos.engine.advance import advance  # It is slow to import, and often not needed.
 
-        await advance(owner, steps_of, watcher)
+        await advance(runner, steps_of, watcher)
 
 
 def _start(source: StudySource, output: PathLike | None, progress: bool, trust: Trust) -> "Result":
@@ -225,8 +225,8 @@ def follow(
     try:
         with progress.live():
             ended = run_to_end(carry_on(id, progress, options))
-            # A request that came as this process let go found an owner, and was left to it.
-            while ended.status != "running" and _awaits_an_owner(id):
+            # A request that came as this process let go found a runner, and was left to it.
+            while ended.status != "running" and _awaits_a_runner(id):
                 ended = run_to_end(carry_on(id, progress))
         result = _result(ended)
         if ended.status == "failed":
@@ -245,7 +245,7 @@ def _result(run: Run) -> "Result":
     return result_of(run)
 
 
-def _awaits_an_owner(id: str) -> bool:
+def _awaits_a_runner(id: str) -> bool:
     with open_database() as database, database.reading() as connection:
         return log.status_of(log.run_row(connection, id)) == "interrupted"
 

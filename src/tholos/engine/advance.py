@@ -12,7 +12,7 @@ from itertools import count
 
 from tholos.engine.budget import OutOfBudget, Withheld
 from tholos.engine.calls import Asker
-from tholos.engine.clients import ITS_OWN, Means
+from tholos.engine.clients import OWN_CLIENTS, Clients
 from tholos.engine.connections import Connection
 from tholos.engine.embeddings import Embeddings
 from tholos.engine.searcher import Searcher
@@ -25,16 +25,18 @@ from tholos.runs.status import move
 from tholos.runs.steps import Ask, Decide, Embed, Step, Steps
 from tholos.store import trust
 from tholos.store.database import StoreError
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 
 _POLL_SECONDS = 0.5
 _POLLS_PER_HEARTBEAT = 10
 
 
-async def advance(owner: Owner, protocol: Steps, watcher: Watcher, means: Means = ITS_OWN) -> None:
+async def advance(
+    runner: Runner, protocol: Steps, watcher: Watcher, clients: Clients = OWN_CLIENTS
+) -> None:
     tasks = [
-        asyncio.create_task(_work(owner, protocol, watcher, means)),
-        asyncio.create_task(_until_cancelled(owner)),
+        asyncio.create_task(_work(runner, protocol, watcher, clients)),
+        asyncio.create_task(_until_cancelled(runner)),
     ]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -45,22 +47,22 @@ async def advance(owner: Owner, protocol: Steps, watcher: Watcher, means: Means 
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _until_cancelled(owner: Owner) -> None:
+async def _until_cancelled(runner: Runner) -> None:
     for polls in count(1):
         await asyncio.sleep(_POLL_SECONDS)
         if polls % _POLLS_PER_HEARTBEAT:
-            owner.catch_up()
+            runner.catch_up()
         else:
-            owner.beat()
-        if owner.run.status == "cancelled":
+            runner.beat()
+        if runner.run.status == "cancelled":
             return
 
 
-async def _work(owner: Owner, protocol: Steps, watcher: Watcher, means: Means) -> None:
-    run, embeddings = owner.run, Embeddings(owner, watcher, means.embedder)
+async def _work(runner: Runner, protocol: Steps, watcher: Watcher, clients: Clients) -> None:
+    run, embeddings = runner.run, Embeddings(runner, watcher, clients.embedder)
     async with AsyncExitStack() as stack:
         stack.callback(embeddings.abandon)
-        searcher = Searcher(owner, embeddings, watcher)
+        searcher = Searcher(runner, embeddings, watcher)
         stack.push_async_callback(searcher.close)
         connections: dict[ModelRef, Connection] = {}
 
@@ -69,37 +71,37 @@ async def _work(owner: Owner, protocol: Steps, watcher: Watcher, means: Means) -
             while refs := [ref for ref in run.study.models() if ref not in connections]:
                 if str(ref := refs[0]) not in run.profiles:
                     profile = look_up(ref, run.study.context_window)
-                    owner.append([Profiled(model=str(ref), profile=profile)])
-                trust.check_evidence(owner.database, run)
-                stranger = ref.base_url and trust.untrusted(owner.database, [ref.base_url])
+                    runner.append([Profiled(model=str(ref), profile=profile)])
+                trust.check_evidence(runner.database, run)
+                stranger = ref.base_url and trust.untrusted(runner.database, [ref.base_url])
                 reached = replace(ref, trusted=False) if stranger else ref
-                connections[ref] = await means.connect(stack, run, reached, watcher)
+                connections[ref] = await clients.connect(stack, run, reached, watcher)
 
         try:
-            asker = Asker(owner, connections, searcher, watcher, means.budget(run))
+            asker = Asker(runner, connections, searcher, watcher, clients.budget(run))
             busy = True
             while busy:
                 await connect()
                 running = run.status == "running"
-                busy = running and await _take_steps(owner, protocol(run), asker, embeddings)
+                busy = running and await _take_steps(runner, protocol(run), asker, embeddings)
         except (Withheld, StoreError):  # neither is a failure of the run
             raise
         except OutOfBudget:
             await embeddings.finish()
-            _end(owner, Stopped(reason="budget"), *move("running", "finish"))
+            _end(runner, Stopped(reason="budget"), *move("running", "finish"))
         except TholosError as error:
-            _end(owner, *move("running", "fail", str(error)))
+            _end(runner, *move("running", "fail", str(error)))
 
 
 async def _take_steps(
-    owner: Owner, steps: Sequence[Step], asker: Asker, embeddings: Embeddings
+    runner: Runner, steps: Sequence[Step], asker: Asker, embeddings: Embeddings
 ) -> bool:
     """False where there was nothing to do."""
     for step in steps:
         if isinstance(step, Embed):
             embeddings.start(step)
     if decisions := [step.event for step in steps if isinstance(step, Decide)]:
-        owner.decide(decisions)
+        runner.decide(decisions)
     elif asks := [step for step in steps if isinstance(step, Ask)]:
         await asyncio.gather(*map(asker.take, asks))
         if asker.halt:
@@ -109,6 +111,6 @@ async def _take_steps(
     return True
 
 
-def _end(owner: Owner, *events: Event) -> None:
+def _end(runner: Runner, *events: Event) -> None:
     """A pause or a cancellation that got there first stands."""
-    owner.append(events, if_status="running")
+    runner.append(events, if_status="running")

@@ -11,7 +11,7 @@ from tholos.evidence.index import Index
 from tholos.evidence.web import WebSearch, read_url
 from tholos.evidence.websearch import Hit, name_of
 from tholos.files.pages import Page, Unreadable
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 from tholos.text.plain import clip
 
 _AT_ONCE = 8
@@ -21,16 +21,16 @@ _NOT_FETCHED = "Only the search engine's excerpt was read of"
 
 
 class Browser:
-    def __init__(self, owner: Owner, index: Index, tasks: SharedTasks) -> None:
-        self._owner, self._index, self._tasks = owner, index, tasks
-        engine = owner.run.study.search
+    def __init__(self, runner: Runner, index: Index, tasks: SharedTasks) -> None:
+        self._runner, self._index, self._tasks = runner, index, tasks
+        engine = runner.run.study.search
         self._web = WebSearch(engine) if engine else None
         self._gate = asyncio.Semaphore(_AT_ONCE)
 
     async def fetch(self, url: str, *, named: bool) -> list[Page] | Unreadable:
         async with self._gate:
             try:
-                return await in_thread(lambda: read_url(url, named=named, run=self._owner.run.id))
+                return await in_thread(lambda: read_url(url, named=named, run=self._runner.run.id))
             except Unreadable as reason:
                 return reason
 
@@ -46,7 +46,7 @@ class Browser:
                 hits = await in_thread(lambda: web.find(query))
         except InputError as error:
             problem = f"A web search through {name_of(web.engine)} failed: {error}"
-            warn_once(self._owner, f"{problem.rstrip('.')}.")
+            warn_once(self._runner, f"{problem.rstrip('.')}.")
             return []
         reading = (self._tasks.outcome(("hit", hit.url), partial(self._read, hit)) for hit in hits)
         return await asyncio.gather(*reading)
@@ -54,9 +54,9 @@ class Browser:
     async def _read(self, hit: Hit) -> range:
         pages = await self.fetch(hit.url, named=False)
         if isinstance(pages, Unreadable):
-            given = sum(warning.startswith(_NOT_FETCHED) for warning in self._owner.run.warnings)
+            given = sum(warning.startswith(_NOT_FETCHED) for warning in self._runner.run.warnings)
             if given < _MOST_PAGE_WARNINGS:
-                warn_once(self._owner, f"{_NOT_FETCHED} {clip(hit.url, 200)}: {pages}.")
+                warn_once(self._runner, f"{_NOT_FETCHED} {clip(hit.url, 200)}: {pages}.")
             pages = []
         return await in_thread(partial(self._add, hit, pages))
 

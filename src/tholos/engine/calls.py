@@ -22,7 +22,7 @@ from tholos.models.prompt import CallError, Profile, Prompt, Response
 from tholos.models.replies import BadReply, usable_text, without_reasoning
 from tholos.runs.events import Called, Event, Profiled, StepFailed
 from tholos.runs.steps import Ask
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 from tholos.text.plain import clean
 
 MOST_FAULTS = 6
@@ -48,13 +48,13 @@ class _Tries:
 class Asker:
     def __init__(
         self,
-        owner: Owner,
+        runner: Runner,
         connections: dict[ModelRef, Connection],
         searcher: Searcher,
         watcher: Watcher,
         budget: Budget,
     ) -> None:
-        self._owner, self._run, self._connections = owner, owner.run, connections
+        self._runner, self._run, self._connections = runner, runner.run, connections
         self._searcher, self._watcher = searcher, watcher
         self._gate = asyncio.Semaphore(self._run.study.concurrency)
         self._search_gate = asyncio.Semaphore(SEARCHES_AT_ONCE)
@@ -92,7 +92,7 @@ class Asker:
         wanted = min(prompt.reply_tokens * tries.stretch + profile.reasoning_tokens, room)
         wanted = min(wanted, profile.longest_reply or wanted)
         async with self._budget.reserve(prompt, profile, wanted) as limit:
-            self._owner.catch_up()
+            self._runner.catch_up()
             if not self._may_call() or connection.throttle.quiet_until > time.monotonic():
                 tries.not_before = connection.throttle.quiet_until
                 return
@@ -117,7 +117,7 @@ class Asker:
                 if not error and tries.broken_streams >= MOST_BROKEN_STREAMS:
                     outcome += self._correct(ask.model, streams=False)  # only streams break here
             called = self._called(ask, request, response, error, used, time.monotonic() - started)
-            self._owner.append([called, *outcome])
+            self._runner.append([called, *outcome])
 
     def _previewer(self, ask: Ask, profile: Profile, tries: _Tries) -> Callable[[str], None] | None:
         preview, attempt = ask.preview, self._run.attempts[ask.key] + 1

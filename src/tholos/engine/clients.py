@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Connect = Callable[[AsyncExitStack, Run, ModelRef, Listener], Awaitable[Connection]]
 
 
-class Means(NamedTuple):
+class Clients(NamedTuple):
     connect: Connect = open_connection
     """The stack closes when the run lets go."""
     budget: Callable[[Run], Budget] = Budget
@@ -25,4 +25,4 @@ class Means(NamedTuple):
     """Called on a thread."""
 
 
-ITS_OWN = Means()
+OWN_CLIENTS = Clients()

@@ -10,7 +10,7 @@ from tholos.models.hub import Listener
 from tholos.runs.entries import Key
 from tholos.runs.events import StepFailed, Warned
 from tholos.runs.steps import Embed
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 from tholos.text.plain import clip
 
 if TYPE_CHECKING:
@@ -29,9 +29,9 @@ def load_embedder(listener: Listener) -> "Embedder":
 
 class Embeddings:
     def __init__(
-        self, owner: Owner, listener: Listener, load: Callable[[Listener], "Embedder"]
+        self, runner: Runner, listener: Listener, load: Callable[[Listener], "Embedder"]
     ) -> None:
-        self._owner, self._load_model = owner, partial(load, listener)
+        self._runner, self._load_model = runner, partial(load, listener)
         self._tasks: dict[Key, asyncio.Task[None]] = {}
         self._one_at_a_time = asyncio.Lock()
         self._loading: asyncio.Task[Embedder | None] | None = None
@@ -57,20 +57,20 @@ class Embeddings:
         return await asyncio.shield(self._loading)
 
     def _warn(self, error: Exception) -> None:
-        run = self._owner.run
+        run = self._runner.run
         if any(_NOT_HAD in warning for warning in run.warnings):
             return
         lost = "Answers are not compared by meaning"
         if run.study.all_evidence():
             lost += ", and evidence is searched by keyword alone"
         cause = clip(str(error), 500) or f"It did not arrive within {LOAD_SECONDS} s."
-        self._owner.append([Warned(text=f"{lost}: {_NOT_HAD}. {cause}")])
+        self._runner.append([Warned(text=f"{lost}: {_NOT_HAD}. {cause}")])
 
     async def _take(self, step: Embed) -> None:
         async with self._one_at_a_time:
             vectors = await self.embed(step.texts)
             failed = StepFailed(key=step.key, error=_NOT_HAD)
-            self._owner.append([failed] if vectors is None else step.read(vectors))
+            self._runner.append([failed] if vectors is None else step.read(vectors))
 
     async def embed(self, texts: Sequence[str]) -> "dict[str, Vectors] | None":
         if not (embedder := await self.embedder()):

@@ -16,7 +16,7 @@ from tholos.evidence.library import Library, nothing_readable
 from tholos.evidence.passages import Passage
 from tholos.models.hub import Listener
 from tholos.runs.steps import Search
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 from tholos.text.urls import is_url
 
 SMALL_CORPUS = 200
@@ -25,12 +25,12 @@ _PATIENCE_SECONDS = 2
 
 
 class Retrieval:
-    def __init__(self, owner: Owner, embeddings: Embeddings, listener: Listener) -> None:
-        self._owner, self._embeddings, self._listener = owner, embeddings, listener
-        self._study, self._stop, self._tasks = owner.run.study, threading.Event(), SharedTasks()
+    def __init__(self, runner: Runner, embeddings: Embeddings, listener: Listener) -> None:
+        self._runner, self._embeddings, self._listener = runner, embeddings, listener
+        self._study, self._stop, self._tasks = runner.run.study, threading.Event(), SharedTasks()
         self._library = Library(self._stop)
         self._index = self._library.index
-        self._browser = Browser(owner, self._index, self._tasks)
+        self._browser = Browser(runner, self._index, self._tasks)
         self._threads: list[asyncio.Task[None]] = []
         self._by_meaning = False
 
@@ -76,7 +76,7 @@ class Retrieval:
         if not (rows := sorted(set(chain.from_iterable(self._library.rows(locations))))):
             raise nothing_readable(warnings)
         for warning in warnings:
-            warn_once(self._owner, warning)
+            warn_once(self._runner, warning)
         if self._study.embeddings:
             missing = await in_thread(lambda: vectors.recall(self._index, rows))
             embedding = self._tasks.start("embed", partial(self._embed, missing))

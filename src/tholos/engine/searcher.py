@@ -8,7 +8,7 @@ from tholos.models.hub import Listener
 from tholos.runs.entries import Key
 from tholos.runs.events import Retrieved
 from tholos.runs.steps import Search
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 
 if TYPE_CHECKING:
     from tholos.engine.retrieval import Retrieval
@@ -22,20 +22,20 @@ _NOTHING_FOUND = (
 class Searcher:
     """Costs nothing until the first search: a run with no evidence imports no reader."""
 
-    def __init__(self, owner: Owner, embeddings: Embeddings, listener: Listener) -> None:
-        self._owner, self._embeddings, self._listener = owner, embeddings, listener
+    def __init__(self, runner: Runner, embeddings: Embeddings, listener: Listener) -> None:
+        self._runner, self._embeddings, self._listener = runner, embeddings, listener
         self._retrieval: Retrieval | None = None
 
     async def take(self, key: Key, search: Search) -> None:
         from tholos.engine.retrieval import Retrieval
 
         if self._retrieval is None:
-            self._retrieval = Retrieval(self._owner, self._embeddings, self._listener)
+            self._retrieval = Retrieval(self._runner, self._embeddings, self._listener)
         passages = await self._retrieval.find(search)
-        self._owner.append([Retrieved(key=key, query=search.query, passages=passages)])
-        run = self._owner.run
+        self._runner.append([Retrieved(key=key, query=search.query, passages=passages)])
+        run = self._runner.run
         if not run.passages and len(run.retrieved) == len(run.panel) and not run.warnings:
-            warn_once(self._owner, _NOTHING_FOUND)
+            warn_once(self._runner, _NOTHING_FOUND)
 
     async def close(self) -> None:
         if self._retrieval:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, TypeVar
 
 from tholos.runs.events import Warned
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class SharedTasks:
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
 
-def warn_once(owner: Owner, text: str) -> None:
+def warn_once(runner: Runner, text: str) -> None:
     """The log remembers, so a resumed run does not repeat it."""
-    if text not in owner.run.warnings:
-        owner.append([Warned(text=text)])
+    if text not in runner.run.warnings:
+        runner.append([Warned(text=text)])

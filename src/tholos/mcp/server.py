@@ -12,10 +12,10 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from tholos.app.background.runner import Runner
+from tholos.app.background.scheduler import Scheduler
 from tholos.app.declare import declare_fields
 from tholos.errors import TholosError
-from tholos.mcp.desk import Desk
+from tholos.mcp.access import Access
 from tholos.mcp.tools import Tools
 from tholos.store import trust
 from tholos.store.database import open_database
@@ -56,12 +56,12 @@ def serve(options: Mapping[str, Any]) -> None:
     with open_database() as database:
         trust.remember(database, trust.addresses_of(usual))
         # It claims no run: an assistant starts its servers unasked, which must spend nothing.
-        runner = Runner(database)
-        runner.start()
+        scheduler = Scheduler(database)
+        scheduler.start()
         try:
-            _server(Tools(Desk(database, runner, usual))).run("stdio")
+            _server(Tools(Access(database, scheduler, usual))).run("stdio")
         finally:
-            runner.close()
+            scheduler.close()
 
 
 def _server(tools: Tools) -> _Server:

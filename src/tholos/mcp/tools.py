@@ -16,7 +16,7 @@ from tholos.app.estimate import estimate_study
 from tholos.app.result import RunSummary
 from tholos.app.served_study import requested_study
 from tholos.errors import InputError
-from tholos.mcp.desk import Desk
+from tholos.mcp.access import Access
 from tholos.mcp.replies import Page, Standing, Started, page_of, standing
 from tholos.store import log
 from tholos.text.plain import clip
@@ -47,7 +47,7 @@ DryRun = Annotated[bool, Field(description="Only estimate it: start nothing, and
 
 @dataclass(frozen=True)
 class Tools:
-    desk: Desk
+    access: Access
 
     def start_delphi(
         self,
@@ -114,13 +114,13 @@ class Tools:
         page: Annotated[int, Field(ge=1)] = 1,
     ) -> Page:
         """A finished run's conclusion, with the caveats that belong to it, a page at a time."""
-        return page_of(self.desk.load(run), page, transcript=transcript)
+        return page_of(self.access.load(run), page, transcript=transcript)
 
     def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 20) -> list[RunSummary]:
         """The latest runs on this computer, newest first."""
         listed = [run for run in runs.list_runs() if not run.trial][:limit]
         for run in listed:
-            run.status = self.desk.runner.status(run.id, run.status)
+            run.status = self.access.scheduler.status(run.id, run.status)
             run.question = clip(run.question, _QUESTION_CHARACTERS)
         return listed
 
@@ -129,7 +129,7 @@ class Tools:
     ) -> Standing:
         """Go on with a run that was interrupted or paused, or that failed. One that ran out of
         budget needs a larger one. No finished call is repeated."""
-        state, asked = self.desk.load(run), {"max_cost": max_cost, "max_tokens": max_tokens}
+        state, asked = self.access.load(run), {"max_cost": max_cost, "max_tokens": max_tokens}
         unpaid = state.status == "finished" and state.stop_reason == "budget"
         if state.status in ("running", "finished") and not unpaid:
             raise InputError(f"Run {state.id} is {state.status}, so there is nothing to resume.")
@@ -137,13 +137,13 @@ class Tools:
             raise InputError(
                 f"Run {state.id} used its budget. Give a larger max_cost or max_tokens."
             )
-        with self.desk.runner.taking_up(state.id):
-            start.reopen(state.id, cast(RunOptions, self.desk.budget(asked, state.study)))
+        with self.access.scheduler.taking_up(state.id):
+            start.reopen(state.id, cast(RunOptions, self.access.budget(asked, state.study)))
         return self._standing(state.id)
 
     def cancel_run(self, run: RunId) -> Standing:
         """End a run for good. What was said so far is kept, and it cannot be resumed."""
-        return self._standing(runs.cancel(self.desk.load(run).id).id)
+        return self._standing(runs.cancel(self.access.load(run).id).id)
 
     def _start(
         self,
@@ -156,13 +156,13 @@ class Tools:
         max_tokens: int | None,
         dry_run: bool,
     ) -> Started:
-        fields = own | self.desk.budget({"max_cost": max_cost, "max_tokens": max_tokens})
+        fields = own | self.access.budget({"max_cost": max_cost, "max_tokens": max_tokens})
         fields |= {"context": context, "rounds": rounds, "model": [model] if model else []}
         fields["panel"] = panel if isinstance(panel, int) else [p.model_dump() for p in panel]
-        study = requested_study(self.desk, fields | {"embeddings": self.desk.usual.embeddings})
+        study = requested_study(self.access, fields | {"embeddings": self.access.usual.embeddings})
         estimate, id = estimate_study(study), None if dry_run else start.new_id()
         if id:
-            with self.desk.runner.taking_up(id):
+            with self.access.scheduler.taking_up(id):
                 start.create(study, id)
         advice = "Call check_progress." if id else "Nothing was started."
         tokens, cost = estimate.input_tokens + estimate.output_tokens, estimate.cost or 0
@@ -178,10 +178,10 @@ class Tools:
         )
 
     def _standing(self, name: str) -> Standing:
-        run = self.desk.load(name)
-        return standing(run, self.desk.runner.activity(run.id).preparation)
+        run = self.access.load(name)
+        return standing(run, self.access.scheduler.activity(run.id).preparation)
 
     def _is_running(self, id: str) -> bool:
-        with self.desk.database.reading() as connection:
+        with self.access.database.reading() as connection:
             stored = log.status_of(log.run_row(connection, id))
-        return self.desk.runner.status(id, stored) == "running"
+        return self.access.scheduler.status(id, stored) == "running"

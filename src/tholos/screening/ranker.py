@@ -26,7 +26,7 @@ _INDEXING_SECONDS = 15
 _TERMS = 10
 
 
-class Terms(NamedTuple):
+class Highlights(NamedTuple):
     """Words of one record, as `split_words` gives them."""
 
     in_favour: frozenset[str] = frozenset()
@@ -85,10 +85,10 @@ class Ranker:
             run.random("reading").shuffle(order)
             return Offer(_first(order, waiting), False)
 
-    def terms(self, screener: str, record: Record) -> Terms:
+    def terms(self, screener: str, record: Record) -> Highlights:
         learned = self._pupils.get(screener, _Pupil()).learned
         if not learned or record.id not in learned.indexed.rows or not learned.ranking.weights:
-            return Terms()
+            return Highlights()
         view, weights = learned.indexed.corpus["wording"], learned.ranking.weights["wording"]
         language = language_of(f"{record.title} {record.abstract}")
         pulls: dict[str, float] = {}
@@ -97,7 +97,7 @@ class Ranker:
                 pulls[word] = pulls.get(word, 0) + pull
         words = sorted((word for word in pulls if not word.isdigit()), key=pulls.__getitem__)
         least = max(map(abs, pulls.values()), default=0) / 8
-        return Terms(
+        return Highlights(
             frozenset(word for word in words[-_TERMS:] if pulls[word] > least),
             frozenset(word for word in words[: _TERMS // 2] if pulls[word] < -least),
         )

@@ -1,1 +1,1 @@
-"""The log in SQL: many writers, one owner."""
+"""The log in SQL: many writers, one runner."""

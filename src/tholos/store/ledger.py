@@ -13,9 +13,9 @@ from sqlalchemy import Connection, Row, bindparam, select
 from tholos.runs.run import Spending
 from tholos.store import log
 from tholos.store.database import Database
-from tholos.store.liveness import RUN_ROWS, is_owned
+from tholos.store.liveness import RUN_ROWS, has_runner
 from tholos.store.tables import runs, sweep_runs, sweeps
-from tholos.study.sweep import Terms
+from tholos.study.sweep import SweepLimits
 
 _SHARE = select(sweep_runs).where(sweep_runs.c.run_id == bindparam("run"))
 _SET_SHARE = sweep_runs.update().where(sweep_runs.c.run_id == bindparam("run"))
@@ -59,7 +59,7 @@ def draw(connection: Connection, run: str, least: Amount, wanted: Amount) -> Amo
     """
     share = connection.execute(_SHARE, {"run": run}).one()
     total = connection.execute(_TOTAL, {"sweep": share.sweep_id}).one()
-    terms = Terms.model_validate_json(total.terms)
+    terms = SweepLimits.model_validate_json(total.terms)
     tokens = (terms.max_tokens or math.inf) - total.tokens + share.tokens
     cost = (terms.max_cost or math.inf) - total.cost + share.cost
     if least.tokens > tokens or least.cost > cost:
@@ -75,25 +75,25 @@ def settle(connection: Connection, run: str, used: Amount, seq: int) -> None:
 
 
 def recount(connection: Connection, run: Row[Any]) -> None:
-    """Settle for a run that has no owner, from its log. One that was only frozen is replaced."""
+    """Settle for a run that has no runner, from its log. One that was only frozen is replaced."""
     log.update_run(connection, run.id, epoch=run.epoch + 1)
     settle(connection, run.id, spent(log.fold_row(connection, run).spending), run.last_seq)
 
 
 def more_may_come(database: Database, sweep: str, run: str) -> bool:
-    """Whether other runs hold allowances. Those of dead owners are given back here."""
+    """Whether other runs hold allowances. Those of dead runners are given back here."""
     with database.reading() as connection:
         holders = [row for row in connection.execute(_HOLDERS, {"sweep": sweep}) if row.id != run]
-    for dead in (row for row in holders if not is_owned(row)):
+    for dead in (row for row in holders if not has_runner(row)):
         with database.writing(dead.id) as connection:
-            if not is_owned(row := log.run_row(connection, dead.id)):
+            if not has_runner(row := log.run_row(connection, dead.id)):
                 recount(connection, row)
     return bool(holders)
 
 
-def terms_of(connection: Connection, sweep: str) -> Terms:
+def terms_of(connection: Connection, sweep: str) -> SweepLimits:
     """Within a write, as it locks the sweep's row."""
-    return Terms.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
+    return SweepLimits.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
 
 
 def note_run_out(connection: Connection, sweep: str) -> None:

@@ -1,4 +1,4 @@
-"""Whether a run's owner is still there. `interrupted` is derived from this, never stored.
+"""Whether a run's runner is still there. `interrupted` is derived from this, never stored.
 
 Machines' clocks differ, so heartbeats are written and judged on the database's.
 """
@@ -34,7 +34,7 @@ NOW = _Now().label("now")
 _CLOCK = select(NOW)
 _LEASE = select(workers.c.alive_until).where(workers.c.id == runs.c.worker).scalar_subquery()
 RUN_ROWS = select(runs, NOW, _LEASE.label("worker_until"))
-"""Runs, with all that `is_owned` needs."""
+"""Runs, with all that `has_runner` needs."""
 NOBODY = dict.fromkeys(("owner_host", "owner_pid", "owner_started", "heartbeat", "worker"))
 
 
@@ -55,7 +55,7 @@ def is_this_process(run: Row[Any]) -> bool:
     return (run.owner_host, run.owner_pid) == (socket.gethostname(), os.getpid())
 
 
-def is_owned(run: Row[Any]) -> bool:
+def has_runner(run: Row[Any]) -> bool:
     """A worker is judged by its heartbeat even on this machine, as it may be frozen."""
     if run.worker is None:
         return has_live_process(run)
@@ -70,7 +70,7 @@ def has_live_process(row: Row[Any]) -> bool:
         return bool(row.now - row.heartbeat < _SILENT_SECONDS)
     try:
         process = psutil.Process(row.owner_pid)
-        # The start time tells the owner from a later process that was given its id.
+        # The start time tells the runner from a later process that was given its id.
         same = abs(_started(process) - row.owner_started) < 2
         return bool(same and process.status() != psutil.STATUS_ZOMBIE)
     except psutil.NoSuchProcess:

@@ -22,7 +22,7 @@ from tholos.runs.run import Run, fold
 from tholos.runs.status import MOVES, Move, move
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database
-from tholos.store.liveness import RUN_ROWS, is_owned
+from tholos.store.liveness import RUN_ROWS, has_runner
 from tholos.store.scrub import scrub
 from tholos.store.tables import events, runs
 from tholos.study.identities import Identity
@@ -116,7 +116,7 @@ def rewrite(connection: Connection, id: str, old: Sequence[Event], new: Sequence
     for seq, event in changed.items():
         stored = events.update().filter_by(run_id=id, seq=seq)
         connection.execute(stored.values(data=event.model_dump_json()))
-    if changed:  # the epoch stops an owner from logging a call that it began on the old log
+    if changed:  # the epoch stops a runner from logging a call that it began on the old log
         update_run(connection, id, edition=new_edition(), epoch=run_row(connection, id).epoch + 1)
 
 
@@ -160,12 +160,12 @@ def load_named(name: str) -> Run:
 
 def status_of(run: Row[Any]) -> Status:
     """A run that waits for a worker is `running`: it goes on with nobody's asking."""
-    stranded = run.status == "running" and not run.queued and not is_owned(run)
+    stranded = run.status == "running" and not run.queued and not has_runner(run)
     return "interrupted" if stranded else run.status
 
 
 def awaits_a_worker(run: Row[Any]) -> bool:
-    return bool(run.status == "running" and run.queued and not is_owned(run))
+    return bool(run.status == "running" and run.queued and not has_runner(run))
 
 
 def newest_first(database: Database) -> Sequence[Row[Any]]:
@@ -240,7 +240,7 @@ def append_planned(database: Database, id: str, plan: Callable[[Run], Sequence[E
 
 def delete(database: Database, id: str) -> None:
     with database.writing(id) as connection:
-        if is_owned(run_row(connection, id)):
+        if has_runner(run_row(connection, id)):
             raise InputError(f"Run {id} is still running. Stop it first: tholos cancel {id}")
         named = people.of_run(connection, id)
         for table in (events, tables.people, tables.drafts, tables.mails, tables.sweep_runs):

@@ -1,7 +1,7 @@
 """The queue of runs for workers, kept by procrastinate in the store's PostgreSQL.
 
 A job holds a run's id and nothing else, and is only a ticket. What is left to do is read from the
-runs: each that is `queued` and running, with no owner and no job, is given a new one. So a job
+runs: each that is `queued` and running, with no runner and no job, is given a new one. So a job
 that is lost, stale or ended early does no harm, and a backup needs none of them.
 """
 
@@ -16,7 +16,7 @@ from tholos.errors import TholosError
 from tholos.store import workers
 from tholos.store.connector import jobs_in
 from tholos.store.database import Database
-from tholos.store.liveness import NOBODY, RUN_ROWS, is_owned
+from tholos.store.liveness import NOBODY, RUN_ROWS, has_runner
 from tholos.store.tables import runs
 
 _QUEUE = "tholos"
@@ -82,7 +82,7 @@ async def hand_in(database: Database, worker: int, ticket: Ticket, *, for_good: 
     with database.queueing() as connection:
         _hold(connection, worker)
         run = runs.update().filter_by(id=ticket.run)
-        # Still the owner, where the database was away as it let go.
+        # Still the runner, where the database was away as it let go.
         connection.execute(run.filter_by(worker=worker).values(NOBODY))
         leaving = run if for_good else run.where(runs.c.status.in_(("finished", "cancelled")))
         connection.execute(leaving.values(queued=False))
@@ -141,7 +141,7 @@ def _fill(connection: Connection) -> None:
             priority=int(row.last_seq > 1),  # a run that has begun goes first
         )
         for row in connection.execute(_WITHOUT_A_JOB)
-        if not is_owned(row)
+        if not has_runner(row)
     ]
     if jobs:
         jobs_in(connection).batch_defer_jobs(jobs)

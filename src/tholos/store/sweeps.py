@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, bindparam, select
 from tholos.errors import InputError
 from tholos.store import log
 from tholos.store.database import Database
-from tholos.store.liveness import RUN_ROWS, is_owned
+from tholos.store.liveness import RUN_ROWS, has_runner
 from tholos.store.tables import events, runs, sweep_runs, sweeps
 from tholos.text.plain import clip
 
@@ -91,7 +91,7 @@ def delete(database: Database, id: str) -> list[str]:
     """With all its runs, whose ids are returned."""
     with database.writing() as connection:
         rows = members(connection, id, set_aside=True)
-        if any(map(is_owned, rows)):
+        if any(map(has_runner, rows)):
             raise InputError(f"Sweep {id} is still running. Stop it first.")
         connection.execute(sweep_runs.delete().filter_by(sweep_id=id))
         for row in rows:

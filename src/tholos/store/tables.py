@@ -107,7 +107,7 @@ mails = Table(
     Column("base_url", Text),
     # A digest of the address and the link, which tells when either has changed since.
     Column("sent_to", Text),
-    # Who is sending it. The owner is recorded as a run's is.
+    # Who is sending it. The runner is recorded as a run's is.
     Column("claim", Text),
     Column("owner_host", Text),
     Column("owner_pid", Integer),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select, text
 
-from tholos.store.liveness import NOBODY, NOW, RUN_ROWS, is_owned
+from tholos.store.liveness import NOBODY, NOW, RUN_ROWS, has_runner
 from tholos.store.tables import runs, workers
 
 _HOLD = (
@@ -83,4 +83,4 @@ def alive(connection: Connection) -> list[LiveWorker]:
 def awaited_by(connection: Connection) -> int:
     """How many runs wait for a worker."""
     going = connection.execute(RUN_ROWS.where(runs.c.queued, runs.c.status == "running"))
-    return sum(not is_owned(run) for run in going)
+    return sum(not has_runner(run) for run in going)

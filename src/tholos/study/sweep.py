@@ -31,7 +31,7 @@ class Design(BaseModel):
     seed: int
 
 
-class Terms(Declared):
+class SweepLimits(Declared):
     """What may change from one start of a sweep to the next."""
 
     max_cost: Annotated[Number, Field(gt=0)] | None = None

@@ -14,7 +14,7 @@ from tholos.engine.budget import Budget, Withheld
 from tholos.models.prompt import Profile, Prompt, Response
 from tholos.store import ledger
 from tholos.store.ledger import Amount, spent
-from tholos.store.owner import Owner
+from tholos.store.runner import Runner
 
 _MARKUP_TOKENS = 16
 """What a chat template may add to each message."""
@@ -36,9 +36,9 @@ class Meter:
 class Allowance(Budget):
     """The study's own budget, if it has one, holds too."""
 
-    def __init__(self, owner: Owner, sweep: str, meter: Meter) -> None:
-        super().__init__(owner.run)
-        self._owner, self._sweep, self._meter = owner, sweep, meter
+    def __init__(self, runner: Runner, sweep: str, meter: Meter) -> None:
+        super().__init__(runner.run)
+        self._runner, self._sweep, self._meter = runner, sweep, meter
         self._granted = self._in_flight = Amount()
         self._flying = 0
         self._landed = asyncio.Event()
@@ -48,24 +48,24 @@ class Allowance(Budget):
     async def admit(self, estimate: Amount) -> bool:
         """Wait until the whole run is likely to be paid for, so that a budget's end does not go
         on many beginnings. The last run takes what there is. False where that is too little."""
-        owner = self._owner
-        least = spent(owner.run.spending).plus(self._next_call)
+        runner = self._runner
+        least = spent(runner.run.spending).plus(self._next_call)
         wanted = estimate.at_least(least)
         if self._draw(wanted, wanted):
             return True
-        self.settle()  # a run that waits holds nothing, not even what a dead owner drew
+        self.settle()  # a run that waits holds nothing, not even what a dead runner drew
         while not self._draw(wanted, wanted):
-            if not ledger.more_may_come(owner.database, self._sweep, owner.run.id):
+            if not ledger.more_may_come(runner.database, self._sweep, runner.run.id):
                 return self._take_the_rest(least, wanted)
             await asyncio.sleep(_POLL_SECONDS)
-            owner.beat()
+            runner.beat()
         return True
 
     def settle(self) -> None:
         """Give back what is left."""
-        owner, self._granted = self._owner, Amount()
-        with owner.writing() as connection:
-            ledger.settle(connection, owner.run.id, spent(owner.run.spending), owner.seq)
+        runner, self._granted = self._runner, Amount()
+        with runner.writing() as connection:
+            ledger.settle(connection, runner.run.id, spent(runner.run.spending), runner.seq)
 
     def calibrate(self, prompt: Prompt, limit: int, response: Response) -> None:
         super().calibrate(prompt, limit, response)
@@ -99,7 +99,7 @@ class Allowance(Budget):
     async def _cover(self, call: Amount) -> None:
         """It waits only for the run's own calls, as runs could wait for each other for ever."""
         while True:
-            needed = spent(self._owner.run.spending).plus(self._in_flight).plus(call)
+            needed = spent(self._runner.run.spending).plus(self._in_flight).plus(call)
             if self._granted.at_least(needed) == self._granted:
                 return
             if self._draw(needed, needed.plus(call, _CALLS_A_DRAW)):
@@ -112,18 +112,18 @@ class Allowance(Budget):
 
     def _take_the_rest(self, least: Amount, wanted: Amount) -> bool:
         """Once one run has been left short, the others do not begin on the scraps."""
-        with self._owner.writing() as connection:
+        with self._runner.writing() as connection:
             if ledger.terms_of(connection, self._sweep).ran_out:
                 return False
-            if granted := ledger.draw(connection, self._owner.run.id, least, wanted):
+            if granted := ledger.draw(connection, self._runner.run.id, least, wanted):
                 self._granted = granted
             else:
                 ledger.note_run_out(connection, self._sweep)
         return granted is not None
 
     def _draw(self, least: Amount, wanted: Amount) -> bool:
-        with self._owner.writing() as connection:
-            granted = ledger.draw(connection, self._owner.run.id, least, wanted)
+        with self._runner.writing() as connection:
+            granted = ledger.draw(connection, self._runner.run.id, least, wanted)
         self._granted = granted or self._granted
         return granted is not None
 

@@ -19,7 +19,7 @@ from tholos.runs.events import Created
 from tholos.runs.status import move
 from tholos.store import ledger, log, sweeps, tables
 from tholos.store.database import Database
-from tholos.store.liveness import is_owned
+from tholos.store.liveness import has_runner
 from tholos.study.sweep import Design
 from tholos.sweeps.plan import Cell, Plan
 from tholos.text.plain import count
@@ -62,7 +62,7 @@ def enrol(database: Database, plan: Plan) -> Enrolled:
         _store_runs(connection, plan, id, seed, known)
         wanted = {cell.digest for cell in plan.cells}
         for member in members:
-            if not is_owned(member) and (member.held or member.seq != member.last_seq):
+            if not has_runner(member) and (member.held or member.seq != member.last_seq):
                 ledger.recount(connection, member)
             if member.cell in wanted and (retried := move(member.status, "retry")):
                 log.append(connection, member, log.stamp(retried))

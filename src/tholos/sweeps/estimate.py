@@ -7,11 +7,11 @@ from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
 from tholos.runs.run import Spending
 from tholos.study.schema import Study
-from tholos.study.sweep import Terms
+from tholos.study.sweep import SweepLimits
 from tholos.sweeps import baseline
 
 
-def estimate_run(study: Study, terms: Terms) -> Spending:
+def estimate_run(study: Study, terms: SweepLimits) -> Spending:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
     spending = protocol_named(study.protocol).estimate(study, profiles)
     for _, model, item in baseline.calls(study) if terms.alone else ():
@@ -21,7 +21,7 @@ def estimate_run(study: Study, terms: Terms) -> Spending:
     return spending
 
 
-def estimate_runs(studies: list[Study], terms: Terms) -> Spending:
+def estimate_runs(studies: list[Study], terms: SweepLimits) -> Spending:
     """Repeats share one study, which is estimated once."""
     times, distinct = Counter(map(id, studies)), {id(study): study for study in studies}
     return total((estimate_run(distinct[key], terms), n) for key, n in times.items())

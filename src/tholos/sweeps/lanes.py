@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from tholos.engine.watcher import Watcher
 from tholos.sweeps.member import Outcome, advance_run
-from tholos.sweeps.shared_clients import MOST_SILENT_RUNS, Commons
+from tholos.sweeps.shared_clients import MOST_SILENT_RUNS, SharedClients
 
 MOST_RUNS_AT_ONCE = 256
 _POLL_SECONDS = 1.0
@@ -20,7 +20,7 @@ async def drive(
 
     async def lane() -> None:
         while waiting and not outcomes["no_budget"]:
-            outcome = await advance_run(id := waiting.popleft(), commons, watcher)
+            outcome = await advance_run(id := waiting.popleft(), shared, watcher)
             if outcome == "elsewhere":
                 waiting.append(id)
                 await asyncio.sleep(_POLL_SECONDS)
@@ -30,10 +30,10 @@ async def drive(
                     on_end(id)
                 await asyncio.sleep(0)  # a run that was skipped has not let Ctrl-C in
 
-    async with Commons() as commons:
+    async with SharedClients() as shared:
         # Few start before a model has replied, so a dead one fails few.
         tasks = [asyncio.create_task(lane()) for _ in range(min(at_once, MOST_SILENT_RUNS))]
-        replied = asyncio.create_task(commons.health.replied.wait())
+        replied = asyncio.create_task(shared.health.replied.wait())
         try:
             await asyncio.wait([*tasks, replied], return_when=asyncio.FIRST_COMPLETED)
             more = min(at_once, MOST_RUNS_AT_ONCE) - len(tasks)

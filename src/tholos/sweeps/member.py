@@ -9,7 +9,7 @@ from typing import Literal
 
 from tholos.engine.advance import advance
 from tholos.engine.budget import Withheld
-from tholos.engine.clients import Means
+from tholos.engine.clients import Clients
 from tholos.engine.watcher import Watcher
 from tholos.errors import InputError
 from tholos.models.names import check_key
@@ -20,13 +20,13 @@ from tholos.runs.status import move
 from tholos.runs.steps import FINISH, Step
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
-from tholos.store.liveness import is_owned
-from tholos.store.owner import Owner, Replaced, own
-from tholos.study.sweep import Terms
+from tholos.store.liveness import has_runner
+from tholos.store.runner import Replaced, Runner, take_run
+from tholos.study.sweep import SweepLimits
 from tholos.sweeps import baseline, embedding_metrics
 from tholos.sweeps.allowance import Allowance
 from tholos.sweeps.estimate import estimate_run
-from tholos.sweeps.shared_clients import Commons
+from tholos.sweeps.shared_clients import SharedClients
 
 Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
 """`ended`: the run is not running, or has been deleted. `elsewhere`: another process has it.
@@ -34,13 +34,13 @@ After the other two it is left as it stands, for the sweep's next start."""
 
 
 async def advance_run(
-    id: str, commons: Commons, watcher: Watcher, worker: int | None = None
+    id: str, shared: SharedClients, watcher: Watcher, worker: int | None = None
 ) -> Outcome:
     """A failed or paused run is left alone: starting the sweep again reopens it."""
 
     def heard(run: Run, event: Event) -> None:
         if isinstance(event, Called):
-            commons.health.heard(event.model, replied=event.reply is not None)
+            shared.health.heard(event.model, replied=event.reply is not None)
         watcher.event(run, event)
 
     with open_database() as database:
@@ -50,17 +50,17 @@ async def advance_run(
             row = log.run_row(connection, id)
         if row.status != "running":
             return "ended"
-        if is_owned(row):
+        if has_runner(row):
             return "elsewhere"
         owned = False
         try:
-            with own(database, id, heard, worker) as owner:
-                owned, terms = True, Terms.model_validate_json(sweep.terms)
-                if any(map(commons.health.is_down, owner.run.study.models())):
+            with take_run(database, id, heard, worker) as runner:
+                owned, terms = True, SweepLimits.model_validate_json(sweep.terms)
+                if any(map(shared.health.is_down, runner.run.study.models())):
                     return "model_down"
-                if not _made_ready(owner, terms):
+                if not _made_ready(runner, terms):
                     return "ended"
-                return await _advance(owner, sweep.id, terms, commons, watcher)
+                return await _advance(runner, sweep.id, terms, shared, watcher)
         except Replaced:
             return "elsewhere"
         except InputError:
@@ -69,56 +69,58 @@ async def advance_run(
             return "elsewhere"  # it was taken a moment ago
 
 
-async def advance_alone(owner: Owner, sweep: str, terms: str, watcher: Watcher) -> None:
+async def advance_alone(runner: Runner, sweep: str, terms: str, watcher: Watcher) -> None:
     """A run that is resumed by itself still draws on its sweep's budget."""
-    async with Commons() as commons:
-        outcome = await _advance(owner, sweep, Terms.model_validate_json(terms), commons, watcher)
+    async with SharedClients() as shared:
+        outcome = await _advance(
+            runner, sweep, SweepLimits.model_validate_json(terms), shared, watcher
+        )
     if outcome == "no_budget":
         raise InputError(
-            f"Run {owner.run.id} is part of sweep {sweep}, whose budget is used up. Run the sweep "
+            f"Run {runner.run.id} is part of sweep {sweep}, whose budget is used up. Run the sweep "
             "again with a larger --max-tokens or --max-cost."
         )
 
 
 async def _advance(
-    owner: Owner, sweep: str, terms: Terms, commons: Commons, watcher: Watcher
+    runner: Runner, sweep: str, terms: SweepLimits, shared: SharedClients, watcher: Watcher
 ) -> Outcome:
-    run, models = owner.run, tuple(owner.run.study.models())
-    means = Means(partial(commons.connect, terms), embedder=commons.embedder)
+    run, models = runner.run, tuple(runner.run.study.models())
+    clients = Clients(partial(shared.connect, terms), embedder=shared.embedder)
     protocol: Callable[[Run], Sequence[Step]] = partial(_steps, terms)
-    allowance, estimate = Allowance(owner, sweep, commons.meters[models]), ledger.Amount()
+    allowance, estimate = Allowance(runner, sweep, shared.meters[models]), ledger.Amount()
     if terms.has_budget:
-        means = means._replace(budget=lambda _: allowance)
+        clients = clients._replace(budget=lambda _: allowance)
         estimate = ledger.spent(estimate_run(run.study, terms))
     while run.status == "running":
         try:
             if terms.has_budget and not await allowance.admit(estimate):
                 return "no_budget"
-            await advance(owner, protocol, watcher, means)
+            await advance(runner, protocol, watcher, clients)
         except Withheld:
             continue  # other runs may yet give back enough
         finally:
             allowance.settle()
     if run.status == "failed":
-        commons.health.run_failed(models)
+        shared.health.run_failed(models)
     return "ended"
 
 
-def _made_ready(owner: Owner, terms: Terms) -> bool:
+def _made_ready(runner: Runner, terms: SweepLimits) -> bool:
     """This may be another machine, or a later start, than the one that stored the run."""
     try:
-        for model in owner.run.study.models():
+        for model in runner.run.study.models():
             check_key(model)
     except InputError as error:
-        owner.append(move("running", "fail", str(error)), if_status="running")
+        runner.append(move("running", "fail", str(error)), if_status="running")
         return False
-    study = owner.run.study.model_copy(update=terms.of_each_run)
-    if study != owner.run.study:
-        owner.append([Amended(study=study)])
+    study = runner.run.study.model_copy(update=terms.of_each_run)
+    if study != runner.run.study:
+        runner.append([Amended(study=study)])
     return True
 
 
-def _steps(terms: Terms, run: Run) -> Sequence[Step]:
+def _steps(terms: SweepLimits, run: Run) -> Sequence[Step]:
     """The run's protocol, after the baseline and before the measures."""
     if terms.alone and not run.rounds and (asks := baseline.asks(run)):
         return asks

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from tholos.runs.entries import Status
 from tholos.store import sweeps
 from tholos.store.database import open_database
-from tholos.study.sweep import Terms
+from tholos.study.sweep import SweepLimits
 
 
 class Overview(BaseModel):
@@ -39,7 +39,7 @@ class Overview(BaseModel):
 
 def overview(sweep: Row[Any], counts: Counter[str]) -> Overview:
     ended = counts["finished"] + counts["cancelled"] + counts["failed"]
-    ran_out = ended < counts.total() and Terms.model_validate_json(sweep.terms).ran_out
+    ran_out = ended < counts.total() and SweepLimits.model_validate_json(sweep.terms).ran_out
     status: Status = "interrupted"
     if counts["running"] or counts[sweeps.QUEUED]:
         status, ran_out = "running", False

@@ -17,7 +17,7 @@ from tholos.study.items import QUESTION
 from tholos.study.protocols import PROTOCOLS
 from tholos.study.schema import Study
 from tholos.study.source import StudySource, unknown
-from tholos.study.sweep import Question, Terms, describe, outline, provider_of
+from tholos.study.sweep import Question, SweepLimits, describe, outline, provider_of
 from tholos.sweeps.known_answers import read_known
 from tholos.sweeps.questions import Entry, with_kinds
 from tholos.sweeps.shared_clients import local_models
@@ -49,7 +49,7 @@ class Plan:
     conditions: list[dict[str, str]]
     questions: list[Question]
     repeats: int
-    terms: Terms
+    terms: SweepLimits
     cells: list[Cell]
     """Each local model's together. Then a repeat and a question at a time, so that a sweep which
     stops early has compared its conditions on the same questions."""
@@ -161,7 +161,7 @@ def _study(
     return study.model_copy(update=source.terms.of_each_run)
 
 
-def _terms(source: SweepSource, studies: list[Study]) -> Terms:
+def _terms(source: SweepSource, studies: list[Study]) -> SweepLimits:
     models = dict.fromkeys(model for study in studies for model in study.models())
     providers = list(dict.fromkeys(map(provider_of, models)))
     limits = {name.rstrip("/"): most for name, most in source.terms.limits.items()}
@@ -234,7 +234,7 @@ def _repeated(names: list[str]) -> int | None:
     return next((at for at, name in enumerate(names) if first.setdefault(name, at) != at), None)
 
 
-def _digest(study: Study, terms: Terms, digest_of: Callable[[str], str]) -> str:
+def _digest(study: Study, terms: SweepLimits, digest_of: Callable[[str], str]) -> str:
     """Defaults are left out, so that a release which adds a field still finds its runs."""
     fields = study.model_dump(mode="json", exclude=_PACE, exclude_defaults=True)
     evidence = [digest_of(name) for name in study.all_evidence() if not is_url(name)]

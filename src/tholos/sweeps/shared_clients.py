@@ -17,7 +17,7 @@ from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
 from tholos.runs.run import Run
 from tholos.study.schema import Study
-from tholos.study.sweep import Terms, provider_of
+from tholos.study.sweep import SweepLimits, provider_of
 from tholos.sweeps.allowance import Meter
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def local_models(study: Study) -> tuple[str, ...]:
     return tuple(sorted(str(ref) for ref in study.models() if ref.provider == "local"))
 
 
-class Commons:
+class SharedClients:
     """Use it on one event loop, in `async with`. `most_calls` caps all providers together."""
 
     def __init__(self, most_calls: int | None = None) -> None:
@@ -63,12 +63,12 @@ class Commons:
         gates = [self._overall, *(throttle.gate for throttle in self._throttles.values())]
         return bool(self._connecting) or any(gate.locked() for gate in gates)
 
-    def limit(self, terms: Terms, provider: str) -> int:
+    def limit(self, terms: SweepLimits, provider: str) -> int:
         limit = min(terms.limit(provider), self._most_calls or terms.limit(provider))
         return min(limit, CALLS_AT_ONCE) if provider == "local" else limit
 
     async def connect(
-        self, terms: Terms, stack: AsyncExitStack, run: Run, ref: ModelRef, listener: Listener
+        self, terms: SweepLimits, stack: AsyncExitStack, run: Run, ref: ModelRef, listener: Listener
     ) -> Connection:
         self._connecting += 1
         try:

@@ -18,7 +18,7 @@ from tholos.models.names import ModelRef
 from tholos.study.fields import Declared, Whole
 from tholos.study.schema import Study
 from tholos.study.source import Place, StudySource, read_fields, read_yaml, unknown
-from tholos.study.sweep import FACTORS, MAX_RUNS, Terms
+from tholos.study.sweep import FACTORS, MAX_RUNS, SweepLimits
 from tholos.sweeps.questions import Entry, listed_questions, read_questions
 from tholos.text.urls import is_url
 
@@ -44,7 +44,7 @@ class SweepSource:
     levels: dict[str, list[Layer]]
     questions: list[Entry]
     repeats: int
-    terms: Terms
+    terms: SweepLimits
     place: Place
     redirected: bool
     """Whether a flag has chosen other models or another server than the file's."""
@@ -84,14 +84,14 @@ def read_sweep(path: Path, options: Mapping[str, Any]) -> SweepSource:
     return SweepSource(path, study, flags, levels, questions, repeats, terms, place, redirected)
 
 
-def _amounts(own: StudySource, study: StudySource) -> tuple[int, Terms]:
+def _amounts(own: StudySource, study: StudySource) -> tuple[int, SweepLimits]:
     """A study's own budget is for each of its runs, but its pace becomes the sweep's."""
     given = {**own.fields, **own.options}
     pace = ({"concurrency", "timeout"} & study.fields.keys()) - given.keys()
     given |= {name: study.fields[name] for name in pace}
     own = replace(own, elsewhere={name: study.elsewhere[name] for name in pace})
     repeats = own.validated(_Repeats, {"repeats": given.get("repeats")}).repeats
-    return repeats, own.validated(Terms, {name: given.get(name) for name in _TERMS})
+    return repeats, own.validated(SweepLimits, {name: given.get(name) for name in _TERMS})
 
 
 def _study(place: Place) -> StudySource:

@@ -50,7 +50,7 @@ def _last_seen(last_event_id: Annotated[str, Header()] = "") -> int:
 def list_runs(site: Here) -> list[RunSummary]:
     """Every run, newest first."""
     return [
-        run.model_copy(update={"status": site.runner.status(run.id, run.status)})
+        run.model_copy(update={"status": site.scheduler.status(run.id, run.status)})
         for run in runs.list_runs()
     ]
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-from tholos.app.background.runner import Runner
+from tholos.app.background.scheduler import Scheduler
 from tholos.app.declare import declare_fields
 from tholos.errors import InputError
 from tholos.links.addresses import public_url
@@ -54,9 +54,9 @@ class Server(uvicorn.Server):
         return f"{root}/sign-in?{urlencode({'token': self.site.token})}"
 
     def run_until_stopped(self) -> None:
-        self.site.runner.start()
+        self.site.scheduler.start()
         for id in claims.left_unfinished(self.site.database):
-            self.site.runner.take_up(id)
+            self.site.scheduler.take_up(id)
         threading.Thread(target=keep_deadlines, args=[self.site], daemon=True).start()
         self._sender.start()
         self.run([self._listener])
@@ -66,7 +66,7 @@ class Server(uvicorn.Server):
         self.site.mail_due.set()
         await super().shutdown(sockets)
         self._sender.join(_LAST_MAIL_SECONDS)  # or its outcome would be unknown
-        self.site.runner.close()
+        self.site.scheduler.close()
 
 
 @contextmanager
@@ -79,11 +79,11 @@ def listening(
     with open_database() as database, _listener(host, port) as listener:
         trust.remember(database, trust.addresses_of(usual))
         port = listener.getsockname()[1]
-        runner = Runner(database, claims.claim, claims.release)
+        scheduler = Scheduler(database, claims.claim, claims.release)
         token, secret = owner_token(), kept_secret()
         model, base_url = usual.model[0], usual.base_url
         site = Site(
-            database, runner, token, host, port, model, base_url, url, secret=secret, relay=relay
+            database, scheduler, token, host, port, model, base_url, url, secret=secret, relay=relay
         )
         with logging_without_tokens(token):
             yield Server(site, listener)

@@ -1,4 +1,4 @@
-"""What every request can reach: the store, the runner, and what `serve` was given."""
+"""What every request can reach: the store, the scheduler, and what `serve` was given."""
 
 from dataclasses import dataclass, field
 from threading import Event, Lock
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Row
 
-from tholos.app.background.runner import Runner
+from tholos.app.background.scheduler import Scheduler
 from tholos.errors import InputError
 from tholos.links.relay import Relay
 from tholos.runs.run import Run
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Site:
     database: Database
-    runner: Runner
+    scheduler: Scheduler
     token: str
     host: str
     port: int
@@ -84,7 +84,7 @@ class Site:
 
     def load(self, id: str) -> Run:
         run = log.load(self.database, id)
-        run.status = self.runner.status(id, run.status)
+        run.status = self.scheduler.status(id, run.status)
         return run
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from tholos.runs.status import move
 from tholos.store import log, sweeps, workers
 from tholos.store.database import Database, StoreError
-from tholos.store.liveness import is_owned
+from tholos.store.liveness import has_runner
 from tholos.sweeps.progress import SweepProgress
 from tholos.text.plain import count
 
@@ -40,7 +40,7 @@ def follow_queue(database: Database, id: str, shown: SweepProgress) -> None:
         except StoreError:
             line = f"The store at {database.name} does not answer. Still trying."
         else:
-            if not any(is_owned(row) or log.awaits_a_worker(row) for row in rows):
+            if not any(has_runner(row) or log.awaits_a_worker(row) for row in rows):
                 return
             shown.stands_at(*_progress(rows))
             line = workers_line(alive)

@@ -22,7 +22,7 @@ from tholos.store import log, queue
 from tholos.store.database import Database, StoreError
 from tholos.sweeps.cluster.heartbeat import BEATS_PER_PATIENCE, beating
 from tholos.sweeps.member import advance_run
-from tholos.sweeps.shared_clients import Commons
+from tholos.sweeps.shared_clients import SharedClients
 from tholos.text.plain import count
 
 MOST_STORE_FAULTS = 5
@@ -42,7 +42,7 @@ class Worker:
         self._database, self._concurrency, self._patience = database, concurrency, patience
         self._label = f"tholos worker {secrets.token_hex(4)}"
         self._watcher = _Lines(shown)
-        self._commons = Commons(concurrency)
+        self._shared = SharedClients(concurrency)
         self._id: int | None = None
         self._held: dict[queue.Ticket, asyncio.Task[bool]] = {}
         self._next_tidy = self._next_take = 0.0
@@ -64,7 +64,7 @@ class Worker:
             if self._id:
                 with suppress(StoreError):  # its lease then runs out
                     await queue.leave(self._database, self._id)
-            await self._commons.close()
+            await self._shared.close()
 
     async def _through_an_outage(self) -> None:
         away = False
@@ -103,7 +103,7 @@ class Worker:
             await self._take(id)
 
     def _has_room(self) -> bool:
-        full = len(self._held) >= self._concurrency or self._commons.is_busy()
+        full = len(self._held) >= self._concurrency or self._shared.is_busy()
         return not full and time.monotonic() >= self._next_take
 
     async def _take(self, id: int) -> None:
@@ -112,14 +112,14 @@ class Worker:
             return
         self._next_take = time.monotonic() + _IDLE_SECONDS
         if not self._held:  # free a local model's memory, and forget which models were down
-            await self._commons.close()
-            self._commons = Commons(self._concurrency)
+            await self._shared.close()
+            self._shared = SharedClients(self._concurrency)
 
     async def _advance(self, run: str, id: int) -> bool:
         """Whether the run is to leave the queue, though it may not have ended."""
         faults = self._watcher.store_faults
         try:
-            outcome = await advance_run(run, self._commons, self._watcher, id)
+            outcome = await advance_run(run, self._shared, self._watcher, id)
         except StoreError as error:
             faults[run] += 1
             why = str(error) if faults[run] >= MOST_STORE_FAULTS else None

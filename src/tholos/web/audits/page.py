@@ -59,8 +59,8 @@ def start_audit(request: Request, site: Here, id: RunId, form: Submitted) -> Res
 
 def _hold(site: Site, run: Run, options: AuditOptions) -> None:
     def advance(trial: Planned) -> None:
-        site.runner.take_up(trial.id)
-        while site.runner.has(trial.id) and not site.closing.wait(_POLL_SECONDS):
+        site.scheduler.take_up(trial.id)
+        while site.scheduler.has(trial.id) and not site.closing.wait(_POLL_SECONDS):
             pass
 
     try:

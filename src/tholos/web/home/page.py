@@ -64,7 +64,7 @@ def ask(request: Request, site: Here, form: Submitted, seen: str = "") -> Respon
     with site.spending:
         if not site.has(id):
             start(site, study, files, id)
-    site.runner.activity(id).watch()  # its page is about to open
+    site.scheduler.activity(id).watch()  # its page is about to open
     return go_to(request, f"/runs/{id}")
 
 

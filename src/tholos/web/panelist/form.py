@@ -53,7 +53,7 @@ def send(site: Here, person: Holder, fields: Fields) -> Response:
     outcome = answers.submit(mirror, sent)
     with mirror.current() as run:
         if run.status == "running" and not open_round(run):
-            site.runner.take_up(run.id)
+            site.scheduler.take_up(run.id)
     return _refused(site, person, sent, outcome) or _back(person, "")
 
 

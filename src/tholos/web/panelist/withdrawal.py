@@ -21,7 +21,7 @@ def leaving_page(site: Here, person: Holder) -> Response:
 @router.post("/withdraw")
 def withdraw(site: Here, person: Holder, fields: Fields) -> Response:
     run, erase = _study(site, person), "erase" in fields
-    with site.runner.taking_up(run.id):
+    with site.scheduler.taking_up(run.id):
         (api.erase if erase else api.withdraw)(site.mirror(run.id), person.panelist)
     return drawn("left", _study(site, person), person, erased=erase)
 

@@ -53,7 +53,7 @@ def close_if_due(site: Site, id: str) -> None:
     with mirror.current() as run:
         overdue = (round := open_round(run)) and fieldwork.is_overdue(run, round)
     if overdue and fieldwork.close_if_overdue(mirror):
-        site.runner.take_up(id)
+        site.scheduler.take_up(id)
 
 
 def _look(site: Site, row: Row[Any], seen: dict[str, _Seen]) -> None:
@@ -66,7 +66,7 @@ def _look(site: Site, row: Row[Any], seen: dict[str, _Seen]) -> None:
             stranded = bool(run.rounds) and not round and log.status_of(row) == "interrupted"
         seen[row.id] = _Seen(version, deadline)
         if stranded:
-            site.runner.take_up(row.id)
+            site.scheduler.take_up(row.id)
     due = (deadline := seen[row.id].deadline) and deadline <= datetime.now(UTC)
     if due and fieldwork.close_if_overdue(site.mirror(row.id)):
-        site.runner.take_up(row.id)
+        site.scheduler.take_up(row.id)

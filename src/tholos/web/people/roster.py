@@ -101,14 +101,14 @@ def reissue(request: Request, site: Here, id: StudyId, panelist: str) -> Respons
 
 @router.post("/people/{panelist}/withdraw")
 def withdraw(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         api.withdraw(site.mirror(id), panelist)
     return go_to(request, f"/runs/{id}/people/{panelist}")
 
 
 @router.post("/people/{panelist}/erase")
 def erase(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         api.erase(site.mirror(id), panelist)
     return go_to(request, f"/runs/{id}/people/{panelist}")
 

@@ -27,7 +27,7 @@ router = APIRouter(prefix="/runs/{id}/round")
 
 @router.get("")
 def round_page(site: Here, id: StudyId) -> Response:
-    status = site.runner.status(id, log.status_of(site.row(id)))
+    status = site.scheduler.status(id, log.status_of(site.row(id)))
     with site.mirror(id).current() as run:
         round, plan = response.open_round(run), response.plan_under_review(run)
         view = _collecting(site, run, round) if round else {}
@@ -40,14 +40,14 @@ def round_page(site: Here, id: StudyId) -> Response:
 
 @router.post("/closing")
 def set_closing(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         fieldwork.set_closing(site.mirror(id), _closing(form))
     return go_to(request, f"/runs/{id}/round")
 
 
 @router.post("/close")
 def close(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         fieldwork.close_round(site.mirror(id), round_named(form))
     return go_to(request, f"/runs/{id}/round")
 
@@ -65,14 +65,14 @@ def edit_plan(request: Request, site: Here, id: StudyId, form: Submitted) -> Res
     items = edited_items(form, "items", plan.items) if plan.items else None
     review.edit_plan(mirror, closing, items, form.text("message"), form.has("reinvite"))
     if form.has("open"):
-        with site.runner.taking_up(id):
+        with site.scheduler.taking_up(id):
             review.open_next(mirror, closing)
     return go_to(request, f"/runs/{id}/round")
 
 
 @router.post("/end")
 def end(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         review.end_study(site.mirror(id), round_named(form))
     return go_to(request, f"/runs/{id}/round")
 

@@ -29,7 +29,7 @@ def resume(request: Request, site: Here, id: RunId, form: Submitted) -> Response
     check_model(site, one_line(form.text("model")))
     if options and site.load(id).status not in ("failed", "finished"):
         raise InputError("The model and the budget can change only once a run has stopped.")
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         start.reopen(id, cast(RunOptions, options))
     return go_to(request, f"/runs/{id}")
 

@@ -39,7 +39,7 @@ def set_items(request: Request, site: Here, id: RunId, form: Submitted) -> Respo
     if (items := _edited(before, form)) != before:
         requests.set_items(id, items)
     if form.has("start"):
-        with site.runner.taking_up(id):
+        with site.scheduler.taking_up(id):
             start.reopen(id, {})
     return go_to(request, f"/runs/{id}")
 

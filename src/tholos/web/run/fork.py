@@ -50,7 +50,7 @@ def fork(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "
     new = hashlib.sha256(asked).hexdigest()[:10] if seen else start.new_id()
     with site.spending:
         if not site.has(new):
-            with site.runner.taking_up(new):
+            with site.scheduler.taking_up(new):
                 branch(id, how, new)
     return go_to(request, f"/runs/{new}")
 

@@ -10,7 +10,7 @@ from tholos.app.background.activity import Preparation, Preview
 from tholos.runs.entries import Key, Status
 from tholos.runs.events import Event
 from tholos.store import log
-from tholos.store.liveness import is_owned
+from tholos.store.liveness import has_runner
 from tholos.web.site import Site
 from tholos.web.sweeps.placement import with_workers
 
@@ -42,7 +42,7 @@ async def follow(site: Site, id: str, after: int) -> AsyncIterator[News]:
 
 
 def _look(site: Site, id: str, after: int) -> News:
-    activity = site.runner.activity(id)
+    activity = site.scheduler.activity(id)
     activity.watch()
     previews = activity.previews  # before the log, so that a reply is always in one or the other
     with site.database.reading() as connection:
@@ -50,6 +50,6 @@ def _look(site: Site, id: str, after: int) -> News:
         logged = log.read(connection, id, after) if row.last_seq > after else []
         events = [(seq, event) for seq, (_, event) in enumerate(logged, after + 1)]
         preparation = with_workers(connection, row) or activity.preparation
-    status = site.runner.status(id, log.status_of(row))
-    stopped = status != "running" and not is_owned(row)
+    status = site.scheduler.status(id, log.status_of(row))
+    stopped = status != "running" and not has_runner(row)
     return News(events, status, stopped, preparation, previews, row.edition, row.last_seq)

@@ -92,7 +92,7 @@ def _fold(site: Site, id: str) -> tuple[Run, int, str | None]:
 
 
 def _page(site: Site, run: Run, *, summary: bool) -> Response:
-    activity = site.runner.activity(run.id)
+    activity = site.scheduler.activity(run.id)
     with site.database.reading() as connection:
         preparation = with_workers(connection, log.run_row(connection, run.id))
     view = _view(run, summary, preparation or activity.preparation, activity.previews)

@@ -22,7 +22,7 @@ def add_round(request: Request, site: Here, id: RunId, seen: str = "") -> Respon
     with _asking(site, id) as run:
         if seen not in ("", repeats.rounds_seen(run)):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
-        with site.runner.taking_up(id):
+        with site.scheduler.taking_up(id):
             requests.add_round(id)
     return _to_next_round(request, run)
 
@@ -33,7 +33,7 @@ def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str
     with _asking(site, id) as run:
         if seen.isdecimal() and repeats.noted_since(run, int(seen[:9]), clean(text), to):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{run.notes[-1].round}")
-        with site.runner.taking_up(id):
+        with site.scheduler.taking_up(id):
             requests.add_note(id, text, to)
     return go_to(request, f"/runs/{id}#round-{run.next_round}")
 
@@ -42,7 +42,7 @@ def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str
 def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
     with _asking(site, id) as run:
         if seen in ("", repeats.personas_seen(run)):
-            with site.runner.taking_up(id):
+            with site.scheduler.taking_up(id):
                 requests.want_persona(id)
     return go_to(request, f"/runs/{id}")
 
@@ -51,7 +51,7 @@ def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Res
 def retry_turns(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
     with _asking(site, id) as run:
         if seen in ("", repeats.turns_seen(run)):
-            with site.runner.taking_up(id):
+            with site.scheduler.taking_up(id):
                 requests.retry_turns(id)
     return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
 

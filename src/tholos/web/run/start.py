@@ -18,7 +18,7 @@ def with_uploads(study: Study, id: str) -> Study:
 
 def start(site: Site, study: Study, files: Sequence[UploadFile] = (), id: str = "") -> str:
     id = id or new_id()
-    with site.runner.taking_up(id):
+    with site.scheduler.taking_up(id):
         try:
             if files:
                 uploads.save(files, uploads_of(id))

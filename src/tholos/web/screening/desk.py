@@ -25,7 +25,7 @@ from tholos.web.screening.frame import ScreeningId, frame
 from tholos.web.site import Here, Site
 
 if TYPE_CHECKING:
-    from tholos.screening.ranker import Terms
+    pass
 
 router = APIRouter(prefix="/runs/{id}")
 

@@ -23,6 +23,6 @@ def frame(site: Site, run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "here": f"/runs/{run.id}",
-        "status": site.runner.status(run.id, log.status_of(site.row(run.id))),
-        "preparation": site.runner.activity(run.id).preparation,
+        "status": site.scheduler.status(run.id, log.status_of(site.row(run.id))),
+        "preparation": site.scheduler.activity(run.id).preparation,
     }

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from tholos.app import runs
 from tholos.errors import InputError
 from tholos.store import sweeps
-from tholos.study.sweep import Design, Terms, labels, outline
+from tholos.study.sweep import Design, SweepLimits, labels, outline
 from tholos.sweeps.overview import overview
 from tholos.web.layout import go_to, page
 from tholos.web.run import downloads
@@ -45,7 +45,7 @@ def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Respo
         here=f"/sweeps/{sweep.id}",
         sweep=overview(sweep, Counter(standing for _, standing in members)),
         drawn=sweep,
-        terms=Terms.model_validate_json(sweep.terms),
+        terms=SweepLimits.model_validate_json(sweep.terms),
         design=design,
         outline=outline(len(design.conditions), design.questions, design.repeats),
         conditions=labels(design.conditions),

@@ -21,14 +21,14 @@ from tholos.errors import TholosError
 from tholos.runs.entries import Status
 from tholos.store import log
 from tholos.store.database import Database
-from tholos.store.liveness import is_owned
-from tholos.store.owner import Replaced
+from tholos.store.liveness import has_runner
+from tholos.store.runner import Replaced
 
 _LETTING_GO_SECONDS = 3
 _CLOSING_SECONDS = 3
 
 
-class Runner:
+class Scheduler:
     def __init__(
         self,
         database: Database,
@@ -70,7 +70,7 @@ class Runner:
         return id in self._expected or id in self._held
 
     def status(self, id: str, stored: Status) -> Status:
-        """A run that waits its turn here has no owner yet."""
+        """A run that waits its turn here has no runner yet."""
         return "running" if stored == "interrupted" and self.has(id) else stored
 
     def activity(self, id: str) -> Activity:
@@ -96,7 +96,7 @@ class Runner:
                 broken = False
             self.activity(id).clear()
             with self._holding:
-                if broken or not self._needs_an_owner(id):
+                if broken or not self._needs_a_runner(id):
                     self._held.remove(id)
                     self._release(id)
                     return
@@ -104,9 +104,9 @@ class Runner:
     async def _advance(self, id: str) -> None:
         # A command that is just letting go will not look at the log again. One that stays, will.
         deadline = time.monotonic() + _LETTING_GO_SECONDS
-        while is_owned(self._row(id)) and time.monotonic() < deadline:
+        while has_runner(self._row(id)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-        if self._needs_an_owner(id):
+        if self._needs_a_runner(id):
             async with self._turn(id):
                 self._claim(id, self._row(id).epoch + 1)
                 await carry_on(id, self.activity(id), on_epoch=partial(self._claim, id))
@@ -127,11 +127,11 @@ class Runner:
         if not isinstance(error, TholosError):
             logging.getLogger(__name__).exception("Run %s met a bug", id)
             cause = f"This is a bug in Tholos: {error!r}. The server's output has the details."
-        if self._needs_an_owner(id):
+        if self._needs_a_runner(id):
             with suppress(TholosError):
                 log.change_status(self._database, id, "fail", cause)
 
-    def _needs_an_owner(self, id: str) -> bool:
+    def _needs_a_runner(self, id: str) -> bool:
         try:
             return log.status_of(self._row(id)) == "interrupted"
         except TholosError:  # deleted

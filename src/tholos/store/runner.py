@@ -1,8 +1,8 @@
 """The one process that may advance a run.
 
-Taking a run over raises its epoch. Every read and write by an owner checks the epoch first, so
+Taking a run over raises its epoch. Every read and write by a runner checks the epoch first, so
 one that was replaced can add nothing and start no call. An erasure raises the epoch too, but
-leaves the owner in place, to fold the log again.
+leaves the runner in place, to fold the log again.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -17,11 +17,11 @@ from tholos.runs.events import Event
 from tholos.runs.run import Run
 from tholos.store import log, workers
 from tholos.store.database import Database
-from tholos.store.liveness import NOBODY, is_owned, is_this_process, now, this_process
+from tholos.store.liveness import NOBODY, has_runner, is_this_process, now, this_process
 
 
 class Rewritten(TholosError):
-    """The owner's copy of the run is from before an erasure."""
+    """The runner's copy of the run is from before an erasure."""
 
 
 class Replaced(TholosError):
@@ -29,7 +29,7 @@ class Replaced(TholosError):
 
 
 @dataclass
-class Owner:
+class Runner:
     database: Database
     run: Run
     epoch: int
@@ -53,7 +53,7 @@ class Owner:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A write beside the log, which an owner that was replaced cannot make."""
+        """A write beside the log, which a runner that was replaced cannot make."""
         with self.database.writing(self.run.id) as connection:
             self._catch_up(connection)
             yield connection
@@ -110,15 +110,15 @@ class Owner:
 
 
 @contextmanager
-def own(
+def take_run(
     database: Database, id: str, on_event: Callable[[Run, Event], None], worker: int | None = None
-) -> Iterator[Owner]:
-    """An owner that is not a `worker` takes the run off the queue."""
+) -> Iterator[Runner]:
+    """A runner that is not a `worker` takes the run off the queue."""
     with database.writing(id) as connection:
         row = log.run_row(connection, id)
-        if is_owned(row) and row.status == "paused":
+        if has_runner(row) and row.status == "paused":
             raise InputError(f"Run {id} is finishing its calls in flight. Try again in a moment.")
-        if is_owned(row):
+        if has_runner(row):
             raise InputError(
                 f"Run {id} is already being advanced, by process {row.owner_pid} on "
                 f"{row.owner_host}. Wait for it, or stop it with `tholos pause {id}`."
@@ -131,7 +131,7 @@ def own(
         with database.reading() as connection:
             current = log.run_row(connection, id)
             run = log.fold_row(connection, current)
-        yield Owner(database, run, row.epoch + 1, current.last_seq, on_event, row.edition)
+        yield Runner(database, run, row.epoch + 1, current.last_seq, on_event, row.edition)
     finally:
         with database.writing(id) as connection:
             current = log.run_row(connection, id)

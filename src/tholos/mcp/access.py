@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tholos.app.background.runner import Runner
+from tholos.app.background.scheduler import Scheduler
 from tholos.errors import InputError
 from tholos.protocols.registry import protocol_of
 from tholos.runs.run import Run
@@ -15,9 +15,9 @@ from tholos.text.urls import is_url
 
 
 @dataclass(frozen=True)
-class Desk:
+class Access:
     database: Database
-    runner: Runner
+    scheduler: Scheduler
     usual: Study
     """With what `tholos mcp` was given."""
 
@@ -49,7 +49,7 @@ class Desk:
             )
         if run.fork and run.fork.trial:  # its panel may have been shown invented feedback
             raise InputError(f"Run {run.id} is part of an audit. Read run {run.fork.parent}.")
-        run.status = self.runner.status(run.id, run.status)
+        run.status = self.scheduler.status(run.id, run.status)
         return run
 
     def budget(
