@@ -9,7 +9,7 @@ from tholos.ratings.rounds import tables_of
 from tholos.ratings.sensitivity import sensitivity
 from tholos.runs import events
 from tholos.runs.entries import Answer, Estimate, Seat
-from tholos.runs.run import fold
+from tholos.runs.fold import fold
 from tholos.study.items import Item, Scale
 from tholos.study.schema import Study
 

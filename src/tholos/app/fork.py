@@ -23,9 +23,10 @@ from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of
 from tholos.runs import events
 from tholos.runs.events import Event
+from tholos.runs.fold import apply, fold
 from tholos.runs.forks import Forked, TrialKind
 from tholos.runs.kept import kept_places
-from tholos.runs.run import Run, fold
+from tholos.runs.run import Run
 from tholos.runs.usage import Usage
 from tholos.store import log
 from tholos.store.database import open_database, uploads_of
@@ -203,7 +204,7 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
     new += _opening(parent, how)
     if not how.trial:  # An audit has a budget of its own, and says where it ran out.
         for event in new:
-            before.apply(event)
+            apply(before, event)
         check_budget(before, study.max_tokens, study.max_cost)
     return [*log.stamp([created]), *kept, *log.stamp(new)]
 

@@ -7,6 +7,7 @@ from tholos.errors import InputError, TholosError
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import steps_of
 from tholos.runs.events import Profiled
+from tholos.runs.fold import apply
 from tholos.runs.run import Run
 from tholos.runs.steps import Ask, Decide
 from tholos.study.schema import Rounds, Study
@@ -61,7 +62,7 @@ def _least_needed(run: Run) -> tuple[int, float]:
 def _first_asks(run: Run) -> list[Ask]:
     for ref in run.study.models():
         if str(ref) not in run.profiles:
-            run.apply(Profiled(model=str(ref), profile=look_up(ref, run.study.context_window)))
+            apply(run, Profiled(model=str(ref), profile=look_up(ref, run.study.context_window)))
     while run.status == "running":
         steps = steps_of(run)
         if not (decisions := [step.event for step in steps if isinstance(step, Decide)]):
@@ -69,5 +70,5 @@ def _first_asks(run: Run) -> list[Ask]:
             # Each record of a screening is worth judging, whether or not the next one is.
             return asks[: run.study.size] if run.study.screening else asks
         for event in decisions:
-            run.apply(event)
+            apply(run, event)
     return []

@@ -31,7 +31,8 @@ from tholos.models.catalog import look_up
 from tholos.models.names import stronger_model_advice
 from tholos.protocols.registry import steps_of
 from tholos.runs.events import Amended, Created, Event, Profiled
-from tholos.runs.run import Run, fold
+from tholos.runs.fold import apply, fold
+from tholos.runs.run import Run
 from tholos.runs.status import move
 from tholos.runs.usage import usage_line
 from tholos.store import log, sweeps
@@ -129,7 +130,7 @@ def resume(
         check_readable(study, state.id)
     if (options.get("max_tokens") or options.get("max_cost")) and not state.spending.calls:
         for event in _reopening(state, options):
-            state.apply(event)
+            apply(state, event)
         check_budget(state, study.max_tokens, study.max_cost)
     return follow(state.id, options, output, Progress(progress))
 

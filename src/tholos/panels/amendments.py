@@ -2,14 +2,13 @@
 
 from typing import Literal
 
-from tholos.panels.turnout import has_fieldwork
 from tholos.runs.run import Amendment, Run
 from tholos.study.schema import Study
 
 
 def is_drafting(run: Run, amendment: Amendment) -> bool:
     """Until round 1 opens, a study with people is still being written."""
-    return has_fieldwork(run) and not amendment.opened
+    return run.study.has_people and not amendment.opened
 
 
 def as_planned(run: Run) -> Study:

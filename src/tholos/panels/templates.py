@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
@@ -17,48 +19,29 @@ from tholos.study.source import unknown
 from tholos.text.language import guess_language
 
 SHARED = {"question": "", "context": "", "language": "", "words": 100}
-_ROLE = {"title": "", "background": "", "beliefs": [""]}
-_READING = {"round": 1, "answers": "", "earlier_reports": ""}
-VARIABLES: dict[str, dict[str, Any]] = {
-    "disputes": {"count": 1, "taken": [""]},
-    "personas": {"count": 1, "taken": [""], "stakes": [[""]]},
-    "panelist": _ROLE,
-    "first_round": _ROLE,
-    "later_round": _ROLE | {"round": 2, "report": "", "feedback": "full"},
-    "facilitator": {},
-    "condense": {"round": 1, "answers": "", "most": 1},
-    "round_report": _READING,
-    "final_report": _READING,
-    "distill": {"round": 1, "answers": "", "count": 1, "taken": [""]},
-    "items": _ROLE | {"round": 1, "questionnaire": "", "reason_words": 1, "may_propose": False},
-    "revise_items": {"round": 1, "answers": "", "statements": [""], "most": 1, "may_reword": False},
-    "stance": _ROLE | {"statement": "", "feedback": ""},
-    "opposite": {"claims": [""], "claim": ""},
-    "question": {"one": "", "other": ""},
-    "viewpoints": {"count": 1, "taken": [""]},
-    "debater": {},
-    "turn": _ROLE
-    | {
-        "round": 1,
-        "transcript": "",
-        "claims": [""],
-        "repeating": False,
-        "notes": [""],
-    },
-    "summary": {"transcript": ""},
-    "member": _ROLE,
-    "ideas": _ROLE | {"count": 1},
-    "merge": {"ideas": ""},
-    "clarify": _ROLE | {"ideas": "", "others": "", "words_each": 1},
-    "rank": _ROLE | {"ideas": "", "count": 1},
-    "judge": {"criteria": "", "record": "", "title": "", "background": ""},
-}
-"""Each template's own variables, with a sample of each."""
 
 _ESSENTIAL = {"answers", "ideas", "questionnaire", "statement"}
 _ENVIRONMENT = ImmutableSandboxedEnvironment(
     undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
+
+
+def template_variables() -> dict[str, dict[str, Any]]:
+    """Return each template's own variables, with a sample of each, from every protocol."""
+    variables = {}
+    for package in PROTOCOLS.values():
+        variables |= _variables_in(f"{package}.prompts")
+    return variables
+
+
+@cache
+def _variables_in(module: str) -> dict[str, dict[str, Any]]:
+    return getattr(import_module(module), "VARIABLES", {}) if find_spec(module) else {}
+
+
+VARIABLES = template_variables() | {
+    "judge": {"criteria": "", "record": "", "title": "", "background": ""}
+}
 
 
 def answer_words(study: Study, profile: Profile, usual: int = 150) -> int:
@@ -86,7 +69,7 @@ def render(study: Study, profile: Profile, name: str, **variables: Any) -> str:
 
 
 @cache
-def default_source(name: str, *, guided: bool) -> str:
+def default_source(name: str, *, guided: bool = False) -> str:
     """From the `prompts` folder of this package, or of the protocol that has the template."""
     paths = [f"small/{name}.jinja", f"{name}.jinja"]
     packages = ["tholos.panels", *PROTOCOLS.values()]

@@ -56,7 +56,7 @@ def turnout(run: Run, round: Round) -> Turnout:
 
 def asked(run: Run, round: Round) -> int:
     """How many panelists, people and models alike."""
-    if not has_fieldwork(run):
+    if not run.study.has_people:
         return len(round.speakers or run.panel_of(round))
     return len(run.study.model_seats()) + len(turnout(run, round).invited)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.panels.amendments import at_its_limit
-from tholos.panels.turnout import PEOPLE_DECIDE, asked, has_fieldwork, missing_note, turnout
+from tholos.panels.turnout import PEOPLE_DECIDE, asked, missing_note, turnout
 from tholos.ratings.figures import (
     NONE,
     amount,
@@ -250,7 +250,7 @@ def absences(run: Run, table: Table) -> list[str]:
     responded = sheet.responded()
     absent = [seat for seat, replied in zip(sheet.seats, responded, strict=True) if not replied]
     # People are counted, never named.
-    if has_fieldwork(run):
+    if run.study.has_people:
         notes += missing_note(run, run.rounds[sheet.number - 1])
     elif absent and all(seat.kind == "model" for seat in absent):
         notes.append(f"Missing from round {sheet.number}: {listed([s.title for s in absent])}.")

@@ -5,8 +5,8 @@ from typing import assert_never
 
 from tholos.runs import events, people
 from tholos.runs.events import Event
+from tholos.runs.fold import apply, fold
 from tholos.runs.forks import Audited, Forked
-from tholos.runs.run import fold
 from tholos.runs.screening.events import ScreeningEvent
 
 _OF_A_STEP = events.Called | events.Drafted | events.Retrieved | events.StepFailed
@@ -28,7 +28,7 @@ def kept_places(log: Sequence[Event], number: int) -> Iterator[int]:
             yield place
         if isinstance(event, events.Answered):
             answers.add(event.answer.id)
-        run.apply(event)
+        apply(run, event)
 
 
 def _is_copied(event: Event) -> bool:

@@ -247,151 +247,9 @@ class Run:
             raise ValueError("an unknown panelist or answer is named")
 
     def apply(self, event: events.Event) -> None:
-        match event:
-            case events.Called():
-                self.attempts[event.key] += 1
-                self.called[event.key.round][event.key.panelist] = event.model
-                for spending in (self.spending, self.spending_by_round[event.key.round]):
-                    spending.add(event.input_tokens, event.output_tokens, event.cost)
-            case events.Answered():
-                self.final = None  # of a run that was reopened
-                answer = event.answer
-                self._round(event.round).answers[answer.panelist, answer.item] = answer
-            case events.RoundOpened():
-                opened = self._round(event.round)
-                opened.items, opened.origins = event.items, event.origins
-            case events.RoundImported():
-                imported = self._round(event.round)
-                imported.imported, imported.counted = event, []
-            case events.Drafted():
-                self.drafts[event.key] = event.draft
-            case events.StepFailed():
-                self.failures[event.key] = event.error
-            case events.RoundClosed():
-                closed = self._round(event.round)
-                by_id = {answer.id: answer for answer in closed.answers.values()}
-                closed.counted = [by_id[id] for id in event.counted]
-            case events.Reported():
-                self._round(event.round).report = event.report
-            case events.Listed():
-                self._round(event.round).listed = event
-            case events.Measured():
-                self._round(event.round).convergence = event.convergence
-            case events.Seated():
-                self.reseated = bool(self.panel)
-                if self.study.has_people and self.next_round > 1:
-                    self.shuffled.setdefault(self.next_round - 1, len(self.panel))
-                self.panel, self.disputes = event.panel, event.disputes
-                self.seats |= {seat.id: seat for seat in event.panel}
-                del self.seats_wanted[: event.fulfils]
-                self.wishes_settled += event.fulfils
-            case events.SeatWanted():
-                self.seats_wanted.append(event)
-            case events.RoundBegun():
-                self.begun = event.round
-                if self.study.has_people:
-                    self._round(event.round)
-                if event.speakers:
-                    begun = self._round(event.round)
-                    begun.speakers = begun.speakers or [self.seats[id] for id in event.speakers]
-                    begun.counted = begun.compared = None
-            case events.Retrieved():
-                self.retrieved[event.key] = event.passages
-                self.passages |= {passage.id: passage for passage in event.passages}
-            case events.Compared():
-                self._round(event.round).compared = event
-            case events.Noted():
-                self.notes.append(event)
-            case events.Marked():
-                self.marks[event.answer] = event
-            case events.Profiled():
-                self.profiles[event.model] = event.profile
-            case events.Amended():
-                self._amend(event)
-            case events.Stopped():
-                self.stop_reason = event.reason
-            case events.Concluded():
-                self.final = event.report
-            case events.Warned():
-                self.warnings.append(event.text)
-            case events.StatusChanged():
-                self._change_status(event)
-            case forks.Forked():
-                self._fork(event)
-            case forks.Audited():
-                self.audit = event
-            case people.Consented():
-                self.fieldwork.background[event.panelist] = event.background
-            case people.Submitted():
-                self._submit(event)
-            case people.Withdrew():
-                self._withdraw(event)
-            case people.ClosingSet():
-                self.fieldwork.closing[event.round] = event
-            case people.Collected():
-                self.fieldwork.collected[event.round] = event
-            case people.Abandoned():
-                del self.rounds[event.round - 1 :]
-                self.begun = min(self.begun, event.round - 1)
-                self.fieldwork.abandon(event.round)
-            case people.Planned():
-                self.fieldwork.plans[event.round] = event
-            case people.Erased():
-                pass
-            case events.Created():
-                raise ValueError("a run is created only once")
-            case _:
-                self.collection.apply(event)
+        from tholos.runs.fold import apply
 
-    def _amend(self, event: events.Amended) -> None:
-        if event.study.rounds != self.study.rounds:
-            self.stop_reason = None
-        opened, closed = len(self.rounds), sum(r.counted is not None for r in self.rounds)
-        self.amendments.append(Amendment(self.study, event.study, event.reason, opened, closed))
-        self.study = event.study
-
-    def _fork(self, event: forks.Forked) -> None:
-        for round in self.rounds:
-            round.kept = Kept(self.panel_of(round), self.answer_ids(round.number))
-        self.fork, self.study, self.seed = event, event.study, event.seed
-        self.spending = Spending()  # by round it stays, to tell what another round would cost
-        self.failures.clear()
-
-    def _submit(self, event: people.Submitted) -> None:
-        self.final, round = None, self._round(event.round)
-        _forget_answers(round, event.panelist)
-        round.answers |= {(event.panelist, answer.item): answer for answer in event.answers}
-        self.fieldwork.heard.setdefault(event.round, set()).add(event.panelist)
-        if event.finished:
-            self.fieldwork.finished.setdefault(event.round, set()).add(event.panelist)
-
-    def _withdraw(self, event: people.Withdrew) -> None:
-        fieldwork, latest = self.fieldwork, len(self.rounds)
-        still_open = bool(latest) and latest not in fieldwork.collected and not self.fork
-        if still_open:
-            _forget_answers(self.rounds[-1], event.panelist)
-            fieldwork.finished.get(latest, set()).discard(event.panelist)
-        if still_open and event.panelist not in fieldwork.withdrawn:
-            fieldwork.left_midway.add(event.panelist)
-        fieldwork.withdrawn[event.panelist] = event
-        fieldwork.left_in.setdefault(event.panelist, latest if still_open else latest + 1)
-
-    def _change_status(self, event: events.StatusChanged) -> None:
-        if event.status == "running":
-            self.failures.clear()
-            if self.status == "finished" or self.stop_reason == "budget":
-                self.stop_reason = None
-        self.status, self.error = event.status, event.error
-
-    def _round(self, number: int) -> Round:
-        while len(self.rounds) < number:
-            self.rounds.append(Round(len(self.rounds) + 1))
-        return self.rounds[number - 1]
-
-
-def _forget_answers(round: Round, panelist: str) -> None:
-    for item in [*round.item_ids(), people.PROPOSAL]:
-        round.answers.pop((panelist, item), None)
+        apply(self, event)
 
 
 def turn_id(number: int, panelist: str) -> str:
@@ -400,11 +258,6 @@ def turn_id(number: int, panelist: str) -> str:
 
 
 def fold(id: str, created_at: str, log: Iterable[events.Event]) -> Run:
-    remaining = iter(log)
-    first = next(remaining, None)
-    if not isinstance(first, events.Created):
-        raise ValueError("a log begins with the run's creation")
-    run = Run(id, created_at, first.study, first.seed, declared=first.study)
-    for event in remaining:
-        run.apply(event)
-    return run
+    from tholos.runs.fold import fold
+
+    return fold(id, created_at, log)

@@ -8,7 +8,7 @@ from tholos.models.prompt import Profile
 from tholos.protocols.delphi.answers import ask_panelist
 from tholos.runs import events
 from tholos.runs.entries import Answer, Disagreement, Point, RoundReport, Seat
-from tholos.runs.run import fold
+from tholos.runs.fold import fold
 from tholos.study.schema import Study
 
 SETTINGS = [("full", 1, 1), ("statistics", 1, 0), ("reasons", 0, 1), ("none", 0, 0)]

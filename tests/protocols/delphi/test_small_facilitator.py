@@ -3,7 +3,7 @@
 from tholos.protocols.delphi.small.facilitator import statements_to_rate
 from tholos.runs import events
 from tholos.runs.entries import Answer, Dispute, Seat
-from tholos.runs.run import fold
+from tholos.runs.fold import fold
 from tholos.study.schema import Study
 
 

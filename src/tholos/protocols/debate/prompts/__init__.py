@@ -1,0 +1,6 @@
+"""The templates of a debate, with a sample of each one's variables."""
+
+from tholos.panels.prompts import ROLE, VIEWPOINTS
+
+_TURN = {"round": 1, "transcript": "", "claims": [""], "repeating": False, "notes": [""]}
+VARIABLES = {**VIEWPOINTS, "debater": {}, "turn": ROLE | _TURN, "summary": {"transcript": ""}}

@@ -1,0 +1,171 @@
+"""Fold a run's events into its state. This is the only code that changes a `Run`."""
+
+from collections.abc import Iterable
+
+from tholos.runs import events, forks, people
+from tholos.runs.run import Amendment, Kept, Round, Run, Spending
+
+
+def fold(id: str, created_at: str, log: Iterable[events.Event]) -> Run:
+    remaining = iter(log)
+    first = next(remaining, None)
+    if not isinstance(first, events.Created):
+        raise ValueError("a log begins with the run's creation")
+    run = Run(id, created_at, first.study, first.seed, declared=first.study)
+    for event in remaining:
+        apply(run, event)
+    return run
+
+
+def apply(run: Run, event: events.Event) -> None:
+    match event:
+        case events.Called():
+            run.attempts[event.key] += 1
+            run.called[event.key.round][event.key.panelist] = event.model
+            for spending in (run.spending, run.spending_by_round[event.key.round]):
+                spending.add(event.input_tokens, event.output_tokens, event.cost)
+        case events.Answered():
+            run.final = None  # of a run that was reopened
+            answer = event.answer
+            _round(run, event.round).answers[answer.panelist, answer.item] = answer
+        case events.RoundOpened():
+            opened = _round(run, event.round)
+            opened.items, opened.origins = event.items, event.origins
+        case events.RoundImported():
+            imported = _round(run, event.round)
+            imported.imported, imported.counted = event, []
+        case events.Drafted():
+            run.drafts[event.key] = event.draft
+        case events.StepFailed():
+            run.failures[event.key] = event.error
+        case events.RoundClosed():
+            closed = _round(run, event.round)
+            by_id = {answer.id: answer for answer in closed.answers.values()}
+            closed.counted = [by_id[id] for id in event.counted]
+        case events.Reported():
+            _round(run, event.round).report = event.report
+        case events.Listed():
+            _round(run, event.round).listed = event
+        case events.Measured():
+            _round(run, event.round).convergence = event.convergence
+        case events.Seated():
+            run.reseated = bool(run.panel)
+            if run.study.has_people and run.next_round > 1:
+                run.shuffled.setdefault(run.next_round - 1, len(run.panel))
+            run.panel, run.disputes = event.panel, event.disputes
+            run.seats |= {seat.id: seat for seat in event.panel}
+            del run.seats_wanted[: event.fulfils]
+            run.wishes_settled += event.fulfils
+        case events.SeatWanted():
+            run.seats_wanted.append(event)
+        case events.RoundBegun():
+            run.begun = event.round
+            if run.study.has_people:
+                _round(run, event.round)
+            if event.speakers:
+                begun = _round(run, event.round)
+                begun.speakers = begun.speakers or [run.seats[id] for id in event.speakers]
+                begun.counted = begun.compared = None
+        case events.Retrieved():
+            run.retrieved[event.key] = event.passages
+            run.passages |= {passage.id: passage for passage in event.passages}
+        case events.Compared():
+            _round(run, event.round).compared = event
+        case events.Noted():
+            run.notes.append(event)
+        case events.Marked():
+            run.marks[event.answer] = event
+        case events.Profiled():
+            run.profiles[event.model] = event.profile
+        case events.Amended():
+            _amend(run, event)
+        case events.Stopped():
+            run.stop_reason = event.reason
+        case events.Concluded():
+            run.final = event.report
+        case events.Warned():
+            run.warnings.append(event.text)
+        case events.StatusChanged():
+            _change_status(run, event)
+        case forks.Forked():
+            _fork(run, event)
+        case forks.Audited():
+            run.audit = event
+        case people.Consented():
+            run.fieldwork.background[event.panelist] = event.background
+        case people.Submitted():
+            _submit(run, event)
+        case people.Withdrew():
+            _withdraw(run, event)
+        case people.ClosingSet():
+            run.fieldwork.closing[event.round] = event
+        case people.Collected():
+            run.fieldwork.collected[event.round] = event
+        case people.Abandoned():
+            del run.rounds[event.round - 1 :]
+            run.begun = min(run.begun, event.round - 1)
+            run.fieldwork.abandon(event.round)
+        case people.Planned():
+            run.fieldwork.plans[event.round] = event
+        case people.Erased():
+            pass
+        case events.Created():
+            raise ValueError("a run is created only once")
+        case _:
+            run.collection.apply(event)
+
+
+def _amend(run: Run, event: events.Amended) -> None:
+    if event.study.rounds != run.study.rounds:
+        run.stop_reason = None
+    opened, closed = len(run.rounds), sum(r.counted is not None for r in run.rounds)
+    run.amendments.append(Amendment(run.study, event.study, event.reason, opened, closed))
+    run.study = event.study
+
+
+def _fork(run: Run, event: forks.Forked) -> None:
+    for round in run.rounds:
+        round.kept = Kept(run.panel_of(round), run.answer_ids(round.number))
+    run.fork, run.study, run.seed = event, event.study, event.seed
+    run.spending = Spending()  # by round it stays, to tell what another round would cost
+    run.failures.clear()
+
+
+def _submit(run: Run, event: people.Submitted) -> None:
+    run.final, round = None, _round(run, event.round)
+    _forget_answers(round, event.panelist)
+    round.answers |= {(event.panelist, answer.item): answer for answer in event.answers}
+    run.fieldwork.heard.setdefault(event.round, set()).add(event.panelist)
+    if event.finished:
+        run.fieldwork.finished.setdefault(event.round, set()).add(event.panelist)
+
+
+def _withdraw(run: Run, event: people.Withdrew) -> None:
+    fieldwork, latest = run.fieldwork, len(run.rounds)
+    still_open = bool(latest) and latest not in fieldwork.collected and not run.fork
+    if still_open:
+        _forget_answers(run.rounds[-1], event.panelist)
+        fieldwork.finished.get(latest, set()).discard(event.panelist)
+    if still_open and event.panelist not in fieldwork.withdrawn:
+        fieldwork.left_midway.add(event.panelist)
+    fieldwork.withdrawn[event.panelist] = event
+    fieldwork.left_in.setdefault(event.panelist, latest if still_open else latest + 1)
+
+
+def _change_status(run: Run, event: events.StatusChanged) -> None:
+    if event.status == "running":
+        run.failures.clear()
+        if run.status == "finished" or run.stop_reason == "budget":
+            run.stop_reason = None
+    run.status, run.error = event.status, event.error
+
+
+def _round(run: Run, number: int) -> Round:
+    while len(run.rounds) < number:
+        run.rounds.append(Round(len(run.rounds) + 1))
+    return run.rounds[number - 1]
+
+
+def _forget_answers(round: Round, panelist: str) -> None:
+    for item in [*round.item_ids(), people.PROPOSAL]:
+        round.answers.pop((panelist, item), None)
