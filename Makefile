@@ -3,10 +3,20 @@ BIN := .venv/bin
 DATA ?= ../shared/data
 ASREVIEW := .venv/asreview/bin/python
 
-.PHONY: demo test axe lint bench
+# The tests that call pure code, and those that open what each release stored.
+QUICK := $(addprefix tests/, documents files ratings references stats study surveys text \
+	evidence/test_quotes.py evidence/test_reading.py models/test_replies.py \
+	screening/test_parts.py screening/test_verdicts.py sweeps/test_files.py \
+	store/test_formats.py store/test_released_stores.py store/test_snapshots.py)
+
+.PHONY: demo quick test axe lint bench
 
 demo: .venv/installed
 	$(BIN)/tholos delphi examples/garden.yaml
+
+quick: .venv/installed-dev
+	$(BIN)/lint-imports
+	$(BIN)/pytest --quiet --numprocesses 2 -m "not slow" $(QUICK)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -27,6 +27,19 @@ PANEL = [
 ]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: needs another process or the public data")
+
+
+def pytest_collection_modifyitems(items):
+    """Mark what `make quick` leaves out."""
+    for item in items:
+        on_postgresql = "postgresql" in item.name
+        with_public_data = item.path.name == "test_published.py"
+        if on_postgresql or with_public_data or {"cli", "browser"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """A store of its own, and no key or address with which to reach a real provider."""
