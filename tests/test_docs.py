@@ -1,6 +1,7 @@
 """The manual's examples run, and its tables match the product."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -8,16 +9,23 @@ import pytest
 import tholos
 from tholos.app.declare import declare
 from tholos.cli.app import app
+from tholos.runs.status import MOVES
+from tholos.store.tables import REVISION
 from tholos.study.schema import Study
 from tholos.sweeps.api import estimate_sweep
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
+ARCHITECTURE = (ROOT / "docs/architecture.md").read_text()
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+def blocks(language, text=MANUAL):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+# The architecture's blocks are excerpts, which a test below compares with their source.
+SCRIPTS = [code for code in blocks("python") if code not in blocks("python", ARCHITECTURE)]
 
 
 @pytest.mark.parametrize("study", blocks("yaml"), ids=lambda text: text[:30])
@@ -30,7 +38,7 @@ def test_study_files(study):
     assert bool(tholos.estimate("study.yaml").calls) != people_only
 
 
-@pytest.mark.parametrize("code", blocks("python"), ids=lambda text: text[15:45])
+@pytest.mark.parametrize("code", SCRIPTS, ids=lambda text: text[15:45])
 def test_python(code, server, monkeypatch, capsys):
     monkeypatch.setenv("THOLOS_MODEL", "ollama:fake")
     monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
@@ -45,5 +53,48 @@ def test_every_field_and_command_is_described():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    broken = []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_shows_the_toy_protocol_as_it_is_tested():
+    protocol, entry = blocks("python", ARCHITECTURE)
+    source = (ROOT / "tests/protocols/poll/protocol.py").read_text()
+    assert protocol == source[source.index("\ndef ") + 1 :]
+
+    name, package = re.findall(r'"(.+?)"', entry)
+    registration = f'setitem(PROTOCOLS, "{name}", "{package}")'
+    assert registration in (ROOT / "tests/protocols/test_registry.py").read_text()
+
+
+def test_every_path_in_the_architecture_exists():
+    paths = re.findall(r"`([\w/]+(?:/|\.py|\.toml))`", ARCHITECTURE)
+    assert "runs/run.py" in paths
+    bases = [ROOT, ROOT / "src/tholos"]
+    assert [path for path in paths if not any((base / path).exists() for base in bases)] == []
+
+
+def test_the_architecture_has_the_floors_that_are_enforced():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    enforced = [layer.split(" | ") for layer in layers if layer != "__main__"]
+
+    section = ARCHITECTURE.partition("## Floors")[2].partition("\n## ")[0]
+    first_cells = re.findall(r"^\| (`.+?) \|", section, re.MULTILINE)
+    assert [re.findall(r"`(\w+)", cell) for cell in first_cells] == enforced
+
+
+def test_the_architecture_has_the_moves_and_the_tables_revision():
+    rows = re.findall(r"^\| `(\w+)` \| ([\w, ]+) \| (\w+) \|$", ARCHITECTURE, re.MULTILINE)
+    assert {move: (set(before.split(", ")), after) for move, before, after in rows} == MOVES
+    assert f"`store/tables.py`: {REVISION} " in ARCHITECTURE
