@@ -1,6 +1,6 @@
-"""The command line: parse, call the API, show.
+"""The command line. A command parses its flags, calls its feature's functions and prints.
 
-A command imports what it needs when it runs, which keeps `--help` quick.
+Each command imports what it needs only when it runs, which keeps `--help` quick.
 """
 
 import gc
@@ -18,7 +18,7 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # an emoji must not crash an ASCII terminal
+            stream.reconfigure(errors="replace")  # An emoji must not crash an ASCII terminal.
     status: object = 0
     try:
         from tholos.cli.app import app

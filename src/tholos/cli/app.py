@@ -1,27 +1,16 @@
-"""Every command, in the order that `--help` lists them."""
+"""Every command. `tholos NAME` runs the function `command` of the file NAME.py in this folder."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from tholos.cli import (
-    analyze,
-    audit,
-    backup,
-    documents,
-    fork,
-    mcp,
-    people,
-    prompts,
-    records,
-    runs,
-    say,
-    screen,
-    serve,
-    show,
-    start,
-    sweep,
-    worker,
+from tholos.cli.start import start_command
+
+# In the order in which `--help` lists them, after the three that start a study.
+_COMMANDS = (
+    "analyze records screen sweep worker serve mcp list show say extend panel people pause resume "
+    "fork compare audit cancel delete report export import backup restore prompts"
 )
 
 app = typer.Typer(
@@ -53,32 +42,7 @@ def _tholos(
     """
 
 
-app.command("delphi")(start.starter("delphi"))
-app.command("debate")(start.starter("debate"))
-app.command("run")(start.starter("run"))
-app.command("analyze")(analyze.analyze)
-app.command("records")(records.records)
-app.command("screen")(screen.screen)
-app.command("sweep")(sweep.sweep)
-app.command("worker")(worker.worker)
-app.command("serve")(serve.serve)
-app.command("mcp")(mcp.mcp)
-app.command("list")(runs.list_runs)
-app.command("show")(show.show)
-app.command("say")(say.say)
-app.command("extend")(say.extend)
-app.command("panel")(say.panel)
-app.command("people")(people.people)
-app.command("pause")(runs.pause)
-app.command("resume")(start.resume)
-app.command("fork")(fork.fork)
-app.command("compare")(fork.compare)
-app.command("audit")(audit.audit)
-app.command("cancel")(runs.cancel)
-app.command("delete")(runs.delete)
-app.command("report")(documents.report)
-app.command("export")(documents.export)
-app.command("import")(documents.import_run)
-app.command("backup")(backup.backup)
-app.command("restore")(backup.restore)
-app.command("prompts")(prompts.prompts)
+for name in ("delphi", "debate", "run"):
+    app.command(name)(start_command(name))
+for name in _COMMANDS.split():
+    app.command(name)(import_module(f"tholos.cli.{name}").command)

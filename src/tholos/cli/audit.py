@@ -1,19 +1,17 @@
-"""`audit`."""
+"""The command `tholos audit`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import tholos
-from tholos.cli import options as flags
+from tholos.cli import flags
 from tholos.cli.output import confirm, on_a_terminal, print_json, print_markdown, say
 
 
-def audit(
+def command(
     run: flags.RunName,
     dry_run: flags.DryRun = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+    yes: flags.Yes = False,
     max_cost: Annotated[
         float | None, flags.flag("--max-cost", "USD", "The audit's budget in dollars.")
     ] = None,
@@ -40,11 +38,14 @@ def audit(
     options |= {"base_url": base_url, "concurrency": concurrency, "timeout": timeout}
     found = tholos.audit(run, dry_run=True, **options)
     assert found.estimate
-    cost = f"Estimate: {usage_line(found.estimate)}, beyond what the run has used."
-    cost = cost if found.estimate.calls else "Estimate: this audit needs no further calls."
+    cost = "Estimate: this audit needs no further calls."
+    if found.estimate.calls:
+        cost = f"Estimate: {usage_line(found.estimate)}, beyond what the run has used."
     if dry_run:
-        told = "\n".join([cost, *found.limits, "Nothing was called."])
-        print_json(found.model_dump(mode="json")) if as_json else print(told)
+        if as_json:
+            print_json(found.model_dump(mode="json"))
+        else:
+            print(cost, *found.limits, "Nothing was called.", sep="\n")
         return
     say(cost)
     if found.estimate.calls and not yes and on_a_terminal() and not confirm("Make these calls?"):

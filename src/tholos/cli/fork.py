@@ -1,18 +1,16 @@
-"""`fork` and `compare`."""
+"""The command `tholos fork`."""
 
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import tholos
-from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, say, trusting
-from tholos.cli.start import print_estimate, run_and_print, run_options
+from tholos.cli import flags
+from tholos.cli.output import say, trust_or_ask
+from tholos.cli.start import print_estimate, run_and_print
 
 
-def fork(
+def command(
     run: flags.RunName,
     round: Annotated[int, flags.flag("--round", "N", "The first round to run anew.")],
     note: Annotated[str | None, flags.flag("--note", "TEXT", "A note for that round.")] = None,
@@ -41,31 +39,14 @@ def fork(
     as_json: flags.Json = False,
 ) -> None:
     """Keep a run's earlier rounds, and run the rest anew, changed or not."""
-    options = run_options(locals())
-    options.update(panel=panel, rounds=rounds, feedback=feedback, seed=seed)
+    options = flags.run_options(locals())
     if dry_run:
         from tholos.app.fork import departure, estimate_fork
 
         usage = estimate_fork(run, departure(round, options, note, study))
         print_estimate(usage, "the new rounds, but not a closing report", as_json)
         return
-    options.update(note=note, study=study, trust=trusting(trust))
+    options.update(note=note, study=study, trust=trust_or_ask(trust))
     result = run_and_print(partial(tholos.fork, run, round, output=output, **options), as_json)
     assert result.fork
     say(f"Beside its parent: tholos compare {result.fork.parent} {result.id}")
-
-
-def compare(
-    first: Annotated[str, typer.Argument(metavar="A", help="An id, a prefix of one, or 'last'.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another.")],
-    as_json: flags.Json = False,
-) -> None:
-    """Set two runs side by side: their settings, items, rounds and conclusions."""
-    from tholos.app.comparison_report import side_by_side
-    from tholos.documents.markdown import markdown
-
-    comparison = tholos.compare(first, second)
-    if as_json:
-        print_json(comparison.model_dump(mode="json"))
-    else:
-        print_markdown(markdown(side_by_side(comparison)))

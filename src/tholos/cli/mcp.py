@@ -1,13 +1,13 @@
-"""`mcp`."""
+"""The command `tholos mcp`."""
 
 from importlib.util import find_spec
 from typing import Annotated
 
-from tholos.cli import options as flags
+from tholos.cli import flags
 from tholos.errors import InputError
 
 
-def mcp(
+def command(
     model: Annotated[str | None, flags.flag("--model", "M", "The default model.")] = None,
     base_url: flags.BaseUrl = None,
     max_cost: Annotated[

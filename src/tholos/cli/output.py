@@ -1,4 +1,4 @@
-"""Standard output: Markdown, laid out on a terminal and left as it is in a pipe, or JSON."""
+"""What commands print. Results go to standard output, and remarks to standard error."""
 
 import json
 import sys
@@ -12,6 +12,7 @@ _MOST_ANSWERS_INDENTED = 10_000
 
 
 def print_markdown(markdown: str) -> None:
+    """Print Markdown, laid out on a terminal and left as it is in a pipe."""
     if not sys.stdout.isatty():
         print(markdown, flush=True)
         return
@@ -23,7 +24,7 @@ def print_markdown(markdown: str) -> None:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False))  # ASCII, so any encoding carries it
+    print(json.dumps(document, indent=2, allow_nan=False))  # It is ASCII, so any encoding works.
 
 
 def say(text: str) -> None:
@@ -35,17 +36,17 @@ def on_a_terminal() -> bool:
 
 
 def confirm(question: str) -> bool:
-    say(f"{question} [y/N]")  # Not by typer, whose prompt writes to standard output.
+    say(f"{question} [y/N]")  # Typer's own prompt would write to standard output.
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def trusting(flag: bool) -> "Trust":
-    """What `--trust` comes to. Without the flag, a user at a terminal is asked."""
+def trust_or_ask(flag: bool) -> "Trust":
+    """Return the value of `--trust`. Without the flag, a user at a terminal is asked."""
     return confirm if on_a_terminal() and not flag else flag
 
 
 def print_result_json(result: "Result") -> None:
-    # Not by way of dicts: a large survey has most of a million answers.
+    # The result is dumped directly, as dicts are slow for a survey's million answers.
     small = sum(len(round.answers) for round in result.rounds) < _MOST_ANSWERS_INDENTED
     print(result.model_dump_json(indent=2 if small else None, ensure_ascii=True))
 

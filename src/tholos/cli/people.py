@@ -1,11 +1,11 @@
-"""`people`."""
+"""The command `tholos people`."""
 
 import tholos
-from tholos.cli import options as flags
+from tholos.cli import flags
 from tholos.cli.output import print_json, say
 
 
-def people(run: flags.RunName, as_json: flags.Json = False) -> None:
+def command(run: flags.RunName, as_json: flags.Json = False) -> None:
     """List a run's people: where each stands, and their private link."""
     members = tholos.invitations(run)
     if as_json:

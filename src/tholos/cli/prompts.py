@@ -1,4 +1,4 @@
-"""`prompts`: the templates that a study can override."""
+"""The command `tholos prompts`."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ import typer
 from tholos.errors import InputError
 
 
-def prompts(
+def command(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Print this one.")] = None,
 ) -> None:
     """List the prompt templates and their variables, or print one."""

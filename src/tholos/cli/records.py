@@ -1,4 +1,4 @@
-"""`records`."""
+"""The command `tholos records`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tholos.cli import options as flags
+import tholos
+from tholos.cli import flags
 from tholos.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _FORMAT = 1
 
 
-def records(
+def command(
     files: Annotated[
         list[Path],
         typer.Argument(
@@ -34,10 +35,9 @@ def records(
     as_json: flags.Json = False,
 ) -> None:
     """Gather exports of literature databases into one file, and merge the duplicates."""
-    from tholos.screening import search_files
     from tholos.text.plain import clean
 
-    result = search_files.records(
+    result = tholos.records(
         files,
         output=output,
         keep_duplicates=keep_duplicates,

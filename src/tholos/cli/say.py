@@ -1,4 +1,4 @@
-"""`say`, `extend` and `panel`."""
+"""The command `tholos say`."""
 
 from functools import partial
 from pathlib import Path
@@ -7,13 +7,11 @@ from typing import Annotated
 import typer
 
 import tholos
-from tholos.cli import options as flags
-from tholos.cli.output import print_markdown, print_result_json
+from tholos.cli import flags
 from tholos.cli.start import run_and_print
-from tholos.errors import InputError
 
 
-def say(
+def command(
     run: flags.RunName,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A question or an argument.")],
     to: Annotated[str | None, flags.flag("--to", "WHO", "One persona's id or title.")] = None,
@@ -22,46 +20,3 @@ def say(
 ) -> None:
     """Put a question or an argument to a debate, or a facilitator's note to a Delphi panel."""
     run_and_print(partial(tholos.say, run, text, to=to, output=output), as_json, last_round=True)
-
-
-def extend(run: flags.RunName, output: flags.Report = Path(), as_json: flags.Json = False) -> None:
-    """Hold one more round, and conclude again."""
-    run_and_print(partial(tholos.extend, run, output=output), as_json, last_round=True)
-
-
-def panel(
-    run: flags.RunName,
-    add: Annotated[str | None, flags.flag("--add", "TITLE", "Write a persona.")] = None,
-    edit: Annotated[str | None, flags.flag("--edit", "WHO", "Change this id or title.")] = None,
-    title: Annotated[str | None, flags.flag("--title", "TEXT", "With --edit.")] = None,
-    background: Annotated[str | None, flags.flag("--background", "TEXT", "With either.")] = None,
-    beliefs: Annotated[list[str] | None, flags.flag("--belief", "TEXT", "Repeatable.")] = None,
-    emoji: Annotated[str | None, flags.flag("--emoji", "EMOJI", "With either.")] = None,
-    remove: Annotated[list[str] | None, flags.flag("--remove", "WHO", "Repeatable.")] = None,
-    generate: Annotated[
-        bool, typer.Option("--generate", help="Cast one more, unlike those present.")
-    ] = False,
-    as_json: flags.Json = False,
-) -> None:
-    """Print a run's personas, or add, edit or remove one."""
-    from tholos.app.transcript import personas
-    from tholos.documents.markdown import markdown
-
-    given = {"title": title, "background": background, "beliefs": beliefs or None, "emoji": emoji}
-    fields = {name: value for name, value in given.items() if value is not None}
-    if (fields and (add is None) == (edit is None)) or (edit is not None and not fields):
-        raise InputError(
-            "--title, --background, --belief and --emoji describe one persona. Give them with "
-            "either --add TITLE or --edit WHO."
-        )
-    result = tholos.edit_panel(
-        run,
-        add=[] if add is None else [fields | {"title": add}],
-        change=None if edit is None else {edit: fields},
-        remove=remove or (),
-        generate=generate,
-    )
-    if as_json:
-        print_result_json(result)
-    else:
-        print_markdown(markdown([personas([seat for seat in result.panel if not seat.left])]))

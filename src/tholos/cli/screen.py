@@ -1,13 +1,14 @@
-"""`screen`."""
+"""The command `tholos screen`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tholos.cli import options as flags
+import tholos
+from tholos.cli import flags
 from tholos.cli.output import print_json, print_markdown, say
-from tholos.cli.start import telling_of_a_stop
+from tholos.cli.start import printing_a_stopped_run
 
 if TYPE_CHECKING:
     from tholos.screening.verdicts import Screening
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _FORMAT = 1
 
 
-def screen(
+def command(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE|FOLDER...", help="As for `tholos records`.")
     ],
@@ -27,7 +28,7 @@ def screen(
         int | None, flags.flag("--sample", "N", "Draw N random records to label, for verdicts.")
     ] = None,
     random_sample: Annotated[
-        bool, typer.Option("--random-sample", help="Vouch that the labels are a random sample.")
+        bool, flags.switch("--random-sample", "Vouch that the labels are a random sample.")
     ] = False,
     relevant: Annotated[
         list[Path] | None,
@@ -43,13 +44,13 @@ def screen(
         float, flags.flag("--recall", "95", "The percentage of relevant records to keep.")
     ] = 95,
     embeddings: Annotated[
-        bool, typer.Option("--embeddings", help="Add an expert in meaning, which is slow.")
+        bool, flags.switch("--embeddings", "Add an expert in meaning, which is slow.")
     ] = False,
     explain: Annotated[
         list[str] | None, flags.flag("--explain", "ID", "Explain this verdict. Repeatable.")
     ] = None,
     simulate: Annotated[
-        bool, typer.Option("--simulate", help="Replay a fully labelled file, likeliest first.")
+        bool, flags.switch("--simulate", "Replay a fully labelled file, likeliest first.")
     ] = False,
     seed: Annotated[
         int | None, flags.flag("--seed", "N", "For a sample, a simulation's start, or models.")
@@ -72,11 +73,10 @@ def screen(
     del given["files"], given["as_json"], given["no_embeddings"]
     given["embeddings"] = embeddings and not no_embeddings
     from tholos.runs.usage import usage_line
-    from tholos.screening import api
     from tholos.text.plain import clean
 
-    with telling_of_a_stop(as_json):
-        result = api.screen(files, **given)
+    with printing_a_stopped_run(as_json):
+        result = tholos.screen(files, **given)
     for warning in result.warnings:
         say(f"Warning: {clean(warning)}")
     if as_json:

@@ -1,31 +1,24 @@
-"""`serve`."""
+"""The command `tholos serve`."""
 
 from typing import Annotated
 
 import typer
 
-from tholos.cli import options as flags
+from tholos.cli import flags
 from tholos.cli.output import say
 
 
-def serve(
+def command(
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any that is free.")
     ] = 8421,
     url: Annotated[
         str | None,
-        typer.Option(
-            "--url",
-            metavar="URL",
-            help="Where people reach it, through a proxy. Default: THOLOS_URL.",
-            show_default=False,
-        ),
+        flags.flag("--url", "URL", "Where people reach it, through a proxy. Default: THOLOS_URL."),
     ] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
-    model: Annotated[
-        str | None, typer.Option(metavar="M", help="The default model.", show_default=False)
-    ] = None,
+    no_browser: Annotated[bool, flags.switch("--no-browser", "Only print the link.")] = False,
+    model: Annotated[str | None, flags.option("M", "The default model.")] = None,
     base_url: flags.BaseUrl = None,
 ) -> None:
     """Open the web app: hold debates and Delphi studies in the browser."""
@@ -46,6 +39,6 @@ def serve(
             say("Warning: other machines can connect, and nothing is encrypted on the way.")
         elif public.scheme == "http" and not is_loopback(public.hostname or ""):
             say("Warning: links and answers will travel unencrypted. Give an https --url.")
-        if not no_browser:  # some browsers return only when they are closed
+        if not no_browser:  # Some browsers return only when closed, so this takes a thread.
             threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
         server.run_until_stopped()

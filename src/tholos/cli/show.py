@@ -1,10 +1,10 @@
-"""`show`: a run, one round, one panelist, or snippets."""
+"""The command `tholos show`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tholos.cli import options as flags
+from tholos.cli import flags
 from tholos.cli.output import print_markdown, print_result_json
 from tholos.cli.sweep import print_sweep
 from tholos.errors import InputError
@@ -14,13 +14,11 @@ if TYPE_CHECKING:
     from tholos.runs.run import Round, Run
 
 
-def show(
+def command(
     run: flags.RunName,
     round: Annotated[int | None, typer.Option(metavar="N", help="Only this round.")] = None,
-    panelist: Annotated[
-        str | None, typer.Option(metavar="WHO", help="Only this id, number or title.")
-    ] = None,
-    short: Annotated[bool, typer.Option("--short", help="Snippets of the answers.")] = False,
+    panelist: Annotated[str | None, flags.option("WHO", "Only this id, number or title.")] = None,
+    short: Annotated[bool, flags.switch("--short", "Snippets of the answers.")] = False,
     as_json: flags.Json = False,
 ) -> None:
     """Print a run: its panel, rounds and final report. Or a sweep's report."""
@@ -35,7 +33,9 @@ def show(
         print_sweep(sweep_result(run), as_json)
         return
     state = load_named(run)
-    rounds = state.rounds if round is None else [_round(state, round)]
+    if round is not None and not 1 <= round <= len(state.rounds):
+        raise InputError(f"Run {state.id} has no round {round}: it has held {len(state.rounds)}.")
+    rounds = state.rounds if round is None else [state.rounds[round - 1]]
     seats = state.ever_seated
     if panelist is not None:
         seats = [find_seat(list(state.seats.values()), panelist)]
@@ -80,6 +80,7 @@ def _markdown(
 
 
 def _awaited(run: "Run") -> str:
+    """Return a sentence on whom the run is waiting for, or "" if it waits for nobody."""
     from tholos.panels.response import awaited, invited, open_round, plan_under_review
     from tholos.text.plain import count
 
@@ -89,9 +90,3 @@ def _awaited(run: "Run") -> str:
         return f"Round {round.number} is open: {done} of {count(asked, 'person')} finished."
     plan = plan_under_review(run)
     return f"Round {plan.round} awaits its owner's review, in `tholos serve`." if plan else ""
-
-
-def _round(run: "Run", number: int) -> "Round":
-    if not 1 <= number <= len(run.rounds):
-        raise InputError(f"Run {run.id} has no round {number}: it has held {len(run.rounds)}.")
-    return run.rounds[number - 1]

@@ -1,22 +1,23 @@
-"""`delphi`, `debate`, `run` and `resume`."""
+"""The commands `delphi`, `debate` and `run`, and how every command prints a run or its estimate."""
 
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tholos.cli import options as flags
+import tholos
+from tholos.cli import flags
 from tholos.cli.output import (
     print_json,
     print_markdown,
     print_outcome,
     print_result_json,
     say,
-    trusting,
+    trust_or_ask,
 )
 
 if TYPE_CHECKING:
@@ -32,8 +33,8 @@ _HELP = {
 _NOT_FOR = {"delphi": ["turns"], "debate": ["kind", "distill", "feedback"], "run": []}
 
 
-def starter(name: str) -> Callable[..., None]:
-    """`delphi`, `debate` and `run` differ only in their argument and a few flags."""
+def start_command(name: str) -> Callable[..., None]:
+    """Return `delphi`, `debate` or `run`, which differ only in their argument and a few flags."""
     subject = {"delphi": "QUESTION|", "debate": "TOPIC|", "run": ""}[name] + "STUDY.yaml"
 
     def start(
@@ -62,63 +63,20 @@ def starter(name: str) -> Callable[..., None]:
         output: flags.Report = Path(),
         as_json: flags.Json = False,
     ) -> None:
-        options = run_options(locals())
-        options.update(panel=panel, rounds=rounds, kind=kind, distill=distill, turns=turns)
-        options.update(search=search, review=review or None, seed=seed, feedback=feedback)
+        options = flags.run_options(locals()) | {"review": review or None}
         study = Path(question) if name == "run" else question
         if dry_run:
-            _estimate(study, options | {"protocol": None if name == "run" else name}, as_json)
+            options["protocol"] = None if name == "run" else name
+            print_estimate(tholos.estimate(study, **options), "all the rounds", as_json)
             return
-        from tholos.app import start as app_start
-
-        options["trust"] = trusting(trust)
-        run_and_print(partial(getattr(app_start, name), study, output=output, **options), as_json)
+        options["trust"] = trust_or_ask(trust)
+        run_and_print(partial(getattr(tholos, name), study, output=output, **options), as_json)
 
     signature = inspect.signature(start)
     offered = [each for each in signature.parameters.values() if each.name not in _NOT_FOR[name]]
     start.__signature__ = signature.replace(parameters=offered)  # type: ignore[attr-defined]
     start.__doc__ = _HELP[name]
     return start
-
-
-def resume(
-    run: flags.RunName,
-    evidence: flags.Evidence = None,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    words: flags.Words = None,
-    context: flags.Context = None,
-    concurrency: flags.Concurrency = None,
-    timeout: flags.Timeout = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    no_embeddings: flags.NoEmbeddings = False,
-    trust: flags.Trust = False,
-    output: flags.Report = Path(),
-    as_json: flags.Json = False,
-) -> None:
-    """Continue a run. It remembers its models; --model replaces them all."""
-    options = run_options(locals())
-    options["trust"] = trusting(trust)
-    from tholos.app import start as app_start
-
-    run_and_print(partial(app_start.resume, run, output=output, **options), as_json)
-
-
-def run_options(given: dict[str, Any]) -> dict[str, Any]:
-    same = ("base_url", "words", "concurrency", "timeout", "max_cost", "max_tokens")
-    return {name: given[name] for name in same} | {
-        "model": given["model"] or None,
-        "evidence": given["evidence"] or None,
-        "context_window": given["context"],
-        "embeddings": False if given["no_embeddings"] else None,
-    }
-
-
-def _estimate(study: str | Path, options: dict[str, Any], as_json: bool) -> None:
-    from tholos.app.estimate import estimate
-
-    print_estimate(estimate(study, **options), "all the rounds", as_json)
 
 
 def print_estimate(usage: "Usage", of: str, as_json: bool) -> None:
@@ -132,7 +90,8 @@ def print_estimate(usage: "Usage", of: str, as_json: bool) -> None:
 
 
 @contextmanager
-def telling_of_a_stop(as_json: bool) -> Iterator[None]:
+def printing_a_stopped_run(as_json: bool) -> Iterator[None]:
+    """Print how far a run got if it fails or is interrupted, then raise the error again."""
     from tholos.app.start import Interrupted, RunFailed
 
     try:
@@ -148,7 +107,7 @@ def telling_of_a_stop(as_json: bool) -> Iterator[None]:
 def run_and_print(
     job: Callable[[], "Result"], as_json: bool, *, last_round: bool = False
 ) -> "Result":
-    with telling_of_a_stop(as_json):
+    with printing_a_stopped_run(as_json):
         result = job()
     from tholos.protocols.registry import protocol_named
 
@@ -161,7 +120,7 @@ def run_and_print(
 
 
 def _print_turns(id: str, last_round: bool) -> None:
-    """A debate is held to be read, unlike the answers of a Delphi study."""
+    """Print a debate's turns. Unlike a Delphi study's answers, they are meant to be read."""
     from tholos.app.transcript import transcript
     from tholos.documents.markdown import markdown
     from tholos.store.log import load_named

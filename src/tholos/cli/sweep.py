@@ -1,4 +1,4 @@
-"""`sweep`, and a sweep as `show` prints it."""
+"""The command `tholos sweep`."""
 
 import gc
 from pathlib import Path
@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tholos.cli import options as flags
-from tholos.cli.output import print_json, print_markdown, say, trusting
-from tholos.cli.start import run_options
+from tholos.cli import flags
+from tholos.cli.output import print_json, print_markdown, say, trust_or_ask
 from tholos.errors import TholosError
 
 if TYPE_CHECKING:
@@ -24,14 +23,14 @@ _OUTPUT = typer.Option(
 )
 
 
-def sweep(
+def command(
     file: Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Flags override it.")],
     repeats: Annotated[int | None, flags.flag("--repeats", "N", "Of each condition.")] = None,
     queue: Annotated[
-        bool, typer.Option("--queue", help="Hand the runs to `tholos worker` processes.")
+        bool, flags.switch("--queue", "Hand the runs to `tholos worker` processes.")
     ] = False,
     no_wait: Annotated[
-        bool, typer.Option("--no-wait", help="With --queue: return once the runs are queued.")
+        bool, flags.switch("--no-wait", "With --queue: return once the runs are queued.")
     ] = False,
     panel: flags.Panel = None,
     rounds: flags.Rounds = None,
@@ -58,15 +57,14 @@ def sweep(
     as_json: flags.Json = False,
 ) -> None:
     """Run a study under many conditions, and compare them. Run it again to continue."""
-    options = run_options(locals())
-    options.update(repeats=repeats, panel=panel, rounds=rounds, seed=seed)
+    options = flags.run_options(locals()) | {"repeats": repeats}
     if dry_run:
         _estimate(file, options, as_json)
         return
     from tholos.sweeps import api
 
-    options["trust"] = trusting(trust)
-    gc.set_threshold(50_000)  # what each run leaves must not pile up over thousands
+    options["trust"] = trust_or_ask(trust)
+    gc.set_threshold(50_000)  # Garbage must not pile up over thousands of runs.
     try:
         result = api.sweep(file, queue=queue, wait=not no_wait, output=output, **options)
     except api.SweepInterrupted as stopped:
@@ -108,6 +106,6 @@ def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
         print_json(estimate.model_dump())
         return
     print(f"{estimate.design}.")
-    beside = f", beside {estimate.finished:,} that have ended" * bool(estimate.finished)
+    beside = f", beside {estimate.finished:,} that have ended" if estimate.finished else ""
     print(f"Estimate for {count(estimate.to_run, 'run')}{beside}: {usage_line(estimate)}.")
     print("That is for all the rounds, with no retry and no hidden reasoning. Nothing was called.")

@@ -1,4 +1,4 @@
-"""`worker`."""
+"""The command `tholos worker`."""
 
 import gc
 import signal
@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+import tholos
+
 
 class _Terminated(KeyboardInterrupt):
-    """Handled as Ctrl-C is, but no failure to a service manager."""
+    """Stops the worker as Ctrl-C does, but with status 0, as a service manager expects."""
 
 
-def worker(
+def command(
     concurrency: Annotated[
         int, typer.Option(metavar="N", help="The most calls in flight, over all its runs.")
     ] = 16,
@@ -22,12 +24,10 @@ def worker(
     ] = 30,
 ) -> None:
     """Advance the runs that `sweep --queue` has queued. Needs PostgreSQL."""
-    from tholos.sweeps.cluster import start
-
-    gc.set_threshold(100_000)  # it runs for weeks, so what failed calls leave must not pile up
+    gc.set_threshold(100_000)  # A worker runs for weeks, so garbage must not pile up.
     signal.signal(signal.SIGTERM, _terminate)
     with suppress(_Terminated):
-        start.worker(concurrency=concurrency, patience=patience)
+        tholos.worker(concurrency=concurrency, patience=patience)
 
 
 def _terminate(*_: object) -> None:

@@ -5,15 +5,39 @@ from typing import Annotated, Any
 
 import typer
 
+_STUDY_FIELDS = ("panel", "rounds", "kind", "distill", "turns", "feedback", "search", "words")
+_CALL_FIELDS = ("seed", "base_url", "concurrency", "timeout", "max_cost", "max_tokens")
+
 
 def flag(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
+def option(metavar: str, help: str) -> Any:
+    """Return a flag that takes its name from its parameter."""
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def run_options(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Return the options for a run, given a command's `locals()`. None leaves a field as it is."""
+    as_given = [name for name in _STUDY_FIELDS + _CALL_FIELDS if name in parameters]
+    return {name: parameters[name] for name in as_given} | {
+        "model": parameters["model"] or None,
+        "evidence": parameters["evidence"] or None,
+        "context_window": parameters["context"],
+        "embeddings": False if parameters["no_embeddings"] else None,
+    }
+
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, a prefix of one, or 'last'.")]
-KeepDuplicates = Annotated[bool, typer.Option("--keep-duplicates", help="Merge nothing.")]
+KeepDuplicates = Annotated[bool, switch("--keep-duplicates", "Merge nothing.")]
 Encoding = Annotated[str | None, flag("--encoding", "NAME", "Default: told from the file.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Json = Annotated[bool, switch("--json", "Print one JSON document and nothing else.")]
 Report = Annotated[
     Path,
     typer.Option(
@@ -53,9 +77,7 @@ Search = Annotated[
     str | None,
     flag("--search", "brave|URL", "Also search the web, with Brave or a SearXNG server."),
 ]
-Review = Annotated[
-    bool, typer.Option("--review", help="Pause once the panel is cast, to edit it first.")
-]
+Review = Annotated[bool, switch("--review", "Pause once the panel is cast, to edit it first.")]
 Model = Annotated[
     list[str] | None,
     flag(
@@ -81,12 +103,10 @@ MaxTokens = Annotated[int | None, flag("--max-tokens", "N", "The run's budget in
 Seed = Annotated[int | None, flag("--seed", "N", "Fixes the shuffles, and is sent to the model.")]
 NoEmbeddings = Annotated[
     bool,
-    typer.Option("--no-embeddings", help="Skip the measures that need them, and their download."),
+    switch("--no-embeddings", "Skip the measures that need them, and their download."),
 ]
 Trust = Annotated[
     bool,
-    typer.Option("--trust", help="Let the servers that the file names have your key and evidence."),
+    switch("--trust", "Let the servers that the file names have your key and evidence."),
 ]
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Estimate calls, tokens and cost, and call nothing.")
-]
+DryRun = Annotated[bool, switch("--dry-run", "Estimate calls, tokens and cost, and call nothing.")]

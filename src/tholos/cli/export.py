@@ -1,0 +1,20 @@
+"""The command `tholos export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tholos
+from tholos.cli import flags
+from tholos.cli.output import say
+
+
+def command(
+    run: flags.RunName,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help=".csv, .xlsx, .ris or .jsonl.")
+    ],
+) -> None:
+    """Write a run's answers or records (.csv, .ris), with statistics (.xlsx), or log (.jsonl)."""
+    say(f"Exported: {tholos.export(run, output)}")

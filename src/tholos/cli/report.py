@@ -1,0 +1,12 @@
+"""The command `tholos report`."""
+
+from pathlib import Path
+
+import tholos
+from tholos.cli import flags
+from tholos.cli.output import say
+
+
+def command(run: flags.RunName, output: flags.Report = Path()) -> None:
+    """Write a run's report, as HTML, Word or Markdown."""
+    say(f"Report: {tholos.write_report(run, output)}")
