@@ -22,10 +22,11 @@ def switch(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
 
 
-def run_options(parameters: dict[str, Any]) -> dict[str, Any]:
+def run_options(parameters: dict[str, Any], **more: Any) -> dict[str, Any]:
     """Return the options for a run, given a command's `locals()`. None leaves a field as it is."""
     as_given = [name for name in _STUDY_FIELDS + _CALL_FIELDS if name in parameters]
     return {name: parameters[name] for name in as_given} | {
+        **more,
         "model": parameters["model"] or None,
         "evidence": parameters["evidence"] or None,
         "context_window": parameters["context"],

@@ -26,7 +26,7 @@ def command(as_json: flags.Json = False) -> None:
     for run in runs:
         if not run.sweep:
             label = f"[{badge(run.parent, run.trial)}] " if run.parent else ""
-            status = "queued" if run.queued else run.status
+            status: str = "queued" if run.queued else run.status
             lines.append((run.created_at, run.id, status, label + clip(run.question, 60)))
     for created_at, id, status, about in sorted(lines, key=lambda line: line[0], reverse=True):
         started = datetime.fromisoformat(created_at).astimezone()

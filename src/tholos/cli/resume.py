@@ -28,5 +28,5 @@ def command(
     as_json: flags.Json = False,
 ) -> None:
     """Continue a run. It remembers its models; --model replaces them all."""
-    options = flags.run_options(locals()) | {"trust": trust_or_ask(trust)}
+    options = flags.run_options(locals(), trust=trust_or_ask(trust))
     run_and_print(partial(tholos.resume, run, output=output, **options), as_json)

@@ -63,7 +63,7 @@ def start_command(name: str) -> Callable[..., None]:
         output: flags.Report = Path(),
         as_json: flags.Json = False,
     ) -> None:
-        options = flags.run_options(locals()) | {"review": review or None}
+        options = flags.run_options(locals(), review=review or None)
         study = Path(question) if name == "run" else question
         if dry_run:
             options["protocol"] = None if name == "run" else name

@@ -57,7 +57,7 @@ def command(
     as_json: flags.Json = False,
 ) -> None:
     """Run a study under many conditions, and compare them. Run it again to continue."""
-    options = flags.run_options(locals()) | {"repeats": repeats}
+    options = flags.run_options(locals(), repeats=repeats)
     if dry_run:
         _estimate(file, options, as_json)
         return

@@ -10,7 +10,7 @@ from tholos.app import start
 from tholos.app.fork import branch, departure, last_forkable, refusal
 from tholos.app.served_study import check_model
 from tholos.errors import InputError
-from tholos.panels.templates import VARIABLES
+from tholos.panels.templates import template_variables
 from tholos.runs.run import Run
 from tholos.text.plain import one_line
 from tholos.web.forms import Form, Submitted
@@ -28,7 +28,7 @@ def fork_page(site: Here, id: RunId) -> Response:
         run=run,
         refusal=refusal(run),
         last=last_forkable(run),
-        prompts=list(VARIABLES),
+        prompts=list(template_variables()),
         seen=secrets.token_hex(8),
     )
 

@@ -25,7 +25,7 @@ from tholos.web.screening.frame import ScreeningId, frame
 from tholos.web.site import Here, Site
 
 if TYPE_CHECKING:
-    pass
+    from tholos.screening.ranker import Highlights
 
 router = APIRouter(prefix="/runs/{id}")
 
@@ -159,7 +159,7 @@ def _was_offered(run: Run, screener: str, record: str) -> str:
     return "" if earlier and earlier.drawn_from is None else "1"
 
 
-def _marked(text: str, terms: "Terms | None") -> Markup:
+def _marked(text: str, terms: "Highlights | None") -> Markup:
     def mark(piece: str) -> str:
         words = set(split_words(piece))
         if terms and words & terms.in_favour:
