@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import typer
 
 import tholos
 from tholos.app.declare import declare
@@ -49,6 +50,15 @@ def test_python(code, server, monkeypatch, capsys):
 def test_every_field_and_command_is_described():
     assert [field for field in Study.model_fields if f"`{field}`" not in MANUAL] == []
     assert [c.name for c in app.registered_commands if f"tholos {c.name}" not in MANUAL] == []
+
+
+def test_every_flag_that_is_shown_with_a_command_exists():
+    commands = typer.main.get_command(app).commands
+    shown = re.findall(r"(?:^|`)tholos ([a-z]+)([^`#\n]*)", MANUAL, re.MULTILINE)
+    assert {name for name, _ in shown} == set(commands)
+    for name, arguments in shown:
+        known = {flag for parameter in commands[name].params for flag in parameter.opts}
+        assert set(re.findall(r" (--?[a-z][\w-]*)", arguments)) <= known, f"{name}{arguments}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
