@@ -34,14 +34,12 @@ def test_the_page_has_its_parts_in_order_and_every_citation_resolves(delphi):
     page = Page(result.report_path.read_text())
 
     parts = ["Conclusion", "no experience and no stakes", "may be artificial", "The panel\n"]
-    parts += ["Convergence", "The rounds", "Transcript", "Method"]
+    parts += ["Convergence\n", "The rounds\n", "Transcript\n", "Method\n"]
     places = [page.text.index(part) for part in parts]
     assert places == sorted(places)
     assert all(answer.text in page.text for round in result.rounds for answer in round.answers)
-    assert {link.removeprefix("#") for link in page.values("href", "src")} <= {
-        "",
-        *page.values("id"),
-    }
+    links = {link.removeprefix("#") for link in page.values("href", "src")}
+    assert {"A1.1", "report-1", "Method"} <= links <= page.values("id")
     assert "127.0.0.1" not in page.text
 
 

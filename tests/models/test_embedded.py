@@ -59,7 +59,7 @@ def test_a_whole_study_survives_a_kill(cli, tiny_model, embedder, logged):
                 side["text"].lower().partition(", because")[0] in said[side["answers"][0]]
                 for side in dispute["sides"]
             )
-    assert "<svg" in next(Path().glob("*.html")).read_text()
+    assert "Distance between panelists: 0 when" in next(Path().glob("*.html")).read_text()
 
 
 def test_a_model_file_with_a_given_panel(tiny_model):

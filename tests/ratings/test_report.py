@@ -8,11 +8,12 @@ from markdown_it import MarkdownIt
 import tholos
 from tests.app.test_report import MARKUP, Page
 from tests.ratings.questionnaires import imported, personas
+from tholos.documents.charts import Axis
 from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.figures import number, percent
 from tholos.ratings.findings import findings_of
 from tholos.ratings.report.method import STABLE_PERCENT
-from tholos.ratings.report.plots import Axis, diverging_bars
+from tholos.ratings.report.plots import diverging_bars
 from tholos.ratings.rounds import tables_of
 from tholos.store.log import load_named
 
@@ -174,7 +175,9 @@ def test_bars_diverge_from_the_middle_of_the_scale():
 
 @pytest.mark.parametrize("ends", [(0, 0), (0, 437.5), (-3, 1e-4), (-9e11, 0), (-99, 301)])
 def test_an_axis_covers_its_values(ends):
-    assert all(0 <= Axis.around(*ends).place(end) <= 1 for end in ends)
+    axis = Axis.around(*ends, str)
+
+    assert all(axis.low <= end <= axis.high for end in ends)
 
 
 def test_rounding_hides_nothing():

@@ -1,10 +1,10 @@
 """What a reader must know before relying on a run, and how it was made."""
 
 from tholos.panels.amendments import as_planned, change_of_length
-from tholos.panels.evidence import evidence_caveat
+from tholos.panels.citations import evidence_caveat
 from tholos.panels.history import History
 from tholos.panels.lineage import lineage
-from tholos.panels.turnout import has_fieldwork, headcount
+from tholos.panels.turnout import headcount
 from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.report.deviations import deviation_caveats, deviations_in_words
@@ -13,12 +13,6 @@ from tholos.ratings.report.recount import recount
 from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
 from tholos.text.plain import capitalise
-
-MEASURES = {
-    "spread": ("Distance between panelists", "0 when all say the same"),
-    "movement": ("Movement since the last round", "0 when nobody's answer changed"),
-    "belief_similarity": ("Closeness to own beliefs", "1 when answers restate them"),
-}
 
 
 def caveats(run: Run) -> list[str]:
@@ -46,7 +40,7 @@ def caveats(run: Run) -> list[str]:
 
 
 def _of_personas(run: Run) -> list[str]:
-    people, personas = has_fieldwork(run), len(run.study.model_seats())
+    people, personas = run.study.has_people, len(run.study.model_seats())
     if not (seats := {run.study.seat_model(seat) for seat in run.study.model_seats()}):
         return []
     who = f"{personas} of the {run.study.size}" if people else "The"
@@ -82,8 +76,8 @@ def _of_personas(run: Run) -> list[str]:
     return lines
 
 
-def method(run: Run, history: History) -> dict[str, str]:
-    study, planned, people = run.study, as_planned(run), has_fieldwork(run)
+def method_facts(run: Run, history: History) -> dict[str, str]:
+    study, planned, people = run.study, as_planned(run), run.study.has_people
     protocol, (least, most) = protocol_of(run), planned.rounds
     rounds = f"{most}, fixed in advance"
     if protocol.stages:
@@ -120,13 +114,3 @@ def method(run: Run, history: History) -> dict[str, str]:
         }
     facts["Run"] = f"{run.id}, seed {run.seed}"
     return {name: fact for name, fact in facts.items() if fact}
-
-
-def convergence_rows(run: Run) -> list[tuple[int, list[str]]]:
-    """Each measured round, with its `MEASURES` ready to print."""
-    rows = []
-    for round in run.rounds:
-        if round.convergence:
-            values = [getattr(round.convergence, name) for name in MEASURES]
-            rows.append((round.number, ["–" if v is None else f"{v:.2f}" for v in values]))
-    return rows

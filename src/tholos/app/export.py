@@ -7,14 +7,15 @@ from tholos.app.outputs import check_not_input, check_report_name, check_suffix,
 from tholos.app.result import Result, result_of
 from tholos.app.tidy import tidy_tables
 from tholos.app.trust import settle_trust
-from tholos.documents.markdown import document_markdown
+from tholos.documents.formats import document_bytes
 from tholos.documents.tables import write_csv, write_excel
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, replacing
 from tholos.panels.history import history_of
 from tholos.protocols.registry import protocol_of
 from tholos.runs.events import Amended, Event
-from tholos.runs.run import Run, fold
+from tholos.runs.fold import fold
+from tholos.runs.run import Run
 from tholos.store import archive, log
 from tholos.store.database import open_database
 from tholos.store.portable import portable
@@ -97,7 +98,7 @@ def write_document(run: Run, output: PathLike) -> Path:
     if path.is_dir():
         path /= default_report_path(run.id).name
     check_not_input(path, run)
-    content = rendered(run, path.suffix.lower())
+    content = rendered(run, path.suffix)
     with replacing(path) as scratch:
         scratch.write_bytes(content)
     return path
@@ -108,12 +109,4 @@ def rendered(run: Run, suffix: str) -> bytes:
 
     with open_database() as database, database.reading() as connection:
         history = history_of(log.read(connection, run.id))
-    if suffix == ".md":
-        return document_markdown(document(run, history)).encode()
-    if suffix == ".docx":
-        from tholos.documents.word import word_report
-
-        return word_report(document(run, history))
-    from tholos.app.html import html_report
-
-    return html_report(run, history).encode()
+    return document_bytes(document(run, history), suffix)

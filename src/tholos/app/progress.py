@@ -8,7 +8,7 @@ from rich.progress import BarColumn, SpinnerColumn, TaskID, TextColumn, TimeElap
 from rich.progress import Progress as Bars
 from rich.text import Text
 
-from tholos.documents.charts import seat_colour
+from tholos.panels.speakers import seat_colour
 from tholos.panels.turnout import headcount
 from tholos.protocols.debate.results import EXHAUSTED, exhausted
 from tholos.protocols.nominal.results import IDEAS

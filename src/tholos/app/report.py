@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tholos.app import caveats as app_caveats
+from tholos.app.caveats import caveats, method_facts
 from tholos.app.conclusions import final_report
 from tholos.app.features import audit_section
-from tholos.app.transcript import personas, transcript
+from tholos.app.transcript import open_round, personas
 from tholos.documents.blocks import (
     Block,
-    Bullet,
-    Bullets,
     Chart,
     Document,
+    Facts,
     Flow,
     Grid,
     Group,
@@ -22,10 +21,9 @@ from tholos.documents.blocks import (
     bullets,
     deeper,
 )
-from tholos.panels.evidence import evidence
+from tholos.panels.citations import evidence_section
 from tholos.panels.history import History
 from tholos.panels.lineage import badge
-from tholos.panels.turnout import has_fieldwork
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.findings import final_findings
 from tholos.ratings.report import comparisons, outcomes, participation
@@ -39,38 +37,27 @@ from tholos.runs.run import Run
 from tholos.text.plain import count
 
 
-def is_in_words(run: Run) -> bool:
-    """Whether the panel answered in words alone. Such a run's page has a layout of its own."""
-    has_items = any(round.items for round in run.rounds)
-    protocol = protocol_of(run)
-    return (protocol.takes_feedback or protocol.takes_turns) and not has_items
-
-
 def document(run: Run, history: History) -> Document:
     every = tables_of(run)
     tables = closed_tables(run, every)
     final = final_report(run, every) or [Paragraph(f"None yet: this run is {run.status}.", "lead")]
     protocol = protocol_of(run)
     if not protocol.has_rounds:
-        caveats, sections = protocol.report().caveats(run), {}
+        warnings, sections = protocol.report().caveats(run), {}
     else:
-        caveats = app_caveats.caveats(run)
+        warnings = caveats(run)
         sections = _questionnaire(run, history, tables) if tables else _open_study(run, history)
     blocks: list[Block] = [
         Group("conclusion", [Heading("Conclusion"), *deeper(final)]),
-        Group("trust", [Heading("How far to trust this"), bullets(caveats)]),
+        Group("trust", [Heading("How far to trust this"), bullets(warnings)]),
     ]
     sections = {"Audit": audit_section(run), **protocol.report().sections(run), **sections}
     blocks += [
         Group("section", [Heading(title), *body]) for title, body in sections.items() if body
     ]
-    return replace(cover(run), blocks=_numbered(blocks, Counter()))
-
-
-def cover(run: Run) -> Document:
-    kind = protocol_of(run).title
-    kind += f", {badge(run.fork.parent, run.trial)}" if run.fork else ""
-    return Document(run.study.question, f"{kind} · {run.created_at[:10]}", _byline(run), [])
+    kind = f"{protocol.title}, {badge(run.fork.parent, run.trial)}" if run.fork else protocol.title
+    kicker = f"{kind} · {run.created_at[:10]}"
+    return Document(run.study.question, kicker, _byline(run), _numbered(blocks, Counter()))
 
 
 def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict[str, list[Block]]:
@@ -90,7 +77,7 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
         "The panel": _panel(run),
         "The open round": _open_rounds(run),
         "Reasons and comments": reasons(run, final, tables),
-        "Evidence cited": evidence(run),
+        "Evidence cited": evidence_section(run),
         "Method": _context(run) + method(run, history, final, tables, changes),
         "For the authors to add": for_the_authors(run),
         "Statistics in full": [
@@ -100,23 +87,19 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
 
 
 def _open_study(run: Run, history: History) -> dict[str, list[Block]]:
-    rows = [[str(number), *values] for number, values in app_caveats.convergence_rows(run)]
-    header = ["Round", *(title for title, _ in app_caveats.MEASURES.values())]
-    caption = "Distances between sentence embeddings, which follow topic more than stance."
-    facts = app_caveats.method(run, history)
     return {
         "The panel": _panel(run),
         "Rounds and response": fieldwork(run, history),
-        "Convergence": [Grid(header, rows, caption)] if rows else [],
+        **protocol_of(run).report().sections_on_rounds(run),
         "Transcript": _context(run) + _open_rounds(run),
-        "Evidence cited": evidence(run),
-        "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in facts.items()])],
+        "Evidence cited": evidence_section(run),
+        "Method": [Facts(method_facts(run, history))],
     }
 
 
 def _panel(run: Run) -> list[Block]:
     cards = personas(run.ever_seated)
-    return [*([Group("personas", [cards])] if cards.entries else []), *people(run)]
+    return [cards, *people(run)] if cards.cards else people(run)
 
 
 def _context(run: Run) -> list[Block]:
@@ -128,19 +111,14 @@ def _context(run: Run) -> list[Block]:
 
 
 def _open_rounds(run: Run) -> list[Block]:
-    opened = [round for round in run.rounds if not round.items]
-    reported = not protocol_of(run).stages  # Fixed stages have sections of their own.
-    return [
-        Group("exchange", deeper(transcript(run, round, {}, reported=reported)), round)
-        for round in opened
-    ]
+    return [open_round(run, round) for round in run.rounds if not round.items]
 
 
 def _byline(run: Run) -> str:
     if not protocol_of(run).has_rounds:
         return count(len(run.collection.records), "record")
     kinds = Counter(seat.kind for seat in run.panel)
-    noun = "person" if has_fieldwork(run) else "panelist"
+    noun = "person" if run.study.has_people else "panelist"
     parts = [count(kinds["human"], noun)] if kinds["human"] and run.paired else []
     parts += [count(kinds["model"], "language-model persona")] if kinds["model"] else []
     items = {item.id for round in run.rounds for item in round.items}
@@ -149,7 +127,7 @@ def _byline(run: Run) -> str:
 
 
 def _numbered(blocks: Sequence[Block], seen: Counter[str]) -> list[Block]:
-    """With a number before each caption, by which a paper can cite it."""
+    """Put a number before each caption, by which a paper can cite it."""
     numbered: list[Block] = []
     for block in blocks:
         if isinstance(block, Group):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tholos.documents.tables import Cell, Tidy
-from tholos.panels.citations import citation_bullets
+from tholos.panels.citations import sources
 from tholos.protocols.registry import protocol_named
 from tholos.ratings.items import Change, ItemResult, Summary
 from tholos.ratings.sensitivity import Flip
@@ -52,7 +52,7 @@ def _answers(result: "Result") -> Iterator[list[Cell]]:
         items = {item.id: (item.id, item.text) for item in round.items}
         for answer in round.answers:
             who, what = seats[answer.panelist], _value(answer.value)
-            cited = "; ".join(f"{b.label} {b.text}" for b in citation_bullets(answer.citations))
+            cited = "; ".join(f"[{n}] {s.text}" for n, s in enumerate(sources(answer.citations), 1))
             said = (answer.revised, answer.text, answer.error, cited or None)
             yield [round.number, answer.id, *who, *items[answer.item], answer.status, *what, *said]
 

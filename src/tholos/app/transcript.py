@@ -3,8 +3,23 @@
 from collections.abc import Sequence
 
 from tholos.app.conclusions import round_report
-from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph, deeper
-from tholos.panels.citations import said_blocks
+from tholos.documents.blocks import (
+    Block,
+    Bullet,
+    Bullets,
+    Card,
+    Cards,
+    Group,
+    Heading,
+    Link,
+    Paragraph,
+    Speech,
+    Turn,
+    deeper,
+)
+from tholos.panels.citations import speech
+from tholos.panels.outline import report_anchor
+from tholos.panels.speakers import authors, speaker
 from tholos.panels.turnout import shown_in
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.answers import AnswerResult, TurnResult, answers_of
@@ -17,16 +32,12 @@ from tholos.runs.run import Round, Run
 from tholos.text.plain import clip
 
 _SNIPPET_CHARACTERS = 140
+_MOVES = {"rebut": "Rebuts", "concede": "Concedes to", "ask": "Asks"}
 
 
-def personas(seats: Sequence[Seat]) -> Bullets:
-    return Bullets(
-        [
-            Bullet(f"({s.id}). {s.background}", _name(s), [Bullet(belief) for belief in s.beliefs])
-            for s in seats
-            if s.kind == "model"
-        ]
-    )
+def personas(seats: Sequence[Seat]) -> Cards:
+    models = [seat for seat in seats if seat.kind == "model"]
+    return Cards([Card(seat.id, speaker(seat), seat.background, seat.beliefs) for seat in models])
 
 
 def transcript(
@@ -36,42 +47,88 @@ def transcript(
     only: Seat | None = None,
     *,
     short: bool = False,
-    reported: bool = True,
 ) -> list[Block]:
-    """A round's report, with an open round's answers. Or `only` one panelist's answers."""
-    blocks: list[Block] = [Heading(protocol_of(run).round_title(round.number))]
+    """Return a round as the terminal shows it: its answers and report, or `only` one's answers."""
+    blocks = _opening(run, round)
     report = round_report(run, round, tables)[: 1 if short else None]
-    blocks += [
-        Paragraph(note.text, label=note_label(run, note)) for note in run.notes_for(round.number)
-    ]
     if round.items and only:
         return [*blocks, _own_answers(tables[round.number].sheet, only, short)]
     if round.items:
         return blocks + (deeper(report) or [Paragraph("This round is still open.")])
-    blocks += _open_answers(run, round, [only] if only else shown_in(run, round), short)
-    if report and reported and not only:
-        title = protocol_of(run).report().round_report_title
-        blocks += [Heading(title, 1), *deeper(report, 2)]
-    return blocks
+    for seat, answer in _answers(run, round, [only] if only else shown_in(run, round)):
+        turn = _turn(run, seat, answer)
+        if short:
+            about = ", ".join([turn.id, *turn.details])
+            snippet = clip(f"{turn.said.text} {turn.error}".strip(), _SNIPPET_CHARACTERS)
+            blocks.append(Paragraph(f"({about}): {snippet}", label=turn.speaker.name))
+        else:
+            blocks.append(turn)
+    return blocks if only else blocks + _facilitator(run, round, report)
 
 
-def note_label(run: Run, note: Noted) -> str:
+def open_round(run: Run, round: Round) -> Group:
+    """Return an open round as the report shows it."""
+    blocks = _opening(run, round)
+    blocks += [_turn(run, *each) for each in _answers(run, round, shown_in(run, round))]
+    if not protocol_of(run).stages:  # Fixed stages have sections of their own.
+        blocks += _facilitator(run, round, round_report(run, round, {}))
+    return Group("round", deeper(blocks))
+
+
+def _opening(run: Run, round: Round) -> list[Block]:
+    notes = [
+        Paragraph(note.text, "remark", _note_label(run, note))
+        for note in run.notes_for(round.number)
+    ]
+    return [Heading(protocol_of(run).round_title(round.number)), *notes]
+
+
+def _note_label(run: Run, note: Noted) -> str:
     if not protocol_of(run).takes_turns:
         return "A note from the facilitator:"
     return f"You, to {run.seats[note.to].title if note.to else 'everyone'}:"
 
 
-def reply_line(run: Run, answer: AnswerResult) -> str:
-    """Which claim a debate's turn takes up, and how."""
+def _facilitator(run: Run, round: Round, report: list[Block]) -> list[Block]:
+    if not report:
+        return []
+    title = Heading(protocol_of(run).report().round_report_title, 1)
+    return [Group("facilitator", [title, *deeper(report, 2)], report_anchor(round))]
+
+
+def _answers(run: Run, round: Round, seats: Sequence[Seat]) -> list[tuple[Seat, AnswerResult]]:
+    answers = {answer.panelist: answer for answer in answers_of(run, round)}
+    return [(seat, answers[seat.id]) for seat in seats if seat.id in answers]
+
+
+def _turn(run: Run, seat: Seat, answer: AnswerResult) -> Turn:
+    details = ["language model"] if seat.kind == "model" and run.study.has_people else []
+    if answer.revised is not None:
+        details.append("revised their view" if answer.revised else "kept their view")
+    said: Speech | Paragraph
+    if not answer.text:
+        unasked = "not asked" if protocol_of(run).stages else "not yet asked"
+        why = "the call failed" if answer.status == "failed" else unasked
+        said = Paragraph(f"No answer: {why}. It counts for nothing.", "note")
+    elif seat.kind == "human":
+        said = Paragraph(answer.text, "quote")
+    else:
+        said = speech(answer.text, answer.citations)
+    reply_to, error = _reply_to(run, answer), answer.error or ""
+    return Turn(answer.id, speaker(seat), said, details, reply_to, not answer.text, error)
+
+
+def _reply_to(run: Run, answer: AnswerResult) -> Link | None:
+    """Say which claim a debate's turn takes up, and how."""
     if not isinstance(answer, TurnResult) or (claim := answer.takes_up) is None:
-        return ""
-    verb = {"rebut": "Rebuts", "concede": "Concedes to", "ask": "Asks"}.get(answer.move or "")
-    then = (seat for each in run.rounds for seat, said in each.turns() if said.id == claim.answer)
-    return f"{verb or 'Answers'} {next(then, run.seats[claim.panelist]).title}: “{claim.text}”"
+        return None
+    verb = _MOVES.get(answer.move or "", "Answers")
+    author = authors(run).get(claim.answer, run.seats[claim.panelist])
+    return Link(f"{verb} {author.title}: “{claim.text}”", claim.answer)
 
 
 def own_answer(column: Column, row: int) -> str:
-    """A panelist's value and reason, or why there is none."""
+    """Return a panelist's value and reason, or say why there is none."""
     status = int(column.status[row])
     if status > UNABLE:
         return f"No answer ({STATUSES[status]})"
@@ -89,25 +146,3 @@ def _own_answers(sheet: Sheet, seat: Seat, short: bool) -> Block:
             Bullet(clip(said, _SNIPPET_CHARACTERS) if short else said, label(column.item))
         )
     return Bullets(entries)
-
-
-def _open_answers(run: Run, round: Round, seats: Sequence[Seat], short: bool) -> list[Block]:
-    answers = {answer.panelist: answer for answer in answers_of(run, round)}
-    blocks: list[Block] = []
-    for seat in (seat for seat in seats if seat.id in answers):
-        answer = answers[seat.id]
-        view = {True: ", revised", False: ", kept", None: ""}[answer.revised]
-        why = f"{answer.status}: {answer.error}" if answer.error else answer.status
-        said, cited = answer.text or f"No answer ({why})", f"({answer.id}{view})"
-        if short:
-            snippet = clip(said, _SNIPPET_CHARACTERS)
-            blocks.append(Paragraph(f"{cited}: {snippet}", label=_name(seat)))
-        else:
-            blocks.append(Paragraph(f"{cited} {reply_line(run, answer)}", label=_name(seat)))
-            typed: list[Block] = [Paragraph(said, "quote")]
-            blocks += typed if seat.kind == "human" else said_blocks(said, answer.citations)
-    return blocks
-
-
-def _name(seat: Seat) -> str:
-    return f"{seat.emoji} {seat.title}".strip()

@@ -1,24 +1,28 @@
-"""A document as data. Every string here is plain text, which each format escapes for itself."""
+"""A document as data. Every string here is plain text, which each format escapes for itself.
 
-from collections.abc import Sequence
+Every format draws the basic blocks. Only HTML draws the rich blocks, with colours and links. The
+other formats write what a rich block's `plain` method returns.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
     depth: int = 0
-    """Below the level at which the blocks are placed."""
+    """How many levels it lies below the level at which the blocks are placed."""
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "lead", "note", "quote", "speech", "todo", "verbatim"] = "plain"
-    """`todo` is for the study's authors to supply. `speech` keeps a model's bold and lists."""
+    tone: Literal["plain", "lead", "note", "quote", "remark", "todo", "verbatim"] = "plain"
+    """A `remark` is the owner's word to the panel. A `todo` is for the authors to supply."""
     label: str = ""
-    """Bold, before the text."""
+    """Shown in bold, before the text."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,25 @@ class Grid:
 
 
 class Mark(NamedTuple):
-    """Placed from 0 to 1 across its line. A dot has no width."""
+    """A shape on a chart's line, placed from 0 at the left to 1 at the right."""
 
     shape: Literal["bar", "range", "dot"]
     start: float
     end: float
     colour: str
     text: str = ""
+    lane: float = 0.5
+    """How far down its line the mark sits, from 0 to 1."""
+
+    @property
+    def ink(self) -> str:
+        """A colour for the text that can be read on the mark."""
+        red, green, blue = bytes.fromhex(self.colour[1:7])
+        return "#fff" if 0.3 * red + 0.59 * green + 0.11 * blue < 130 else "#15181b"
 
 
 class Line(NamedTuple):
-    """One with no marks heads the lines below it."""
+    """A row of a chart. A line with no marks heads the lines below it."""
 
     label: str
     marks: Sequence[Mark] = ()
@@ -63,12 +75,12 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """Its figures are always in a table too, so a format may leave it out."""
+    """Made by `Axis.chart`. Its figures are always in a table too, so a format may leave it out."""
 
     caption: str
     lines: Sequence[Line]
     ticks: Sequence[tuple[float, str]]
-    legend: Sequence[tuple[str, Mark]] = ()
+    legend: Sequence[tuple[str, Mark]]
 
 
 class Stage(NamedTuple):
@@ -84,24 +96,160 @@ class Flow:
     stages: Sequence[Stage]
 
 
+class Source(NamedTuple):
+    """What a marker such as [1] refers to."""
+
+    text: str
+    href: str
+    doubtful: bool
+
+
+@dataclass(frozen=True)
+class Speech:
+    """A model's own words. Its bold text and its lists are kept."""
+
+    text: str
+    sources: Sequence[Source] = ()
+
+    def source_list(self) -> Bullets:
+        return Bullets([Bullet(each.text, f"[{n}]") for n, each in enumerate(self.sources, 1)])
+
+
 @dataclass(frozen=True)
 class Group:
     """Blocks that a page sets apart or lays out in its own way. Other formats just list them."""
 
-    look: Literal["conclusion", "trust", "section", "folded", "personas", "exchange", "passage"]
+    look: Literal[
+        "conclusion", "trust", "section", "folded", "finding", "round", "facilitator", "passage"
+    ]
     blocks: Sequence["Block"]
-    subject: Any = None
-    """The round that an `exchange` shows, or the id of a `passage`."""
+    anchor: str = ""
+    """The id by which links reach the group. A section goes by its heading instead."""
 
 
-Block = Heading | Paragraph | Bullets | Grid | Chart | Flow | Group
+class Speaker(NamedTuple):
+    title: str
+    emoji: str
+    colour: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.emoji} {self.title}".strip()
+
+
+class Link(NamedTuple):
+    """A link to another part of the same page."""
+
+    text: str
+    anchor: str
+    speaker: Speaker | None = None
+
+
+class Card(NamedTuple):
+    id: str
+    speaker: Speaker
+    background: str
+    beliefs: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Cards:
+    cards: Sequence[Card]
+
+    def plain(self) -> list["Block"]:
+        entries = [
+            Bullet(f"({id}). {background}", speaker.name, bullets(beliefs).entries)
+            for id, speaker, background, beliefs in self.cards
+        ]
+        return [Bullets(entries)]
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    speaker: Speaker
+    said: Speech | Paragraph
+    details: Sequence[str] = ()
+    """Shown after the id."""
+    reply_to: Link | None = None
+    silent: bool = False
+    """Whether `said` only tells why there is no answer."""
+    error: str = ""
+    """The failed call's own message. Only the plain form shows it."""
+
+    def plain(self) -> list["Block"]:
+        reply = self.reply_to.text if self.reply_to else ""
+        about = ", ".join([self.id, *self.details])
+        blocks: list[Block] = [Paragraph(f"({about}) {reply}", label=self.speaker.name), self.said]
+        return [*blocks, Paragraph(f"The error: {self.error}", "note")] if self.error else blocks
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A point with the answers behind it, or a disputed question with its sides."""
+
+    text: str
+    support: str = ""
+    """How many hold it, such as "3 of 4"."""
+    answers: Sequence[Link] = ()
+    sides: Sequence["Claim"] = ()
+
+    def bullet(self) -> Bullet:
+        if not self.answers:
+            return Bullet(self.text, children=[side.bullet() for side in self.sides])
+        support = f"{self.support}: " if self.support else ""
+        return Bullet(f"{self.text} ({support}{', '.join(link.text for link in self.answers)})")
+
+
+@dataclass(frozen=True)
+class Claims:
+    claims: Sequence[Claim]
+
+    def plain(self) -> list["Block"]:
+        return [Bullets([claim.bullet() for claim in self.claims])]
+
+
+class DiagramRow(NamedTuple):
+    title: str
+    seats: Sequence[Link]
+    """A link to each answer. Its text is the answer's state, such as "revised" or "failed"."""
+    turnout: str
+    report: Link | None
+
+
+@dataclass(frozen=True)
+class RoundsDiagram:
+    rows: Sequence[DiagramRow]
+    end: Link | None
+    key: str
+    """How to read the seats."""
+
+    def plain(self) -> list["Block"]:
+        entries = []
+        for row in self.rows:
+            report = f" The facilitator found {row.report.text}." if row.report else ""
+            entries.append(Bullet(f"{row.turnout}.{report}", f"{row.title}:"))
+        return [Bullets(entries)]
+
+
+@dataclass(frozen=True)
+class Facts:
+    facts: Mapping[str, str]
+
+    def plain(self) -> list["Block"]:
+        return [Bullets([Bullet(fact, f"{name}:") for name, fact in self.facts.items()])]
+
+
+BasicBlock = Heading | Paragraph | Speech | Bullets | Grid | Chart | Flow | Group
+RichBlock = Cards | Turn | Claims | RoundsDiagram | Facts
+Block = BasicBlock | RichBlock
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     kicker: str
-    """Above the title."""
+    """The small line above the title."""
     byline: str
     blocks: Sequence[Block]
 
@@ -111,5 +259,20 @@ def bullets(texts: Sequence[str]) -> Bullets:
 
 
 def deeper(blocks: Sequence[Block], by: int = 1) -> list[Block]:
-    """The blocks as a part of something else."""
-    return [replace(b, depth=b.depth + by) if isinstance(b, Heading) else b for b in blocks]
+    """Return the blocks with their headings lowered, to go under another heading."""
+    lowered = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            block = replace(block, depth=block.depth + by)
+        elif isinstance(block, Group):
+            block = replace(block, blocks=deeper(block.blocks, by))
+        lowered.append(block)
+    return lowered
+
+
+def basic_blocks(blocks: Sequence[Block]) -> list[BasicBlock]:
+    """Return the blocks with each rich one replaced by its plain form."""
+    basic: list[BasicBlock] = []
+    for block in blocks:
+        basic += basic_blocks(block.plain()) if isinstance(block, RichBlock) else [block]
+    return basic

@@ -1,91 +1,82 @@
-"""Charts as inline SVG. They hold numbers and our own labels only, never a user's text."""
+"""The one way from figures to a chart. An `Axis` places every mark, and a format only draws."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from tholos.documents.blocks import Mark
-from tholos.runs.run import Run
+from tholos.documents.blocks import Chart, Line, Mark
 
 COLOURS = ["#2f7fd1", "#d9730d", "#2a9d6f", "#c2478f", "#7c62d6", "#b08c00", "#1a9bb0", "#d64f4f"]
-_MOST_LINES = len(COLOURS)
+_MOST_WHOLE_STEPS = 10
+_CROWDED = 0.02
+"""Dots closer than this share of the axis would hide each other."""
 
 
-def seat_colour(id: str) -> str:
-    """By the id's number, so that it stays when the panel changes."""
-    number = id.removeprefix("p")
-    return COLOURS[(int(number) - 1) % len(COLOURS) if number.isdecimal() else 0]
+class Axis(NamedTuple):
+    low: float
+    high: float
+    words: Callable[[float], str]
+    """Writes the value at a tick."""
+    steps: int = 0
+    """The steps between the ticks. By default a short scale has one for each point."""
+
+    @classmethod
+    def around(cls, low: float, high: float, words: Callable[[float], str]) -> "Axis":
+        """Return an axis of four round steps that cover the range."""
+        power = 10.0 ** math.floor(math.log10((high - low) / 4 or 1))
+        for step in (power * factor for factor in (1, 2, 2.5, 5, 10, 20)):
+            start = math.floor(low / step) * step
+            if start + 4 * step >= high:
+                break
+        return cls(start, start + 4 * step, words)
+
+    def place(self, value: float) -> float:
+        """Return how far along the axis the value lies, from 0 to 1."""
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        length = self.high - self.low
+        is_short_scale = length % 1 == 0 and 2 <= length <= _MOST_WHOLE_STEPS
+        steps = self.steps or (int(length) if is_short_scale else 4)
+        return [(n / steps, self.words(self.low + length * n / steps)) for n in range(steps + 1)]
+
+    def dot(self, value: float, colour: str = COLOURS[0]) -> Mark:
+        return Mark("dot", self.place(value), self.place(value), colour)
+
+    def bar(self, start: float, end: float, colour: str = COLOURS[0], text: str = "") -> Mark:
+        return Mark("bar", self.place(start), self.place(end), colour, text)
+
+    def interval(
+        self, low: float | None, value: float, high: float | None, colour: str = COLOURS[0]
+    ) -> list[Mark]:
+        """Return a dot at the value, on a paler band where both ends are known."""
+        if low is None or high is None:
+            return [self.dot(value, colour)]
+        return [self.band(low, high, f"{colour}66"), self.dot(value, colour)]
+
+    def band(self, low: float, high: float, colour: str) -> Mark:
+        return Mark("range", self.place(low), self.place(high), colour)
+
+    def chart(
+        self, caption: str, lines: Sequence[Line], legend: Mapping[str, str] | None = None
+    ) -> Chart:
+        """Return the chart of these lines. `legend` gives the colour that goes with each name."""
+        has_dots = any(mark.shape == "dot" for line in lines for mark in line.marks)
+        keys = [
+            (name, Mark("dot" if has_dots else "bar", 0, 0, colour))
+            for name, colour in (legend or {}).items()
+        ]
+        lines = [line._replace(marks=_in_lanes(line.marks)) for line in lines]
+        return Chart(caption, lines, self.ticks(), keys)
 
 
-def convergence_chart(run: Run, measure: str) -> str | None:
-    """The panel's mean by round and, on a small panel, each panelist's line."""
-    means, lines = [], []
-    for round in run.rounds:
-        if round.convergence is None or getattr(round.convergence, measure) is None:
-            continue
-        means.append({"round": round.number, "value": getattr(round.convergence, measure)})
-        for seat in run.panel_of(round) if len(run.panel) <= _MOST_LINES else []:
-            if position := round.convergence.panelists.get(seat.id):
-                value = getattr(position, measure)
-                lines.append(
-                    {"round": round.number, "value": value, "colour": seat_colour(seat.id)}
-                )
-    if not means:
-        return None
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(_spec(means, lines, len(run.rounds)))
-
-
-def _spec(means: list[dict[str, Any]], lines: list[dict[str, Any]], rounds: int) -> dict[str, Any]:
-    round_axis = {"title": "Round", "labelAngle": 0, "labelOverlap": True}
-    return {
-        "width": 200,
-        "height": 150,
-        "background": None,
-        "config": {
-            "view": {"stroke": None},
-            "aria": False,
-            "axis": {"domain": False, "ticks": False, "labelPadding": 6, "titleFontWeight": 400},
-        },
-        "encoding": {
-            "x": {
-                "field": "round",
-                "type": "ordinal",
-                "scale": {"domain": list(range(1, rounds + 1)), "padding": 0.3},
-                "axis": round_axis,
-            },
-            "y": {
-                "field": "value",
-                "type": "quantitative",
-                "axis": {"title": None, "tickCount": 4},
-            },
-        },
-        "layer": [
-            {
-                "data": {"values": lines},
-                "mark": {"type": "line", "point": {"size": 20}, "strokeWidth": 1.2},
-                "encoding": {"color": {"field": "colour", "type": "nominal", "scale": None}},
-            },
-            {
-                "data": {"values": means},
-                # The page's text colour, so that the line shows in light and in dark.
-                "mark": {"type": "line", "point": {"size": 50}, "strokeWidth": 3},
-                "encoding": {"color": {"value": "currentColor"}},
-            },
-        ],
-    }
-
-
-def lanes(marks: Sequence[Mark]) -> list[float]:
-    """How far down its line each mark sits, from 0 to 1, so that equal dots all show."""
+def _in_lanes(marks: Sequence[Mark]) -> list[Mark]:
+    """Return the marks with close dots set one below another, so that all of them show."""
     dots = [mark for mark in marks if mark.shape == "dot"]
-    found = []
+    placed = []
     for mark in marks:
-        crowd = [dot for dot in dots if abs(dot.start - mark.start) < 0.02]
-        found.append((crowd.index(mark) + 1) / (len(crowd) + 1) if mark in crowd else 0.5)
-    return found
-
-
-def ink_on(colour: str) -> str:
-    red, green, blue = bytes.fromhex(colour[1:7])
-    return "#fff" if 0.3 * red + 0.59 * green + 0.11 * blue < 130 else "#15181b"
+        crowd = [dot for dot in dots if abs(dot.start - mark.start) < _CROWDED]
+        if mark in crowd:
+            mark = mark._replace(lane=(crowd.index(mark) + 1) / (len(crowd) + 1))
+        placed.append(mark)
+    return placed

@@ -1,38 +1,75 @@
-"""One self-contained page. It runs no script and loads nothing, whatever a model wrote."""
+"""Blocks as HTML. Whatever a model wrote, a page runs no script and loads nothing."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from tholos.documents.blocks import Block, Document
-from tholos.documents.charts import ink_on, lanes
-from tholos.documents.environment import escaping_environment
-from tholos.documents.prose import prose
+from tholos.documents.blocks import Block, Document, Source
 from tholos.text.plain import count
+
+# Only these rules are on, so HTML, links and images are shown as the text they are.
+_MARKDOWN = MarkdownIt("zero", {"breaks": True}).enable(
+    ["emphasis", "list", "newline", "backticks", "fence", "escape", "blockquote"]
+)
+_TAG_OR_MARKER = re.compile(r"<[^>]*>|\[(\d{1,3})\]")
+_CITATION = Markup('<a class="citation{}" href="{}" title="{}">[{}]</a>')
 
 
 def render_blocks(blocks: Sequence[Block]) -> Markup:
-    """For blocks that are about no one run."""
-    macros: Any = environment().get_template("blocks.html").make_module()
+    macros: Any = _environment().get_template("blocks.html").module
     return Markup(macros.render(blocks))
 
 
 def page(document: Document, body: Markup) -> str:
-    return environment().get_template("page.html").render(document=document, body=body)
+    """Return a self-contained page with the document's title above `body`."""
+    return _environment().get_template("page.html").render(document=document, body=body)
+
+
+def prose(text: str, sources: Sequence[Source] = ()) -> Markup:
+    """Return a model's Markdown as HTML, with each marker such as [1] linked to its source."""
+
+    def link(found: re.Match[str]) -> str:
+        number = int(found[1] or 0)
+        if not 1 <= number <= len(sources):
+            return found[0]
+        source = sources[number - 1]
+        if source.doubtful:
+            return _CITATION.format(
+                " unverified", source.href, source.text, f"{number}, unverified"
+            )
+        return _CITATION.format("", source.href, source.text, number)
+
+    return Markup(_TAG_OR_MARKER.sub(link, _MARKDOWN.render(text)))
+
+
+def escaping_environment(package: str, features: Sequence[str] = ()) -> Environment:
+    """Load a package's HTML templates. All go through here, so that none goes without escaping.
+
+    The template `people/mail.html` is `mail.html` of the subpackage `people`.
+    """
+    own = PrefixLoader({name: PackageLoader(f"{package}.{name}") for name in features})
+    return Environment(
+        loader=ChoiceLoader([own, PackageLoader(package)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
 
 
 @cache
-def environment() -> Environment:
-    loaded = escaping_environment("tholos.documents")
-    loaded.filters |= {
-        "markdown": prose,
+def _environment() -> Environment:
+    environment = escaping_environment("tholos.documents")
+    environment.filters |= {
+        "prose": prose,
         "counted": count,
         "kind": lambda block: type(block).__name__,
-        "across": lambda share: f"{100 * share:.4g}%",
-        "ink": ink_on,
-        "lanes": lanes,
+        "percent": lambda share: f"{100 * share:.4g}%",
     }
-    return loaded
+    return environment

@@ -1,10 +1,11 @@
 """Reports as Markdown, in which the text of a user or a model stays text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from tholos.documents.blocks import (
+    BasicBlock,
     Block,
     Bullet,
     Bullets,
@@ -15,25 +16,31 @@ from tholos.documents.blocks import (
     Group,
     Heading,
     Paragraph,
+    Speech,
+    basic_blocks,
 )
-from tholos.text.plain import escape_markdown as text
+from tholos.text.plain import escape_markdown
 
 
 def document_markdown(document: Document) -> str:
     byline = Paragraph(f"{document.kicker} · {document.byline}", "note")
-    return f"# {text(document.title)}\n\n{markdown([byline, *document.blocks])}\n"
+    return f"# {escape_markdown(document.title)}\n\n{markdown([byline, *document.blocks])}\n"
 
 
-def markdown(blocks: Iterable[Block], level: int = 2) -> str:
-    return "\n\n".join(filter(None, (_block(block, level) for block in blocks)))
+def markdown(blocks: Sequence[Block], level: int = 2) -> str:
+    written = [_block(block, level) for block in basic_blocks(blocks)]
+    return "\n\n".join(part for part in written if part)
 
 
-def _block(block: Block, level: int) -> str:
+def _block(block: BasicBlock, level: int) -> str:
     match block:
         case Heading():
-            return f"{'#' * (level + block.depth)} {text(block.text)}"
+            return f"{'#' * (level + block.depth)} {escape_markdown(block.text)}"
         case Paragraph():
             return _paragraph(block)
+        case Speech():
+            lines = [_spoken(line) for line in block.text.split("\n") if line.strip()]
+            return "\n\n".join(["\n>\n".join(lines), markdown([block.source_list()])]).strip()
         case Bullets():
             return "\n".join(_bullets(block.entries))
         case Grid():
@@ -47,7 +54,7 @@ def _block(block: Block, level: int) -> str:
             ]
             return "\n".join(_bullets(steps))
         case Group(look="section") if all(isinstance(b, Chart) for b in block.blocks[1:]):
-            return ""  # a heading over nothing
+            return ""  # Without its charts, the section would be a heading over nothing.
         case Group():
             return markdown(block.blocks, level)
         case _:
@@ -55,21 +62,26 @@ def _block(block: Block, level: int) -> str:
 
 
 def _labelled(label: str, words: str) -> str:
-    return f"**{text(label)}** {text(words)}".rstrip() if label else text(words)
+    return (
+        f"**{escape_markdown(label)}** {escape_markdown(words)}".rstrip()
+        if label
+        else escape_markdown(words)
+    )
 
 
 def _spoken(line: str) -> str:
+    """Quote a line of a model's Markdown, and escape all but its list marker and bold text."""
     lead = re.match(r"\s*(?:[-*>]|\d{1,3}[.)]) +|", line)
     assert lead
-    said = re.sub(r"\\\*\\\*(.+?)\\\*\\\*", r"**\1**", text(line[lead.end() :]))
+    said = re.sub(r"\\\*\\\*(.+?)\\\*\\\*", r"**\1**", escape_markdown(line[lead.end() :]))
     return f"> {lead[0].lstrip()}{said}"
 
 
 def _paragraph(block: Paragraph) -> str:
-    if block.tone == "speech":
-        return "\n>\n".join(_spoken(line) for line in block.text.split("\n") if line.strip())
     if block.tone in ("quote", "verbatim"):
-        return "\n>\n".join(f"> {text(line)}" for line in block.text.split("\n") if line.strip())
+        return "\n>\n".join(
+            f"> {escape_markdown(line)}" for line in block.text.split("\n") if line.strip()
+        )
     line = _labelled(block.label, block.text)
     return f"*{line}*" if line and block.tone == "note" else line
 
@@ -82,10 +94,12 @@ def _bullets(entries: Sequence[Bullet], indent: str = "") -> Iterator[str]:
 
 def _grid(grid: Grid) -> str:
     places = range(len(grid.header))
-    rows = [list(map(text, grid.header))]
+    rows = [list(map(escape_markdown, grid.header))]
     rows.append(["---" if place in (0, *grid.words) else "--:" for place in places])
     for row in grid.rows:
-        heads = len(row) == 1
-        rows.append([f"**{text(row[0])}**", *[""] * places[-1]] if heads else [*map(text, row)])
+        cells = [escape_markdown(cell) for cell in row]
+        if len(cells) == 1:
+            cells = [f"**{cells[0]}**", *("" for _ in places[1:])]
+        rows.append(cells)
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"{text(grid.caption)}\n\n{table}" if grid.caption else table
+    return f"{escape_markdown(grid.caption)}\n\n{table}" if grid.caption else table

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from tholos.documents.blocks import Chart, Line, Mark
-from tholos.documents.charts import ink_on, lanes
 from tholos.text.plain import clip
 
 _WIDTH, _TALLEST = 720, 820
@@ -54,8 +53,9 @@ def _svg(chart: Chart, lines: Sequence[Line]) -> str:
         for row, words in enumerate(label):
             down = (row - (len(label) - 1) / 2) * _LEADING
             parts.append(_text(0, middle + down, words, _INK, weight))
-        for mark, lane in zip(line.marks, lanes(line.marks), strict=True):
-            parts.append(_mark(mark, across(mark.start), across(mark.end), middle + 22 * lane - 11))
+        for mark in line.marks:
+            down = 22 * (mark.lane - 0.5)
+            parts.append(_mark(mark, across(mark.start), across(mark.end), middle + down))
         parts.append(_text(right + 12, middle, line.note, _QUIET))
         parts.append(f'<path d="M0 {y + height}H{_WIDTH}" stroke="#eee"/>')
         y += height
@@ -67,7 +67,7 @@ def _svg(chart: Chart, lines: Sequence[Line]) -> str:
 
 
 def _legend(keys: Sequence[tuple[str, Mark]]) -> tuple[list[str], float]:
-    """With the height that it takes."""
+    """Return the legend's SVG elements, and the height that they take."""
     parts, x, y = [], 0.0, 10.0
     for name, mark in keys:
         name = clip(name, 40)
@@ -87,9 +87,9 @@ def _mark(mark: Mark, start: float, end: float, y: float) -> str:
     half = 8 if mark.shape == "bar" else 3
     box = f'<rect x="{start}" y="{y - half}" width="{end - start}" height="{2 * half}" {fill}/>'
     style = 'text-anchor="middle" font-size="10"'
-    return box + _text((start + end) / 2, y, mark.text, ink_on(mark.colour), style)
+    return box + _text((start + end) / 2, y, mark.text, mark.ink, style)
 
 
 def _text(x: float, y: float, words: str, colour: str, style: str = "") -> str:
-    safe = escape(words).replace("\ufffe", "").replace("\uffff", "")  # XML has no place for these
+    safe = escape(words).replace("\ufffe", "").replace("\uffff", "")  # XML forbids these two.
     return f'<text x="{x}" y="{y + 4}" fill="{colour}" {style}>{safe}</text>' if words else ""

@@ -1,7 +1,7 @@
 """A document as a Word file, with real headings, lists and tables that authors can edit."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, assert_never
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
@@ -18,6 +18,8 @@ from tholos.documents.blocks import (
     Group,
     Heading,
     Paragraph,
+    Speech,
+    basic_blocks,
 )
 from tholos.documents.picture import pictures
 from tholos.documents.word_parts import TEXT_WIDTH, blank_file, table, writable
@@ -36,15 +38,16 @@ def word_report(document: Document) -> bytes:
     return written.getvalue()
 
 
-def _add(file: Any, blocks: Iterable[Block]) -> None:
-    for block in blocks:
+def _add(file: Any, blocks: Sequence[Block]) -> None:
+    for block in basic_blocks(blocks):
         match block:
             case Heading():
                 _paragraph(file, block.text, f"Heading{block.depth + 1}")
-            case Paragraph(tone="speech"):
+            case Speech():
                 added = _paragraph(file, "", "Quote")
                 for place, part in enumerate(block.text.split("**")):
                     added.add_run(writable(part)).bold = bool(place % 2)
+                _bullets(file, block.source_list().entries)
             case Paragraph():
                 added = _paragraph(file, block.text, _STYLES.get(block.tone), block.label)
                 if block.tone == "todo":
@@ -68,7 +71,7 @@ def _add(file: Any, blocks: Iterable[Block]) -> None:
 
 def _paragraph(parent: Any, text: str, style: str | None = None, label: str = "") -> Any:
     paragraph = parent.add_paragraph()
-    paragraph._p.style = style  # by id: looking a style up by name takes milliseconds
+    paragraph._p.style = style  # Set by id, since a look-up by name takes milliseconds.
     if label:
         paragraph.add_run(f"{writable(label)} ").bold = True
     paragraph.add_run(writable(text))

@@ -1,10 +1,13 @@
-"""An answer and its citations in words."""
+"""The evidence that answers cite, and what code found when it checked their quotes."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from tholos.documents.blocks import Block, Bullet, Bullets, Paragraph
+from tholos.documents.blocks import Block, Bullet, Bullets, Group, Paragraph, Source, Speech
 from tholos.evidence.passages import Citation, Passage
+from tholos.runs.entries import Answer
 from tholos.runs.run import Run
+from tholos.text.plain import count
 
 
 def place(cited: Citation | Passage) -> str:
@@ -14,7 +17,7 @@ def place(cited: Citation | Passage) -> str:
 
 
 def standing(citation: Citation) -> str:
-    """What code found when it checked the citation."""
+    """Say what code found when it checked the citation."""
     if citation.verified:
         return "quote verified"
     if citation.source is None:
@@ -24,26 +27,63 @@ def standing(citation: Citation) -> str:
     return "not quoted, so not checked"
 
 
-def citation_bullets(citations: Sequence[Citation]) -> list[Bullet]:
+def sources(citations: Sequence[Citation]) -> list[Source]:
+    """Describe each citation, with a link to its passage in the report."""
     return [
-        Bullet(f"{place(citation)} ({standing(citation)})", f"[{number}]")
-        for number, citation in enumerate(citations, 1)
+        Source(f"{place(each)} ({standing(each)})", f"#{_anchor(each.passage)}", each.doubtful)
+        for each in citations
     ]
 
 
+def speech(text: str, citations: Sequence[Citation]) -> Speech:
+    return Speech(text, sources(citations))
+
+
 def spelled_out(text: str, citations: Sequence[Citation]) -> str:
-    """With each marker replaced by its source, for a text that stands without its list."""
-    for bullet in citation_bullets(citations):
-        text = text.replace(bullet.label, f"[{bullet.text}]")
+    """Replace each marker by its source, for a text that stands without its list of sources."""
+    for number, source in enumerate(sources(citations), 1):
+        text = text.replace(f"[{number}]", f"[{source.text}]")
     return text
 
 
 def cited_passages(run: Run) -> list[Passage]:
-    answers = (answer for round in run.rounds for answer in round.answers.values())
-    ids = dict.fromkeys(citation.passage for answer in answers for citation in answer.citations)
+    ids = dict.fromkeys(cited.passage for answer in _answers(run) for cited in answer.citations)
     return [run.passages[id] for id in ids if id and id in run.passages]
 
 
-def said_blocks(text: str, citations: Sequence[Citation]) -> list[Block]:
-    cited = citation_bullets(citations)
-    return [Paragraph(text, "speech"), *[Bullets(cited)] * bool(cited)]
+def evidence_section(run: Run) -> list[Block]:
+    """Return each cited passage, with a list of the answers that cite it."""
+    uses: dict[str, list[Bullet]] = defaultdict(list)
+    for answer in _answers(run):
+        for number, cited in enumerate(answer.citations, 1):
+            quote = f"“{cited.quote}” " if cited.quote else ""
+            use = Bullet(f"{quote}({standing(cited)})", f"{answer.id} [{number}]")
+            uses[cited.passage or ""].append(use)
+    blocks: list[Block] = []
+    for id, cited_by in uses.items():
+        passage = run.passages.get(id)
+        title = Paragraph("", label=place(passage) if passage else "No such source")
+        text = [Paragraph(passage.text, "quote")] if passage else []
+        blocks.append(Group("passage", [title, *text, Bullets(cited_by)], _anchor(id)))
+    return blocks
+
+
+def evidence_caveat(run: Run) -> list[str]:
+    if not run.retrieved:
+        return []
+    quotes = [c for answer in _answers(run) for c in answer.citations if c.verified or c.doubtful]
+    if not quotes:
+        return ["The panel had evidence to search, and quoted none of it."]
+    return [
+        f"Code found {sum(quote.verified for quote in quotes)} of {count(len(quotes), 'quote')} in "
+        "the sources; any other is marked unverified. That shows a quote is real, not that it is "
+        "true or that it supports the point."
+    ]
+
+
+def _answers(run: Run) -> Iterator[Answer]:
+    return (answer for round in run.rounds for answer in round.answers.values())
+
+
+def _anchor(passage: str | None) -> str:
+    return f"passage-{passage or ''}"

@@ -1,12 +1,13 @@
-"""The facilitator's reports as titled sections, which every format lays out in its own way."""
+"""The facilitator's reports as titled sections, and those sections as blocks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph
+from tholos.documents.blocks import Block, Claim, Claims, Group, Heading, Link, Paragraph
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers, backers_of, has_consensus, refiled
-from tholos.panels.turnout import PEOPLE_DECIDE, electorate, has_fieldwork, missing_note
+from tholos.panels.speakers import authors, speaker
+from tholos.panels.turnout import PEOPLE_DECIDE, electorate, missing_note
 from tholos.runs.entries import Disagreement, FinalReport, Point, Report, RoundReport
 from tholos.runs.run import Round, Run
 from tholos.text.plain import count
@@ -73,29 +74,34 @@ def conclusion(run: Run) -> Outline | None:
     return Outline(last.summary, last.sections, last.backers, notes)
 
 
-def outline_blocks(outline: Outline | None) -> list[Block]:
+def outline_blocks(run: Run, outline: Outline | None) -> list[Block]:
     if outline is None:
         return []
+    speakers = {id: speaker(seat) for id, seat in authors(run).items()}
+
+    def claim(entry: Point | Disagreement, section: Section) -> Claim:
+        if isinstance(entry, Disagreement):
+            return Claim(entry.text, sides=[claim(side, section) for side in entry.sides])
+        support = outline.backers.support(entry) if section.counts_support and entry.answers else ""
+        return Claim(entry.text, support, [Link(id, id, speakers.get(id)) for id in entry.answers])
+
     blocks: list[Block] = [Paragraph(outline.summary, "lead")]
     for section in outline.sections:
-        entries = [_bullet(entry, section, outline.backers) for entry in section.entries]
-        blocks += [Heading(section.title), Bullets(entries)]
-    return [*blocks, Paragraph(" ".join(outline.notes), "note")] if outline.notes else blocks
+        claims = Claims([claim(entry, section) for entry in section.entries])
+        blocks.append(Group("finding", [Heading(section.title), claims]))
+    if outline.notes:
+        blocks.append(Paragraph(" ".join(outline.notes), "note"))
+    return blocks
+
+
+def report_anchor(round: Round) -> str:
+    return f"report-{round.number}"
 
 
 def revisions(round: Round) -> tuple[int, int]:
     """How many panelists revised their view, of those who had an earlier one."""
     paired = [answer.revised for answer in round.counted or [] if answer.revised is not None]
     return sum(paired), len(paired)
-
-
-def _bullet(entry: Point | Disagreement, section: Section, backers: Backers) -> Bullet:
-    if isinstance(entry, Disagreement):
-        return Bullet(entry.text, children=[_bullet(s, section, backers) for s in entry.sides])
-    if not entry.answers:
-        return Bullet(entry.text)
-    support = f"{backers.support(entry)}: " if section.counts_support else ""
-    return Bullet(f"{entry.text} ({support}{', '.join(entry.answers)})")
 
 
 def _final_sections(
@@ -105,8 +111,8 @@ def _final_sections(
     for round in rounds[1:]:
         revised, paired = revisions(round)
         # People are not asked whether their view changed, and other words need not mean it did.
-        who = count(paired, "persona") if has_fieldwork(run) else paired
-        if paired or not has_fieldwork(run):
+        who = count(paired, "persona") if run.study.has_people else paired
+        if paired or not run.study.has_people:
             changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
     return with_entries(
         *_models_apart(
@@ -147,7 +153,7 @@ def with_entries(*sections: Section) -> list[Section]:
 
 
 def absences(run: Run, round: Round) -> list[str]:
-    if has_fieldwork(run):
+    if run.study.has_people:
         return missing_note(run, round)
     seats = round.speakers or run.panel_of(round)
     who = [seat.title for seat in seats if not round.given(seat.id)]
@@ -163,7 +169,7 @@ def lost_its_consensus(run: Run) -> bool:
 
 def _ending(run: Run, rounds: int) -> str:
     threshold = f"{run.study.consensus.share:g}%"
-    panel = "those who answered" if has_fieldwork(run) else "the panel"
+    panel = "those who answered" if run.study.has_people else "the panel"
     if run.rounds and run.people_decide(run.rounds[-1]):
         panel = "the people who answered"
     why = {

@@ -20,7 +20,6 @@ from tholos.study.source import Location
 
 if TYPE_CHECKING:  # These load NumPy, which a run's first calls do not wait for.
     from tholos.documents.tables import Tidy
-    from tholos.panels.outline import Outline
     from tholos.ratings.rounds import Table
 
 Tables = dict[int, "Table"]
@@ -38,10 +37,10 @@ class Report:
     """Empty until the run has one."""
     round_report: Callable[[Run, Round, Tables], list[Block]] = lambda run, round, tables: []
     round_report_title: str = "The outcome"
-    outline: Callable[[Run], "Outline | None"] = lambda run: None
-    """The conclusion as a facilitator's points, which a page links to their answers."""
     sections: Callable[[Run], dict[str, list[Block]]] = lambda run: {}
-    """By title. Empty ones are left out."""
+    """The sections that follow the conclusion, by title. Empty ones are left out."""
+    sections_on_rounds: Callable[[Run], dict[str, list[Block]]] = lambda run: {}
+    """The sections on how the open rounds went, which come just before the transcript."""
     caveats: Callable[[Run], list[str]] = lambda run: []
     small_model_task: str = "finished them"
     """What a small model did once its sentences were begun, to follow the word "it"."""

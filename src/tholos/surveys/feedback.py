@@ -7,10 +7,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from tholos.app.html import renderer
 from tholos.app.transcript import own_answer
 from tholos.documents.blocks import Block, Bullet, Bullets, Document, Grid, Heading, Paragraph
-from tholos.documents.html import page
+from tholos.documents.html import page, render_blocks
 from tholos.documents.tables import Cell, Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike, write_text
@@ -39,22 +38,24 @@ def write_feedback(run: Run, folder: PathLike, names: Mapping[str, str]) -> list
     tables = closed_tables(run, tables_of(run))
     if not tables:
         raise InputError(f"Run {run.id} has no complete round of items to give feedback on.")
-    table, consensus, render = tables[max(tables)], run.study.consensus, renderer(run)
+    table, consensus = tables[max(tables)], run.study.consensus
     sheet, findings, into = table.sheet, findings_of(table), Path(folder).expanduser()
     feedback = {f.item.id: item_feedback(run, table, f.item.id) for f in findings}
     withheld = [finding for finding in findings if feedback[finding.item.id].withheld]
     shown = [finding for finding in findings if not feedback[finding.item.id].withheld]
     # Whether an item is settled would tell one of two people what the other answered.
     parts = {
-        render([Heading("Still open")]): [f for f in shown if not f.result.settled],
-        render([Heading("Settled")]): [f for f in shown if f.result.settled],
-        render([Heading("Too few answers")]): withheld,
+        render_blocks([Heading("Still open")]): [f for f in shown if not f.result.settled],
+        render_blocks([Heading("Settled")]): [f for f in shown if f.result.settled],
+        render_blocks([Heading("Too few answers")]): withheld,
     }
 
     # What every sheet shares is rendered once: a thousand sheets may each hold hundreds of items.
-    shared = {f.item.id: render(_results(consensus, f, feedback[f.item.id])) for f in findings}
+    shared = {
+        f.item.id: render_blocks(_results(consensus, f, feedback[f.item.id])) for f in findings
+    }
     lead = Paragraph(outcome(consensus, shown) if shown else TOO_FEW, "lead")
-    opening = render([lead, Paragraph(consensus_in_words(consensus, findings), "note")])
+    opening = render_blocks([lead, Paragraph(consensus_in_words(consensus, findings), "note")])
     byline = f"{table.responded:,} answered. Nobody is named here."
     cover = Document(run.study.question, f"Feedback on round {sheet.number}", byline, [])
 
@@ -67,7 +68,7 @@ def write_feedback(run: Run, folder: PathLike, names: Mapping[str, str]) -> list
         for heading, members in parts.items():
             body += [heading] if members else []
             for id in (finding.item.id for finding in members):
-                body += [shared[id], render(_personal(sheet, row, feedback[id]))]
+                body += [shared[id], render_blocks(_personal(sheet, row, feedback[id]))]
         write_text(into / name, page(cover, Markup().join(body)))
     items = into / f"round-{sheet.number + 1}-items.csv"
     unsettled = [_item_row(finding.item) for finding in findings if not finding.result.settled]

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tholos.documents.blocks import Chart, Grid, Line, Mark
-from tholos.documents.charts import COLOURS
+from tholos.documents.charts import COLOURS, Axis
 from tholos.ratings.figures import NONE, number
-from tholos.ratings.report.plots import Axis
 from tholos.sweeps.differences import Figure
 from tholos.sweeps.result import SweepResult
 from tholos.text.plain import capitalise
@@ -115,7 +114,7 @@ def measure_chart(result: SweepResult, name: str) -> Chart:
     ]
     axis = _axis(figure for _, figure in found)
     lines = [Line(label, _marks(axis, figure, COLOURS[0])) for label, figure in found]
-    return Chart(f"{MEASURES[name].title}: {MEASURES[name].meaning}", lines, axis.ticks())
+    return axis.chart(f"{MEASURES[name].title}: {MEASURES[name].meaning}", lines)
 
 
 def score_chart(result: SweepResult, score: str) -> Chart:
@@ -125,18 +124,16 @@ def score_chart(result: SweepResult, score: str) -> Chart:
     ]
     axis, lines = _axis(figure for stages in found for figure in stages.values()), []
     for each, stages in zip(result.conditions, found, strict=True):
-        lines += [Line(each.label)] * bool(stages and len(found) > 1)
+        if stages and len(found) > 1:
+            lines.append(Line(each.label))
         lines += [Line(ANSWERERS[s], _marks(axis, f, _STAGE_COLOURS[s])) for s, f in stages.items()]
-    return Chart(f"{capitalise(SCORE_WORDS[score].noun)}, with its interval", lines, axis.ticks())
+    return axis.chart(f"{capitalise(SCORE_WORDS[score].noun)}, with its interval", lines)
 
 
 def _axis(figures: Iterable[Figure]) -> Axis:
     ends = [0.0, *(end for f in figures for end in (f.low, f.mean, f.high) if end is not None)]
-    return Axis.around(min(ends), max(ends))._replace(words=lambda value: number(value, 4))
+    return Axis.around(min(ends), max(ends), lambda value: number(value, 4))
 
 
 def _marks(axis: Axis, figure: Figure, colour: str) -> list[Mark]:
-    dot = axis.dot(figure.mean, colour)
-    if figure.low is None or figure.high is None:
-        return [dot]
-    return [Mark("range", axis.place(figure.low), axis.place(figure.high), f"{colour}66"), dot]
+    return axis.interval(figure.low, figure.mean, figure.high, colour)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tholos.app.outputs import check_not_input, check_suffix, default_report_path
-from tholos.documents.markdown import document_markdown
+from tholos.documents.formats import document_bytes
 from tholos.documents.tables import write_csv, write_excel
 from tholos.files.disk import PathLike, replacing
 from tholos.store import log, sweeps
@@ -28,16 +28,7 @@ def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
     if path.is_dir():
         path /= default_report_path(result.id).name
     _check_not_input(path, result)
-    if path.suffix.lower() == ".md":
-        content = document_markdown(document).encode()
-    elif path.suffix.lower() == ".docx":
-        from tholos.documents.word import word_report
-
-        content = word_report(document)
-    else:
-        from tholos.documents.html import page, render_blocks
-
-        content = page(document, render_blocks(document.blocks)).encode()
+    content = document_bytes(document, path.suffix)
     with replacing(path) as scratch:
         scratch.write_bytes(content)
     return path

@@ -11,12 +11,10 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from tholos.app.cited_prose import cited_prose
-from tholos.documents.charts import seat_colour
-from tholos.documents.environment import escaping_environment
-from tholos.documents.prose import prose
-from tholos.panels.citations import place, standing
+from tholos.documents.html import escaping_environment, prose
+from tholos.panels.citations import place, sources, standing
 from tholos.panels.lineage import badge, lineage
+from tholos.panels.speakers import seat_colour
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.ratings.figures import p_value
 from tholos.runs.entries import Answer
@@ -38,18 +36,16 @@ _FEATURES = (
     "sweeps",
 )
 _STYLES = (
-    *(
-        "base",
-        "controls",
-        "frame",
-        "home",
-        "run",
-        "panel",
-        "turns",
-        "delphi",
-        "screening",
-        "answering",
-    ),
+    "base",
+    "controls",
+    "frame",
+    "home",
+    "run",
+    "panel",
+    "turns",
+    "delphi",
+    "screening",
+    "answering",
     "organising",
     "lab",
 )
@@ -100,7 +96,12 @@ def _moment(at: datetime) -> str:
 
 
 def _said(answer: Answer, run: str) -> Markup:
-    return cited_prose(answer, lambda number: _citation_url(run, answer, number))
+    """Return an answer as HTML, with each citation linked to the page that shows its source."""
+    linked = [
+        source._replace(href=_citation_url(run, answer, number))
+        for number, source in enumerate(sources(answer.citations), 1)
+    ]
+    return prose(answer.text or "", linked)
 
 
 @cache

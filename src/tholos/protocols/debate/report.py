@@ -1,7 +1,7 @@
 """The parts of a report that only a debate has."""
 
-from tholos.documents.blocks import Block, Chart, Grid, Line, Mark, deeper
-from tholos.documents.charts import COLOURS
+from tholos.documents.blocks import Block, Grid, Line, deeper
+from tholos.documents.charts import Axis
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers
 from tholos.panels.outline import Outline, Section, absences, outline_blocks, with_entries
@@ -21,7 +21,8 @@ from tholos.text.plain import count
 def closing_summary(run: Run) -> Outline | None:
     held = [round for round in run.rounds if round.counted is not None]
     notes = [_ending(run, len(held)), *(note for round in held for note in absences(run, round))]
-    notes += [EXHAUSTED] * (exhausted(run) and run.stop_reason != "exhausted")
+    if exhausted(run) and run.stop_reason != "exhausted":
+        notes.append(EXHAUSTED)
     if (report := run.final) is None:
         unpaid = Outline(
             "The budget ran out before the debate could be summed up.", [], Backers(), notes
@@ -63,7 +64,7 @@ def own_view(run: Run) -> list[Block]:
     return deeper(view_blocks(run)) if any(mark.view for mark in run.marks.values()) else []
 
 
-def repetition(run: Run) -> list[Block]:
+def novelty_section(run: Run) -> list[Block]:
     shares = {round.number: mean_novelty(round) for round in run.rounds[1:]}
     known = {f"Round {number}": share for number, share in shares.items() if share is not None}
     by_meaning = all(round.compared for round in run.rounds if round.counted)
@@ -74,18 +75,18 @@ def repetition(run: Run) -> list[Block]:
     )
     if not known:
         return []
-    lines = [Line(n, [Mark("bar", 0, s, COLOURS[0])], f"{s:.0%}") for n, s in known.items()]
+    axis = Axis(0, 1, lambda share: f"{share:.0%}" if share else "0", steps=2)
+    lines = [Line(name, [axis.bar(0, share)], f"{share:.0%}") for name, share in known.items()]
     rows = [[name, f"{share:.0%}"] for name, share in known.items()]
     return [
-        Chart("Novelty by round.", lines, [(0, "0"), (0.5, "50%"), (1, "100%")]),
+        axis.chart("Novelty by round.", lines),
         Grid(["Round", "New"], rows, caption),
     ]
 
 
 REPORT = Report(
-    conclusion=lambda run, tables: outline_blocks(closing_summary(run)),
-    outline=closing_summary,
-    sections=lambda run: {"Your view": own_view(run), "Novelty": repetition(run)},
+    conclusion=lambda run, tables: outline_blocks(run, closing_summary(run)),
+    sections=lambda run: {"Your view": own_view(run), "Novelty": novelty_section(run)},
     caveats=_caveats,
     small_model_task="read one claim at a time, and was given an angle",
     stop_rule=lambda run: "when exhausted",

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tholos.documents.blocks import Block, Heading, Paragraph, bullets
-from tholos.panels.citations import said_blocks
+from tholos.panels.citations import speech
 from tholos.runs.entries import Answer, Seat
 from tholos.runs.run import Round, Run
 
@@ -70,6 +70,6 @@ def view_blocks(run: Run) -> list[Block]:
 
 def _saved_turn(turn: Saved) -> Iterator[Block]:
     yield Paragraph(f"(round {turn.round})", label=f"{turn.seat.emoji} {turn.seat.title}")
-    yield from said_blocks(turn.answer.text or "", turn.answer.citations)
+    yield speech(turn.answer.text or "", turn.answer.citations)
     if turn.note:
         yield Paragraph(turn.note, label="Your note:")

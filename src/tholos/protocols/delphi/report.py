@@ -1,11 +1,42 @@
 """The parts of a report that only a Delphi study has."""
 
-from tholos.documents.blocks import Block
+from tholos.documents.blocks import (
+    Block,
+    Chart,
+    DiagramRow,
+    Grid,
+    Line,
+    Link,
+    Paragraph,
+    RoundsDiagram,
+)
+from tholos.documents.charts import COLOURS, Axis
 from tholos.panels.amendments import as_planned
-from tholos.panels.outline import conclusion, outline_blocks, round_outline
+from tholos.panels.backers import backers_of, refiled
+from tholos.panels.outline import (
+    conclusion,
+    outline_blocks,
+    report_anchor,
+    revisions,
+    round_outline,
+)
+from tholos.panels.speakers import seat_colour, speaker
+from tholos.panels.turnout import asked, shown_in
+from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import Report, Tables
+from tholos.ratings.answers import answers_of
+from tholos.ratings.figures import NONE, number
 from tholos.ratings.findings import conclusion_blocks, round_blocks
 from tholos.runs.run import Round, Run
+from tholos.text.plain import count
+
+# Each measure of convergence, with its title and how to read it.
+_MEASURES = {
+    "spread": ("Distance between panelists", "0 when all say the same"),
+    "movement": ("Movement since the last round", "0 when nobody's answer changed"),
+    "belief_similarity": ("Closeness to own beliefs", "1 when answers restate them"),
+}
+_MEAN_COLOUR = "#17877a40"
 
 
 def _is_rated(run: Run) -> bool:
@@ -15,13 +46,107 @@ def _is_rated(run: Run) -> bool:
 def _conclusion(run: Run, tables: Tables) -> list[Block]:
     if _is_rated(run):
         return conclusion_blocks(run, tables) if run.status == "finished" else []
-    return outline_blocks(conclusion(run))
+    return outline_blocks(run, conclusion(run))
 
 
 def _round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
     if round.items:
         return [] if round.counted is None else round_blocks(run, tables[round.number])
-    return outline_blocks(round_outline(run, round))
+    return outline_blocks(run, round_outline(run, round))
+
+
+def _sections_on_rounds(run: Run) -> dict[str, list[Block]]:
+    rounds = [round for round in run.rounds if not round.items]
+    if not rounds:
+        return {}
+    return {"Convergence": _convergence(run), "The rounds": _diagram(run, rounds)}
+
+
+def _convergence(run: Run) -> list[Block]:
+    measured = [round for round in run.rounds if round.convergence]
+    if not measured:
+        too_early = run.study.embeddings and not any(round.report for round in run.rounds)
+        why = "no round has closed" if too_early else "this run has no embeddings"
+        return [Paragraph(f"Not measured: {why}.", "note")]
+    charts = [_convergence_chart(run, measure) for measure in _MEASURES]
+    rows = [
+        [str(round.number), *(_figure(getattr(round.convergence, name)) for name in _MEASURES)]
+        for round in measured
+    ]
+    header = ["Round", *(title for title, _ in _MEASURES.values())]
+    caution = (
+        "The figures compare sentence embeddings, which follow topic and wording more than "
+        "stance. Convergence is not accuracy."
+    )
+    return [
+        *(chart for chart in charts if chart.lines),
+        Grid(header, rows, "The panel's means, by round."),
+        Paragraph(caution, "note"),
+    ]
+
+
+def _convergence_chart(run: Run, measure: str) -> Chart:
+    """Chart the panel's mean in each round and, on a small panel, each panelist's own figure."""
+    seats = run.panel if len(run.panel) <= len(COLOURS) else []
+    means: dict[int, float] = {}
+    own: dict[int, dict[str, float]] = {}
+    for round in run.rounds:
+        if round.convergence and (mean := getattr(round.convergence, measure)) is not None:
+            positions = round.convergence.panelists if seats else {}
+            figures = {id: getattr(position, measure) for id, position in positions.items()}
+            means[round.number] = mean
+            own[round.number] = {id: value for id, value in figures.items() if value is not None}
+    values = [0, *means.values(), *(value for each in own.values() for value in each.values())]
+    axis = Axis.around(min(values), max(values), lambda value: number(value, 3))
+    lines = []
+    for round_number, mean in means.items():
+        bar = axis.bar(min(mean, 0), max(mean, 0), _MEAN_COLOUR)
+        dots = [axis.dot(value, seat_colour(id)) for id, value in own[round_number].items()]
+        lines.append(Line(f"Round {round_number}", [bar, *dots], _figure(mean)))
+    title, reading = _MEASURES[measure]
+    legend = {seat.title: seat_colour(seat.id) for seat in seats}
+    return axis.chart(f"{title}: {reading}. A bar is the panel's mean.", lines, legend)
+
+
+def _figure(value: float | None) -> str:
+    return NONE if value is None else f"{value:.2f}"
+
+
+def _diagram(run: Run, rounds: list[Round]) -> list[Block]:
+    whose = "a persona's" if run.study.has_people else "a"
+    key = f"A solid ring marks {whose} revised view, a dashed one a missing answer."
+    diagram = RoundsDiagram(
+        [_diagram_row(run, round) for round in rounds],
+        Link("Final report", "Conclusion") if run.final else None,
+        key if run.study.model_seats() else "",
+    )
+    edited = any(run.fieldwork.plan_of(round.number).rewritten for round in run.rounds)
+    how = " as the owner edited them" if edited else ""
+    usual = f"Panelists saw the facilitator's reports{how}, never who said what."
+    return [diagram, Paragraph(limited_feedback(run) or usual, "note")]
+
+
+def _diagram_row(run: Run, round: Round) -> DiagramRow:
+    answers = {answer.panelist: answer for answer in answers_of(run, round)}
+    seats = []
+    for seat in shown_in(run, round):
+        answer = answers[seat.id]
+        seats.append(Link("revised" if answer.revised else answer.status, answer.id, speaker(seat)))
+    given = sum(bool(round.given(seat.id)) for seat in run.panel_of(round))
+    turnout = f"{given} of {asked(run, round)} answered"
+    revised, paired = revisions(round)
+    if paired:
+        turnout += f", {count(revised, 'persona') if run.study.has_people else revised} revised"
+    link = None
+    if round.report:
+        report = refiled(round.report, backers_of(run, round))
+        found = [
+            count(len(report.agreements), "agreement"),
+            count(len(report.disagreements), "disagreement"),
+            count(len(report.minority_views), "minority view"),
+        ]
+        link = Link(", ".join(found), report_anchor(round))
+    return DiagramRow(f"Round {round.number}", seats, turnout, link)
 
 
 def _caveats(run: Run) -> list[str]:
@@ -48,7 +173,7 @@ REPORT = Report(
     conclusion=_conclusion,
     round_report=_round_report,
     round_report_title="The facilitator's report",
-    outline=lambda run: None if _is_rated(run) else conclusion(run),
+    sections_on_rounds=_sections_on_rounds,
     caveats=_caveats,
     small_model_task="chose between set claims and wrote the reasons",
     stop_rule=_stop_rule,

@@ -1,7 +1,7 @@
 """The parts of a report that only a nominal group has."""
 
-from tholos.documents.blocks import Block, Chart, Line, Mark, deeper
-from tholos.documents.charts import COLOURS
+from tholos.documents.blocks import Block, Line, deeper
+from tholos.documents.charts import Axis
 from tholos.protocols.nominal.outcome import conclusion_blocks, round_blocks, traced
 from tholos.protocols.nominal.results import IDEAS, ballots, idea_results, listed_in, places
 from tholos.protocols.registry import Report
@@ -21,16 +21,17 @@ def points_chart(run: Run) -> list[Block]:
     if not (voted := [idea for idea in ideas if idea.votes][:_MOST_DRAWN]):
         return []
     most = len(ballots(run)) * places(len(ideas))
+    axis = Axis(0, most, "{:.0f}".format, steps=1)
     lines = [
         Line(
             f"{idea.id}. {clip(idea.text, _LABEL_CHARACTERS)}",
-            [Mark("bar", 0, (idea.points or 0) / most, COLOURS[0])],
+            [axis.bar(0, idea.points or 0)],
             str(idea.points),
         )
         for idea in voted
     ]
     caption = f"The leading ideas' points. One that came first on every ballot would have {most}."
-    return [Chart(caption, lines, [(0, "0"), (1, str(most))])]
+    return [axis.chart(caption, lines)]
 
 
 def the_list(run: Run) -> list[Block]:

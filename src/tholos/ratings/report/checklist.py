@@ -1,7 +1,6 @@
 """What reporting guidelines for consensus studies ask for, and no log can know."""
 
 from tholos.documents.blocks import Block, Paragraph
-from tholos.panels.turnout import has_fieldwork
 from tholos.runs.run import Run
 
 _INTRODUCTION = (
@@ -57,7 +56,7 @@ def for_the_authors(run: Run) -> list[Block]:
     topics = _EVERY_STUDY | (_PEOPLE if "human" in kinds else {})
     topics |= _IMPORTED if run.imported else {}
     topics |= _MODELS if "model" in kinds else {}
-    if has_fieldwork(run):
+    if run.study.has_people:
         topics |= _INVITED | (_FACILITATED if run.spending.calls else {})
         topics |= _BESIDE_PEOPLE if "model" in kinds else {}
     topics |= _CLOSING

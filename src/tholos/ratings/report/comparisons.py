@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from tholos.documents.blocks import Block, Grid, Paragraph
-from tholos.documents.charts import COLOURS
+from tholos.documents.charts import COLOURS, Axis
 from tholos.panels.small_groups import SMALLEST_GROUP, safe_groups
 from tholos.ratings.figures import KINDS, NONE, fixed, label, p_value, percent
 from tholos.ratings.findings import Finding, findings_of, in_a_cell, item_rows, of_kind
 from tholos.ratings.items import ItemResult, Summary, summarise
 from tholos.ratings.report.outcomes import by_scale
-from tholos.ratings.report.plots import SHARES, Axis, compared, round_colours
+from tholos.ratings.report.plots import SHARES, compared, round_colours, scale_axis
 from tholos.ratings.rounds import Table
 from tholos.ratings.sensitivity import sensitivity
 from tholos.ratings.sheets import ANSWERED
@@ -165,7 +165,7 @@ def _side_by_side(
     plots: list[tuple[list[Finding], str, Axis, str]] = []
     for scale, members in by_scale(findings):
         if consensus.rule in ("rand", "ipras", "iqr"):  # these judge by the median
-            plots.append((members, "median", Axis(scale.low, scale.high), "The median rating"))
+            plots.append((members, "median", scale_axis(scale), "The median rating"))
         else:
             what = f"The share who rated {consensus.on(scale).agree}"
             plots.append((members, "agree", SHARES, what))

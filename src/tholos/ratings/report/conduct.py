@@ -6,7 +6,6 @@ from tholos.documents.blocks import Block, Group, Heading, Paragraph
 from tholos.panels.amendments import is_drafting, moment
 from tholos.panels.history import History
 from tholos.panels.small_groups import SMALLEST_GROUP
-from tholos.panels.turnout import has_fieldwork
 from tholos.panels.withheld import limited_feedback
 from tholos.ratings.findings import Finding
 from tholos.ratings.report.outcomes import by_scale
@@ -34,7 +33,7 @@ def conduct(run: Run, final: list[Finding], rounds: int) -> dict[str, str]:
 def _feedback(run: Run) -> str:
     if limited := limited_feedback(run):
         return limited
-    people, models = has_fieldwork(run), bool(run.study.model_seats())
+    people, models = run.study.has_people, bool(run.study.model_seats())
     grouped = any(seat.group for seat in run.panel) and (people or not all(_guided(run)))
     groups = f", also for groups of at least {SMALLEST_GROUP}" if grouped else ""
     sentences = [
@@ -65,7 +64,7 @@ def _guided(run: Run) -> list[bool]:
 def _elicitation(run: Run, final: list[Finding]) -> str:
     scales, guided = [scale for scale, _ in by_scale(final)], _guided(run)
     sentences = ["Panelists answered apart from one another, and gave a reason for each value."]
-    if has_fieldwork(run):
+    if run.study.has_people:
         sentences = [
             "People answered apart from one another, each through a private link. They could "
             "skip an item, and reasons were optional."

@@ -5,7 +5,7 @@ from collections import Counter
 from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.panels.amendments import as_planned, change_of_length
 from tholos.panels.history import History, minute
-from tholos.panels.turnout import Turnout, has_fieldwork, turnout
+from tholos.panels.turnout import Turnout, turnout
 from tholos.ratings.figures import NONE, percent
 from tholos.runs.people import Planned
 from tholos.runs.run import Round, Run
@@ -15,7 +15,7 @@ _CLOSED = {"owner": "by the owner", "deadline": "at its deadline", "all_in": "wh
 
 
 def fieldwork(run: Run, history: History) -> list[Block]:
-    if not (has_fieldwork(run) and run.rounds):
+    if not (run.study.has_people and run.rounds):
         return []
     rounds = [(round, turnout(run, round)) for round in run.rounds]
     notes = {"Unfinished answers.": _unfinished(rounds), "Withdrawals.": leavers(run)}
@@ -38,7 +38,7 @@ def response_in_words(run: Run) -> str:
 
 def quorum_in_words(run: Run) -> str:
     study, closed = run.study, run.fieldwork.collected.values()
-    if not has_fieldwork(run):
+    if not run.study.has_people:
         return count(study.answers_needed, "answer")
     if closed and all(each.quorum is None for each in closed):  # as in release 0.1.0
         return count(study.quorum or 1, "answer")

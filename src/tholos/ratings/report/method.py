@@ -6,7 +6,6 @@ from tholos.documents.blocks import Block, Bullet, Bullets, Heading, Paragraph
 from tholos.panels.amendments import as_planned
 from tholos.panels.history import History
 from tholos.panels.lineage import lineage
-from tholos.panels.turnout import has_fieldwork
 from tholos.ratings.figures import percent
 from tholos.ratings.findings import Finding, ending
 from tholos.ratings.report.conduct import conduct, prompts
@@ -103,7 +102,7 @@ def _items(run: Run, final: list[Finding], changes: list[ItemChange]) -> str:
 
 
 def _response(run: Run, tables: dict[int, Table]) -> str:
-    if has_fieldwork(run):
+    if run.study.has_people:
         return f"{response_in_words(run)} {_MISSING}"
 
     def answered(table: Table) -> str:

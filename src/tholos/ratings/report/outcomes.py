@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tholos.documents.blocks import Block, Chart, Grid, Line, Mark
-from tholos.documents.charts import COLOURS
+from tholos.documents.blocks import Block, Chart, Grid, Line
+from tholos.documents.charts import Axis
 from tholos.ratings.figures import NONE, fixed, label, median_and_quartiles, number, percent
 from tholos.ratings.findings import (
     TITLES,
@@ -16,7 +16,13 @@ from tholos.ratings.findings import (
     of_kind,
     share_titles,
 )
-from tholos.ratings.report.plots import SHARES, Axis, counted_by_point, diverging_bars, item_lines
+from tholos.ratings.report.plots import (
+    SHARES,
+    counted_by_point,
+    diverging_bars,
+    item_lines,
+    quartiles,
+)
 from tholos.ratings.rounds import Table
 from tholos.ratings.years import is_year
 from tholos.study.items import Scale
@@ -47,8 +53,8 @@ def item_charts(
         )
         charts.append(diverging_bars(members, scale, rule, caption))
     if members := of_kind(answered, "probability"):
-        lines = item_lines(members, lambda f: (SHARES.quartiles(f.result), _median(f)))
-        charts.append(Chart("Probabilities: the median and quartiles.", lines, SHARES.ticks()))
+        lines = item_lines(members, lambda f: (quartiles(SHARES, f.result), _median(f)))
+        charts.append(SHARES.chart("Probabilities: the median and quartiles.", lines))
     # Each of these needs an axis of its own. Where there are many, the tables read better.
     for members in (of_kind(answered, "quantity"), of_kind(answered, "choice", "ranking")):
         if len(members) <= _MOST_SINGLE_CHARTS:
@@ -89,26 +95,26 @@ def _single_chart(finding: Finding, tables: dict[int, Table]) -> Chart:
     item, result = finding.item, finding.result
     if item.kind == "choice":
         lines = [
-            Line(option, [Mark("bar", 0, n / result.n, COLOURS[0])], f"{n:,} of {result.n:,}")
+            Line(option, [SHARES.bar(0, n / result.n)], f"{n:,} of {result.n:,}")
             for option, n in (result.distribution or {}).items()
         ]
-        return Chart(f"{label(item)} (share who chose each)", lines, SHARES.ticks())
+        return SHARES.chart(f"{label(item)} (share who chose each)", lines)
     if item.kind == "ranking":
-        axis, ranks = Axis(1, len(item.options)), (result.pools or {}).items()
+        axis, ranks = Axis(1, len(item.options), number), (result.pools or {}).items()
         lines = [Line(option, [axis.dot(rank)], number(rank)) for option, rank in ranks]
-        return Chart(f"{label(item)} (mean rank; 1 is first)", lines, axis.ticks())
+        return axis.chart(f"{label(item)} (mean rank; 1 is first)", lines)
     asked = {n: table.items[item.id] for n, table in tables.items() if item.id in table.items}
     ends = [end for each in asked.values() for end in (each.q1, each.q3) if end is not None]
     if not is_year(item, np.array(ends)):
         ends.append(0)
-    axis = Axis.around(min(ends), max(ends))
+    axis = Axis.around(min(ends), max(ends), number)
     lines = [
-        Line(f"Round {n}", axis.quartiles(each), median_and_quartiles(each, item.kind))
+        Line(f"Round {n}", quartiles(axis, each), median_and_quartiles(each, item.kind))
         for n, each in asked.items()
         if each.median is not None
     ]
     unit = f", in {item.unit}" if item.unit else ""
-    return Chart(f"{label(item)} (median and quartiles{unit})", lines, axis.ticks())
+    return axis.chart(f"{label(item)} (median and quartiles{unit})", lines)
 
 
 def _counts(finding: Finding) -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.panels.amendments import as_planned
 from tholos.panels.small_groups import SMALLEST_GROUP
-from tholos.panels.turnout import has_fieldwork
 from tholos.ratings.figures import amount, between, percent
 from tholos.runs.entries import Answer, Estimate, Seat
 from tholos.runs.run import Run
@@ -20,7 +19,7 @@ _FEWEST_FOR_QUARTILES = 5
 
 def make_up(run: Run) -> str:
     kinds = Counter(seat.kind for seat in run.panel)
-    noun = "person" if has_fieldwork(run) else "panelist"
+    noun = "person" if run.study.has_people else "panelist"
     who = [count(kinds["human"], noun)] if kinds["human"] else []
     if kinds["model"]:
         cast = "cast by a model" if isinstance(run.study.panel, int) else "written for the study"
@@ -29,7 +28,7 @@ def make_up(run: Run) -> str:
 
 
 def people(run: Run) -> list[Block]:
-    if not (has_fieldwork(run) and run.panel):
+    if not (run.study.has_people and run.panel):
         return []
     consented = f"{count(len(run.fieldwork.background), 'person')} consented through their link."
     return [Paragraph(f"{make_up(run)} {consented}"), *_background(run), *_consent(run)]

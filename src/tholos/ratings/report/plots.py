@@ -1,12 +1,10 @@
-"""Charts as marks on lines, which a page draws in CSS and a Word file as a picture."""
+"""Charts with a line for each item: diverging bars, quartiles, and dots to compare."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from tholos.documents.blocks import Chart, Line, Mark
-from tholos.documents.charts import COLOURS
+from tholos.documents.charts import Axis
 from tholos.ratings.figures import label, number, percent
 from tholos.ratings.findings import Finding, by_section
 from tholos.ratings.items import Summary
@@ -22,42 +20,16 @@ _NEITHER, _MIDDLE = ("#e9dccd", "#ccdae8"), "#b9bcbf"
 _SPAN = "#88888844"
 _ROUNDS = ("#b5c9c5", "#17877a")
 
-
-class Axis(NamedTuple):
-    low: float
-    high: float
-    words: Callable[[float], str] = number
-
-    @classmethod
-    def around(cls, low: float, high: float) -> "Axis":
-        """Four round steps that cover the range."""
-        power = 10.0 ** math.floor(math.log10((high - low) / 4 or 1))
-        for step in (power * factor for factor in (1, 2, 2.5, 5, 10, 20)):
-            start = math.floor(low / step) * step
-            if start + 4 * step >= high:
-                break
-        return cls(start, start + 4 * step)
-
-    def place(self, value: float) -> float:
-        return (value - self.low) / (self.high - self.low)
-
-    def ticks(self) -> list[tuple[float, str]]:
-        length = self.high - self.low
-        steps = int(length) if length % 1 == 0 and 2 <= length < MOST_POINTS else 4
-        values = [self.low + length * step / steps for step in range(steps + 1)]
-        return [(self.place(value), self.words(value)) for value in values]
-
-    def dot(self, value: float, colour: str = COLOURS[0]) -> Mark:
-        return Mark("dot", self.place(value), self.place(value), colour)
-
-    def quartiles(self, summary: Summary) -> list[Mark]:
-        if summary.q1 is None or summary.median is None or summary.q3 is None:
-            return []
-        middle = Mark("range", self.place(summary.q1), self.place(summary.q3), _AGREE[0])
-        return [middle, self.dot(summary.median)]
-
-
 SHARES = Axis(0, 1, percent)
+_EITHER_SIDE = Axis(-1, 1, lambda share: percent(abs(share)), steps=4)
+
+
+def scale_axis(scale: Scale) -> Axis:
+    return Axis(scale.low, scale.high, number)
+
+
+def quartiles(axis: Axis, summary: Summary) -> list[Mark]:
+    return [] if summary.median is None else axis.interval(summary.q1, summary.median, summary.q3)
 
 
 def item_lines(
@@ -72,7 +44,7 @@ def item_lines(
 
 
 def diverging_bars(findings: Sequence[Finding], scale: Scale, rule: Rule, caption: str) -> Chart:
-    """Each item's ratings, stacked to either side of the scale's middle."""
+    """Chart each item's ratings, stacked to either side of the scale's middle."""
     by_point = all(counted_by_point(finding.result, scale) for finding in findings)
 
     def colour(value: float) -> str:
@@ -88,12 +60,12 @@ def diverging_bars(findings: Sequence[Finding], scale: Scale, rule: Rule, captio
         result = finding.result
         counts = {float(value): n for value, n in (result.distribution or {}).items() if n}
         left = sum(n for v, n in counts.items() if v < scale.middle)
-        edge, marks = result.n - left - counts.get(scale.middle, 0) / 2, []
+        edge, marks = -left - counts.get(scale.middle, 0) / 2, []
         for shade, values in groupby(counts, colour):
             n = sum(counts[value] for value in values)
-            start, end = edge / (2 * result.n), (edge + n) / (2 * result.n)
-            roomy = end - start > 0.02 + 0.025 * len(str(n))
-            marks.append(Mark("bar", start, end, shade, str(n) if roomy else ""))
+            has_room = n / result.n > 0.04 + 0.05 * len(str(n))
+            start, end = edge / result.n, (edge + n) / result.n
+            marks.append(_EITHER_SIDE.bar(start, end, shade, str(n) if has_room else ""))
             edge += n
         return marks, f"{percent(result.agree)} · {result.verdict_text}"
 
@@ -101,13 +73,11 @@ def diverging_bars(findings: Sequence[Finding], scale: Scale, rule: Rule, captio
     keys[str(Span(*rule.agree))] = _blend(_AGREE, 0.8)
     if by_point:
         keys = {f"{p} {scale.labels.get(p, '')}".strip(): colour(p) for p in scale.points}
-    ticks = [(step / 4, f"{abs(step - 2) * 50}%") for step in range(5)]
-    legend = [(name, Mark("bar", 0, 0, shade)) for name, shade in keys.items()]
-    return Chart(caption, item_lines(findings, draw), ticks, legend)
+    return _EITHER_SIDE.chart(caption, item_lines(findings, draw), keys)
 
 
 def counted_by_point(summary: Summary, scale: Scale) -> bool:
-    """False for a long scale, and where there are ratings between the points."""
+    """Whether each point has its own count. A long scale has none, nor has one with halves."""
     return len(summary.distribution or {}) == len(scale.points) <= MOST_POINTS
 
 
@@ -118,16 +88,16 @@ def compared(
     axis: Axis,
     caption: str,
 ) -> Chart:
-    """For each item, a dot in the colour of each of the `series`."""
+    """Chart each item with a dot for each of the `series`, which maps names to colours."""
 
     def draw(finding: Finding) -> tuple[list[Mark], str]:
         found = {name: value for name, value in values(finding).items() if value is not None}
+        if not found:
+            return [], ""
         dots = [axis.dot(value, series[name]) for name, value in found.items()]
-        places = [dot.start for dot in dots]
-        return [Mark("range", min(places), max(places), _SPAN), *dots] if dots else [], ""
+        return [axis.band(min(found.values()), max(found.values()), _SPAN), *dots], ""
 
-    legend = [(name, Mark("dot", 0, 0, colour)) for name, colour in series.items()]
-    return Chart(caption, item_lines(findings, draw), axis.ticks(), legend)
+    return axis.chart(caption, item_lines(findings, draw), series)
 
 
 def round_colours(numbers: Sequence[int]) -> dict[str, str]:

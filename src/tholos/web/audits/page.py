@@ -6,11 +6,11 @@ from typing import cast
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.app.html import renderer
 from tholos.audits.api import AuditOptions, check_auditable, estimate_left, hold_trials
 from tholos.audits.report.section import audit_blocks
 from tholos.audits.result import audit_of
 from tholos.audits.trials import Planned, planned_trials
+from tholos.documents.html import render_blocks
 from tholos.errors import InputError, TholosError
 from tholos.runs.run import Run
 from tholos.web.forms import Submitted
@@ -41,7 +41,7 @@ def audit_page(site: Here, id: RunId) -> Response:
         fault=site.audit_faults.get(id, ""),
         audit=found,
         estimate=estimate_left(run),
-        blocks=renderer(run)(audit_blocks(run, found)),
+        blocks=render_blocks(audit_blocks(run, found)),
     )
 
 

@@ -1,8 +1,14 @@
 """What a debate's two views show: its rounds, and the user's own summary."""
 
+from dataclasses import replace
 from typing import Any
 
+from markupsafe import Markup
+
 from tholos.app.requests import may_retry_turns
+from tholos.documents.blocks import deeper
+from tholos.documents.html import render_blocks
+from tholos.panels.outline import outline_blocks
 from tholos.protocols.debate import results
 from tholos.protocols.debate.report import closing_summary
 from tholos.runs.entries import Seat
@@ -15,8 +21,7 @@ def debate_view(run: Run) -> dict[str, Any]:
         "speaking": _speaking(run),
         "may_retry": may_retry_turns(run) and run.stop_reason != "budget",
         "exhausted": results.EXHAUSTED if results.exhausted(run) else None,
-        # A run that was reopened keeps its summary until the next turn is logged.
-        "conclusion": closing_summary(run) if run.stop_reason else None,
+        "conclusion": _conclusion(run),
         "seats_left": MAX_DEBATERS - len(run.panel) - len(run.seats_wanted),
     }
 
@@ -27,6 +32,14 @@ def summary_view(run: Run) -> dict[str, Any]:
         "saved": {view: results.saved(run, view) for view in ("agree", "disagree")},
         "unweighed": [(seat, latest[seat.id]) for seat in results.unweighed(run)],
     }
+
+
+def _conclusion(run: Run) -> Markup | None:
+    # A run that was reopened keeps its summary until the next turn is logged.
+    if not run.stop_reason or (summary := closing_summary(run)) is None:
+        return None
+    notes = [note for note in summary.notes if note != results.EXHAUSTED]  # It has its own notice.
+    return render_blocks(deeper(outline_blocks(run, replace(summary, notes=notes))))
 
 
 def _speaking(run: Run) -> list[Seat]:

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 
 from tholos.app.compare import compare
 from tholos.app.comparison_report import side_by_side
-from tholos.app.html import renderer
 from tholos.app.runs import list_runs
 from tholos.documents.blocks import deeper
+from tholos.documents.html import render_blocks
 from tholos.protocols.registry import protocol_named
 from tholos.web.layout import page
 from tholos.web.site import Here, RunId
@@ -28,5 +28,5 @@ def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
     chosen = [each for each in others if each.id == other]
     offered = {each.id: each for each in [*kin, *chosen, *others[:_MOST_OFFERED]]}
     found = compare(*((other, id) if other == parent else (id, other))) if other else None
-    blocks = renderer(run)(deeper(side_by_side(found))) if found else None
+    blocks = render_blocks(deeper(side_by_side(found))) if found else None
     return page("run/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)

@@ -18,10 +18,11 @@ from tholos.app.background.activity import Preparation, Preview
 from tholos.app.background.stage import stage
 from tholos.app.caveats import caveats
 from tholos.app.runs import forks_with_answers
-from tholos.documents.prose import prose
+from tholos.documents.html import prose
 from tholos.errors import InputError
+from tholos.panels.speakers import authors
 from tholos.protocols.registry import protocol_named, protocol_of
-from tholos.runs.entries import Key, Seat
+from tholos.runs.entries import Key
 from tholos.runs.run import Run
 from tholos.store import log
 from tholos.web.debate.view import debate_view, summary_view
@@ -109,7 +110,7 @@ def _view(
         "previews": {_slot(key): preview.text for key, preview in previews.items()},
         "stage": stage(run, preparation),
         "caveats": [line for line in caveats(run) if line not in run.warnings],
-        "authors": _authors(run),
+        "authors": authors(run),
         "forks_with_answers": forks_with_answers(run.id) if run.study.has_people else [],
         "seen": {
             "rounds": repeats.rounds_seen(run),
@@ -123,12 +124,6 @@ def _view(
     if summary:
         return fragment("debate/summary.html", **context, **summary_view(run))
     return fragment("debate/debate.html", **context, **debate_view(run))
-
-
-def _authors(run: Run) -> dict[str, Seat]:
-    """By answer. A debate's speakers are as their turns show them, whatever was edited since."""
-    now = {a.id: run.seats[a.panelist] for round in run.rounds for a in round.answers.values()}
-    return now | {answer.id: seat for round in run.rounds for seat, answer in round.turns()}
 
 
 def _slot(key: Key) -> str:

@@ -5,7 +5,7 @@ from math import ceil
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.app.html import renderer
+from tholos.documents.html import render_blocks
 from tholos.errors import InputError
 from tholos.runs.run import Run
 from tholos.runs.screening.standings import Standing, kept_by_one, standing
@@ -73,7 +73,7 @@ def counts_page(site: Here, id: ScreeningId) -> Response:
             "screening/counts.html",
             **frame(site, run),
             outcome=outcome_line(prisma(run)),
-            counts=renderer(run)(prisma_blocks(run)),
+            counts=render_blocks(prisma_blocks(run)),
             caveats=[line for line in caveats(run) if line not in run.warnings],
             settings=run.study.screening,
         )

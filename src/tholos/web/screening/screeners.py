@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.app.html import renderer
+from tholos.documents.html import render_blocks
 from tholos.links.tokens import holders, link, set_link
 from tholos.runs.screening.events import pseudonym
 from tholos.runs.screening.standings import conflicts, kept_by_one
@@ -37,7 +37,7 @@ def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
             **frame(site, run),
             base_url=base_url,
             screeners=screeners,
-            agreement=renderer(run)(agreement_blocks(run)),
+            agreement=render_blocks(agreement_blocks(run)),
             conflicts=conflicts(run),
             kept_by_one=kept_by_one(run),
         )

@@ -2,13 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from markupsafe import Markup
-
-from tholos.app import caveats
-from tholos.app.html import renderer
-from tholos.documents.blocks import Block, Chart, deeper
-from tholos.documents.charts import convergence_chart
-from tholos.panels.outline import round_outline
+from tholos.documents.blocks import Block, Chart, Paragraph, deeper
+from tholos.documents.html import render_blocks
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.figures import given
 from tholos.ratings.findings import final_findings
@@ -27,21 +22,26 @@ class Place(NamedTuple):
     seat: Seat
     state: str
     share: float
-    """Of the round's items, those that it has answered."""
+    """The share of the round's items that this panelist has answered."""
 
 
 def study_view(run: Run) -> dict[str, Any]:
-    protocol, tables, render = protocol_of(run), tables_of(run), renderer(run)
+    protocol, tables = protocol_of(run), tables_of(run)
     report, closed = protocol.report(), closed_tables(run, tables)
     # An open round has begun before it has an answer.
     rounds = [*run.rounds, *(Round(n + 1) for n in range(len(run.rounds), run.begun))]
     current = rounds[-1] if rounds else Round(1)
-    reports = {r.number: report.round_report(run, r, tables) for r in run.rounds if not r.report}
-    outline = report.outline(run)
-    verdicts = [] if outline else report.conclusion(run, tables)
+    reports = {round.number: report.round_report(run, round, tables) for round in run.rounds}
+    # A run that was reopened keeps its conclusion until the next answer is logged.
+    conclusion = (
+        report.conclusion(run, tables) if run.stop_reason or run.status == "finished" else []
+    )
     charts = {"Results": _item_charts(run, closed)}
     for title, blocks in report.sections(run).items():
         charts[title] = [block for block in blocks if isinstance(block, Chart)]
+    for title, blocks in report.sections_on_rounds(run).items():
+        if run.status == "finished" and any(isinstance(block, Chart) for block in blocks):
+            charts[title] = [block for block in blocks if isinstance(block, Chart | Paragraph)]
     return {
         "rounds": rounds,
         "current": current,
@@ -49,12 +49,9 @@ def study_view(run: Run) -> dict[str, Any]:
         "given": given,
         "most_answers": _MOST_ANSWERS_SHOWN,
         "planned": len(protocol.stages) or run.study.rounds.most,
-        "outlines": {round.number: round_outline(run, round) for round in run.rounds},
-        "reports": {number: render(deeper(said)) for number, said in reports.items() if said},
-        "conclusion": outline if run.stop_reason else None,
-        "verdicts": render(deeper(verdicts)) if verdicts else None,
-        "charts": {title: render(blocks) for title, blocks in charts.items() if blocks},
-        "convergence": _convergence(run) if run.status == "finished" else [],
+        "reports": {n: render_blocks(deeper(blocks)) for n, blocks in reports.items() if blocks},
+        "conclusion": render_blocks(deeper(conclusion)) if conclusion else None,
+        "charts": {title: render_blocks(blocks) for title, blocks in charts.items() if blocks},
     }
 
 
@@ -78,8 +75,3 @@ def _item_charts(run: Run, closed: dict[int, Table]) -> list[Block]:
     charts = outcomes.item_charts(run.study.consensus, final, closed)
     movement = comparisons.movement(run, final, closed)
     return charts + [block for block in movement if isinstance(block, Chart)]
-
-
-def _convergence(run: Run) -> list[tuple[str, str, Markup]]:
-    charts = ((*words, convergence_chart(run, name)) for name, words in caveats.MEASURES.items())
-    return [(title, reading, Markup(svg)) for title, reading, svg in charts if svg]
