@@ -12,8 +12,10 @@ from tests.evidence.documents import pdf, write
 from tests.loopback import Reply
 from tholos.app.requests import add_note
 from tholos.evidence.passages import Passage
+from tholos.evidence.quotes import cite
 from tholos.models.prompt import Profile, estimate_tokens
-from tholos.panels.passages import cite, evidence_block, excerpts, quotable
+from tholos.panels.passages import evidence_block
+from tholos.panels.small.quotes import excerpts, quotable
 
 FACT = "Library visits on Sundays rose by 12% in the first year"
 SECRET = "Nurses at the clinic use the library on Sundays to rest"

@@ -7,22 +7,22 @@ from tholos.study.schema import Study
 
 
 def is_drafting(run: Run, amendment: Amendment) -> bool:
-    """Until round 1 opens, a study with people is still being written."""
+    """Whether the change came before round 1 of a study with people, while it was a draft."""
     return run.study.has_people and not amendment.opened
 
 
 def as_planned(run: Run) -> Study:
-    """The study that the first answers were given under."""
+    """Return the study that the first answers were given under."""
     return next((a.before for a in run.amendments if not is_drafting(run, a)), run.study)
 
 
 def deviations(run: Run) -> list[Amendment]:
-    """Each change to the consensus rule after round 1 opened."""
+    """Return each change to the consensus rule after round 1 opened."""
     return [a for a in run.amendments if a.opened and a.before.consensus != a.after.consensus]
 
 
 def change_of_length(run: Run) -> Literal["ended early", "extended", None]:
-    """By the latest change to the most rounds allowed."""
+    """Say what the latest change to the round limit did, if there was one."""
     for each in reversed(run.amendments):
         before, after = each.before.rounds.most, each.after.rounds.most
         if before != after and not is_drafting(run, each):
@@ -31,7 +31,7 @@ def change_of_length(run: Run) -> Literal["ended early", "extended", None]:
 
 
 def at_its_limit(run: Run) -> str:
-    """Why a study stopped that held as many rounds as it might."""
+    """Return the words for why a study stopped that reached its round limit."""
     least, most = as_planned(run).rounds
     return {
         "ended early": "ended early by its owner",

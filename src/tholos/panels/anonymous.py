@@ -12,14 +12,14 @@ _LISTS = ("agreements", "disagreements", "minority_views", "questions", "uncover
 
 
 def anonymous(seat: Seat, text: str) -> str:
-    """A person's words stay as written. The owner reviews them before others read them."""
+    """Remove a persona's role from its text. People's words stay, as the owner reviews them."""
     if seat.kind == "human":
         return text
     return anonymise(text, seat.title, emoji=seat.emoji, background=seat.background)
 
 
 def report_parts(report: RoundReport) -> Iterator[tuple[str, str]]:
-    """Each text that the owner may edit, after its name."""
+    """Yield the name and the text of each part of a report that the owner may edit."""
     yield "summary", report.summary
     for name in _LISTS:
         for place, entry in enumerate(getattr(report, name)):
@@ -40,19 +40,19 @@ def backers_as_shown(run: Run, round: Round) -> Backers:
 
 
 def _withheld(run: Run, round: Round) -> set[str]:
-    """The people's answers, if they are so few that each would be known."""
+    """Return the ids of people's answers, if they are so few that each author would be known."""
     people = {a.id for a in round.counted or [] if run.seats[a.panelist].kind == "human"}
     return people if is_too_few(len(people)) else set()
 
 
 def _without(report: RoundReport, answers: set[str]) -> RoundReport:
-    """Only what rests on other answers. The summary and the questions draw on them all."""
+    """Keep the points that rest only on other answers. The summary and questions draw on all."""
 
-    def is_clear(entry: Point | Disagreement) -> bool:
+    def rests_on_others(entry: Point | Disagreement) -> bool:
         points = entry.sides if isinstance(entry, Disagreement) else [entry]
         return all(point.answers and answers.isdisjoint(point.answers) for point in points)
 
-    lists = {name: [e for e in getattr(report, name) if is_clear(e)] for name in _LISTS}
+    lists = {name: [e for e in getattr(report, name) if rests_on_others(e)] for name in _LISTS}
     return report.model_copy(update={**lists, "questions": [], "summary": TOO_FEW})
 
 

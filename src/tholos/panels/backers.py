@@ -13,7 +13,7 @@ class Backers:
 
     counted: frozenset[str] = frozenset()
     beside: frozenset[str] = frozenset()
-    """The personas', where people decide."""
+    """The personas' answers, in a round in which only people count."""
 
     def behind(self, point: Point) -> int:
         return sum(id not in self.beside for id in point.answers)
@@ -39,7 +39,7 @@ def backers_of(run: Run, round: Round) -> Backers:
 
 
 def refiled(report: RoundReport, backers: Backers) -> RoundReport:
-    """The facilitator files points by all the answers. This files them by the people's."""
+    """Sort the points by people's answers alone. The facilitator sorted them by all answers."""
     if not backers.beside:
         return report
     majority = max(len(backers.counted) // 2 + 1, 2)
@@ -53,7 +53,7 @@ def has_consensus(run: Run, round: Round) -> bool:
     assert round.report
     backers = backers_of(run, round)
     report = refiled(round.report, backers)
-    # Of the people who answered, and every model that counts: a failed call never helps.
+    # Every model that counts is in the denominator, so a failed call never helps a consensus.
     size = sum(seat.kind == "model" or round.responded(seat.id) for seat in run.voters(round))
     needed = max(run.study.consensus.share * size / 100, 2)
     shared, lesser, disputes = list(report.agreements), list(report.minority_views), []

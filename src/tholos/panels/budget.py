@@ -15,8 +15,8 @@ def can_afford_another(run: Run, round: Round) -> bool:
     if not run.study.model:
         return True
     study, spent, last = run.study, run.spending, run.spending_by_round[round.number]
-    profile = run.profile(study.facilitator_model)
-    final = 0 if profile.guided else report_tokens(profile)
+    profile = run.facilitator_profile
+    final = 0 if profile.guided else report_tokens(profile)  # Code reports for a small model.
     tokens = spent.tokens + _NEXT_ROUND_FACTOR * last.tokens + final
     cost = spent.known_cost + _NEXT_ROUND_FACTOR * last.known_cost + (profile.cost(0, final) or 0)
     return tokens <= (study.max_tokens or tokens) and cost <= (study.max_cost or cost)

@@ -14,12 +14,12 @@ class History:
     began: str
     ended: str
     amended: list[str] = field(default_factory=list)
-    """The time of each of the run's amendments. Like those below, it is in UTC."""
+    """The time of each of the run's amendments. All the times here are in UTC."""
     opened: dict[int, str] = field(default_factory=dict)
-    """By round, as are the next two."""
+    """When each round opened. The next two fields are by round too."""
     collected: dict[int, str] = field(default_factory=dict)
     proposed: dict[int, people.Planned] = field(default_factory=dict)
-    """Before the owner's edits."""
+    """Each plan as the protocol proposed it, before the owner's edits."""
     examples: dict[tuple[str, int], events.Called] = field(default_factory=dict)
     """The first call for each purpose in each round, of those that were not erased."""
 
@@ -34,7 +34,7 @@ def history_of(log: Iterable[Logged]) -> History:
     assert isinstance(created, events.Created)
     history = History(created.release, began[:10], began[:10])
     study = created.study
-    if study.screening or not (study.model or study.has_people):  # These have no fieldwork to tell.
+    if study.screening or not (study.model or study.has_people):  # Nothing was asked here.
         return history
     for at, event in remaining:
         match event:
@@ -53,7 +53,7 @@ def history_of(log: Iterable[Logged]) -> History:
                 history.ended = at[:10]
                 if any(message.text != ERASED for message in event.messages):
                     history.examples.setdefault((event.key.purpose, event.key.round), event)
-    history.began = history.opened.get(1, began)[:10]  # a study may be written long before
+    history.began = history.opened.get(1, began)[:10]  # A study may be declared long before.
     return history
 
 

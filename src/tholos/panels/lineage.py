@@ -16,45 +16,44 @@ _TRIALS: dict[TrialKind, str] = {
 
 
 def models_in(run: Run, number: int) -> dict[str, str]:
-    """By persona, as reports name them: with no address and no folder."""
+    """Return each persona's model as reports name it, with no address and no folder."""
     return {id: _label(model) for id, model in run.called.get(number, {}).items() if id}
 
 
 def badge(parent: str | None, trial: str | None) -> str:
-    """For a list of runs."""
+    """Return a few words on a fork's origin, for a list of runs."""
     if parent is None:
         return ""
     return f"audit {trial} of {parent}" if trial else f"fork of {parent}"
 
 
 def lineage(run: Run) -> str:
-    """Empty for a run that is no fork."""
+    """Describe what a fork kept and changed. Return "" for a run that is no fork."""
     if not (fork := run.fork):
         return ""
     if fork.trial:
         opening = f"This run is a {fork.trial} in the audit of run {fork.parent}."
-        return " ".join([opening, _TRIALS[fork.trial], *_kept(run)])
+        return " ".join([opening, _TRIALS[fork.trial], *_kept_rounds(run)])
+    opening = f"This run is a fork of run {fork.parent}, from round {fork.round}."
     changed = f"Changed from round {fork.round} on: {'; '.join(fork.changes)}."
-    return " ".join(
-        [
-            f"This run is a fork of run {fork.parent}, from round {fork.round}.",
-            *_kept(run),
-            changed if fork.changes else "Nothing was changed.",
-        ]
-    )
+    ending = changed if fork.changes else "Nothing was changed."
+    return " ".join([opening, *_kept_rounds(run), ending])
 
 
-def _kept(run: Run) -> list[str]:
+def _kept_rounds(run: Run) -> list[str]:
     rounds: dict[str, list[str]] = {}
     for round in (round for round in run.rounds if round.kept):
         people = sum(s.kind == "human" and round.responded(s.id) for s in run.panel_of(round))
         who = [*dict.fromkeys(models_in(run, round.number).values())]
-        authors = listed(who + [count(people, "person")] * bool(people)) or "nobody"
+        if people:
+            who.append(count(people, "person"))
+        authors = listed(who) or "nobody"
         if facilitator := run.called.get(round.number, {}).get(""):
             authors += f", with {_label(facilitator)} as facilitator"
         rounds.setdefault(authors, []).append(str(round.number))
     return [
-        f"It keeps round{'s' * (len(numbers) > 1)} {listed(numbers, 50)}, answered by {authors}."
+        f"It keeps {'rounds' if len(numbers) > 1 else 'round'} {listed(numbers, 50)}, "
+        f"answered by {authors}."
         for authors, numbers in rounds.items()
     ]
 

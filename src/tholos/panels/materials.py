@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Profile
-from tholos.panels.passages import evidence_block, excerpts, shown
+from tholos.panels.passages import evidence_block, passages_within
+from tholos.panels.small.quotes import excerpts
 from tholos.panels.window import fit
 from tholos.runs.entries import Key
 from tholos.runs.run import Run
@@ -20,7 +21,7 @@ _NAMELESS = "a document"
 
 
 def evidence_tokens(study: Study, row: int, profile: Profile, passages: int = PASSAGES) -> int:
-    """What a seat's evidence is likely to add to a prompt."""
+    """Return the tokens that a seat's evidence is likely to add to a prompt."""
     if not study.seat_evidence(row) and not study.search:
         return 0
     return min(_FENCE + passages * (_EXCERPT if profile.guided else _PASSAGE), profile.window // 4)
@@ -29,11 +30,9 @@ def evidence_tokens(study: Study, row: int, profile: Profile, passages: int = PA
 def passages_for(
     run: Run, key: Key, profile: Profile, tokens: int, about: str, most: int = PASSAGES
 ) -> list[Passage]:
-    """Within `tokens`. Reading is a guided model's cost, so it gets `most` single sentences."""
-    tokens -= len(_NAMELESS)
-    if profile.guided:
-        return excerpts(run.retrieved.get(key, []), about, most, tokens)
-    return shown(run, key, tokens)
+    """Return the evidence that fits in `tokens`. A small model gets `most` single sentences."""
+    found, room = run.retrieved.get(key, []), tokens - len(_NAMELESS)
+    return excerpts(found, about, most, room) if profile.guided else passages_within(found, room)
 
 
 def notes(run: Run, number: int, profile: Profile) -> str:
@@ -43,6 +42,7 @@ def notes(run: Run, number: int, profile: Profile) -> str:
 
 
 def preceded(request: str, *, by: Sequence[Passage] = (), note: str = "") -> str:
-    """A private file goes unnamed: an answer that named it would give its author away."""
+    """Put passages and a note before a request."""
+    # A private file goes unnamed, as an answer that named it would give its author away.
     nameless = [p.model_copy(update={"source": _NAMELESS}) if p.private else p for p in by]
     return "\n\n".join(filter(None, [evidence_block(nameless), note, request]))

@@ -1,7 +1,7 @@
 """Give each persona its own order of a list, since models favour what comes first.
 
-The orders are turns of one shuffle, so that every entry comes early as often as late. With plain
-shuffles, three of four seats would often see the same one of two options first.
+The orders are rotations of one shuffle, so that every entry comes early as often as late. With
+plain shuffles, three of four seats would often see the same one of two options first.
 """
 
 import re
@@ -36,9 +36,9 @@ class Orders:
         self._run, self._places = run, {row: place for place, row in enumerate(rows)}
 
     def of(self, row: int, entries: Sequence[Entry], *purpose: str) -> list[Entry]:
-        """For the seat in this `row` of the panel."""
-        turns = min(len(self._places), len(entries))
-        shuffle, turn = divmod(self._places[row], turns)
+        """Return the entries in the order for the seat in this `row` of the panel."""
+        rotations = min(len(self._places), len(entries))
+        shuffle, rotation = divmod(self._places[row], rotations)
         order = self._run.random("order", *purpose, shuffle).sample(entries, len(entries))
-        start = turn * len(entries) // turns
+        start = rotation * len(entries) // rotations
         return order[start:] + order[:start]

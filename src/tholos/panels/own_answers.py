@@ -18,27 +18,27 @@ from tholos.text.contacts import without_contacts
 from tholos.text.mentions import Names
 
 Unnamed = Callable[[str, str | None], str]
-"""From a text and the id of the person who wrote it, which is None for the owner."""
+"""Removes names from a text, given the id of the person who wrote it, or None for the owner."""
 _PROPOSING = Item(id=PROPOSAL, kind="open", text="Is anything missing? Propose an item.")
 
 
 def asked(run: Run, round: Round) -> list[Item]:
-    """Everything on the round's form."""
+    """Return every item on the round's form."""
     if not round.items:
         return [Item(id=QUESTION, text=run.study.question, kind="open")]
     may_propose = run.study.propose and round.number < run.study.rounds.most
     return [*round.items, _PROPOSING] if may_propose else round.items
 
 
-def logged(round: Round, panelist: str, item: Item) -> Typed:
-    """It stands in for a draft, which an imported run lacks."""
+def submitted_fields(round: Round, panelist: str, item: Item) -> Typed:
+    """Return the submitted answer as form fields. Imported runs have no drafts."""
     answer = round.answer(panelist, item.id)
     return typed_of(item, answer) if answer else {}
 
 
 def unnaming(run: Run, connection: Connection) -> Unnamed:
-    """Every text loses listed people's names and addresses. A person's own also loses the parts of
-    their name, and any address or telephone number."""
+    """Return a function that removes the listed people's names and addresses from a text. A
+    person's own text also loses the parts of their name, and any address or telephone number."""
     study = run.study
     items = [*study.background, *(run.rounds[-1].items if run.rounds else [])]
     texts = [study.question, study.context, *(t for i in items for t in (i.text, *i.options))]
@@ -51,14 +51,14 @@ def unnaming(run: Run, connection: Connection) -> Unnamed:
         text = everyone.removed(without_contacts(text), parts=False)
         if writer in listed:
             text = _names((listed[writer],), public).removed(text, parts=True)
-        return without_contacts(text)  # a short number shows as a telephone's only beside a name
+        return without_contacts(text)  # A short number counts as a telephone's only by a name.
 
     return unnamed
 
 
 @lru_cache(maxsize=8)
 def _names(listed: tuple[tuple[str, str], ...], public: str) -> Names:
-    """Kept, since every submit needs the names of the whole panel."""
+    """Cache the names of the whole panel, since every submit needs them."""
     return Names(listed, public)
 
 
@@ -100,7 +100,10 @@ def take_drafts(run: Run, connection: Connection) -> list[Submitted]:
 def answers_of(
     run: Run, round: Round, panelist: str, id: str, saved: Mapping[str, Typed], unnamed: Unnamed
 ) -> list[Answer]:
-    """A draft that makes no sense leaves what was submitted before it, or else only its words."""
+    """Merge a person's drafts into their submitted answers.
+
+    A draft with an invalid value leaves the submitted answer as it is, or else keeps only its text.
+    """
     answers, before = [], run.rounds[round.number - 2] if round.number > 1 else Round(0)
     for item in asked(run, round):
         answer, own_id = round.answer(panelist, item.id), f"{id}/{item.id}" if round.items else id
@@ -111,12 +114,12 @@ def answers_of(
                 words = {"text": typed.get("text", "")}
                 answer = answer or answer_of(own_id, panelist, item, words, unnamed)
         if answer:
-            answers.append(_compared(answer, before.given(panelist, item.id)))
+            answers.append(_with_revised(answer, before.given(panelist, item.id)))
     return answers
 
 
-def _compared(answer: Answer, last: Answer | None) -> Answer:
-    """Other words need not be another view, so only values are compared."""
+def _with_revised(answer: Answer, last: Answer | None) -> Answer:
+    """Mark whether the value changed. Texts are not compared, as new words may mean the same."""
     if last is None or answer.value is None or last.value is None:
         return answer
     return answer.model_copy(update={"revised": answer.value != last.value})
@@ -125,3 +128,6 @@ def _compared(answer: Answer, last: Answer | None) -> Answer:
 def is_logged(run: Run, round: Round, panelist: str, answers: list[Answer]) -> bool:
     held = (round.answer(panelist, item.id) for item in asked(run, round))
     return answers == [answer for answer in held if answer]
+
+
+logged = submitted_fields

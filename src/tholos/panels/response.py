@@ -5,7 +5,7 @@ from tholos.runs.run import Round, Run
 
 
 def open_round(run: Run) -> Round | None:
-    """The round that takes people's answers now. A pause or a model's fault does not stop them."""
+    """Return the round that takes people's answers. A pause or a failure does not stop them."""
     if not run.rounds or not run.study.has_people or run.status == "cancelled":
         return None
     return None if len(run.rounds) in run.fieldwork.collected else run.rounds[-1]

@@ -12,7 +12,7 @@ from tholos.study.schema import Panelist
 _SPARE_EMOJI = "🦉🦊🐢🐝🦋🐙🦜🐳🦔🐘🦩🐞"
 _PERSON = "👤"
 Placed = tuple[str | None, Panelist]
-"""A panelist after their id, which a newcomer lacks."""
+"""A panelist's id, which is None for a newcomer, and the panelist."""
 
 
 def seat(run: Run, panel: Sequence[Panelist], disputes: Sequence[Dispute] = ()) -> list[Step]:
@@ -22,7 +22,7 @@ def seat(run: Run, panel: Sequence[Panelist], disputes: Sequence[Dispute] = ()) 
 
 
 def reseat(run: Run, panel: Sequence[Placed], *, fulfils: int = 0) -> list[Event]:
-    """The study then gives the panel. Those who stay keep their models."""
+    """Return the events that put `panel` in the study. Those who stay keep their models."""
     dealt = run.study.model_seats() if len(run.study.model) > 1 else []
     models = {run.panel[place].id: run.study.seat_model(place).name for place in dealt}
     given = [
@@ -31,31 +31,21 @@ def reseat(run: Run, panel: Sequence[Placed], *, fulfils: int = 0) -> list[Event
     ]
     held = {belief for each in given for belief in each.beliefs}
     known = {opinion for dispute in run.disputes for opinion in dispute.opinions}
+    disputes = run.disputes if held <= known else []
     return [
         Amended(study=run.study.model_copy(update={"panel": given})),
-        Seated(
-            panel=_seats(run, panel),
-            disputes=run.disputes if held <= known else [],
-            fulfils=fulfils,
-        ),
+        Seated(panel=_seats(run, panel), disputes=disputes, fulfils=fulfils),
     ]
 
 
 def _seats(run: Run, panel: Sequence[Placed]) -> list[Seat]:
     chosen = {each.emoji for _, each in panel} | {run.seats[id].emoji for id, _ in panel if id}
     spare = cycle([emoji for emoji in _SPARE_EMOJI if emoji not in chosen] or _SPARE_EMOJI)
-    numbers = count(len(run.seats) + 1)
-    return [
-        Seat(
-            id=id or f"p{next(numbers)}",
-            title=each.title,
-            emoji=_PERSON
-            if each.kind == "human"
-            else each.emoji or (run.seats[id].emoji if id else next(spare)),
-            background=each.background,
-            beliefs=each.beliefs,
-            kind=each.kind,
-            group=each.group,
-        )
-        for id, each in panel
-    ]
+    numbers, seats = count(len(run.seats) + 1), []
+    for id, panelist in panel:
+        emoji = _PERSON if panelist.kind == "human" else panelist.emoji
+        if not emoji:
+            emoji = run.seats[id].emoji if id else next(spare)
+        role = panelist.model_dump(include={"title", "background", "beliefs", "kind", "group"})
+        seats.append(Seat(id=id or f"p{next(numbers)}", emoji=emoji, **role))
+    return seats

@@ -1,12 +1,14 @@
 """What the protocols' estimates share: the size of a template, and the calls that cast a panel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile, estimate_tokens
 from tholos.panels import personas
-from tholos.panels.templates import VARIABLES, render
+from tholos.panels.casting import per_call
+from tholos.panels.templates import render, template_variables
+from tholos.runs.run import Spending
 from tholos.study.schema import Study
 
 # Typical sizes, in tokens.
@@ -18,21 +20,24 @@ Call = tuple[ModelRef, int, int]
 
 
 def template_tokens(study: Study, profile: Profile, name: str, **variables: Any) -> int:
-    return estimate_tokens(render(study, profile, name, **VARIABLES[name] | variables))
+    samples = template_variables()[name]
+    return estimate_tokens(render(study, profile, name, **samples | variables))
 
 
 def casting_calls(study: Study, profile: Profile) -> Iterator[Call]:
     if not isinstance(study.panel, int):
         return
-    batch = personas.per_call(profile.window)
-    for name, total in (
-        ("disputes", personas.disputes_needed(study.size)),
-        ("personas", study.size),
-    ):
+    batch = per_call(profile.window)
+    totals = {"disputes": personas.disputes_needed(study.size), "personas": study.size}
+    for name, total in totals.items():
         for start in range(0, total, batch):
             written = _CAST_ENTRY * min(batch, total - start)
-            yield (
-                study.facilitator_model,
-                template_tokens(study, profile, name) + written // 2,
-                written,
-            )
+            read = template_tokens(study, profile, name) + written // 2
+            yield study.facilitator_model, read, written
+
+
+def spending_on(calls: Iterable[Call], profiles: Mapping[ModelRef, Profile]) -> Spending:
+    spending = Spending()
+    for model, read, written in calls:
+        spending.add(read, written, profiles[model].cost(read, written))
+    return spending

@@ -18,7 +18,7 @@ def is_too_few(people: int) -> bool:
 
 
 def safe_groups(groups: Mapping[str, "Rows"], protected: "Rows") -> list[str]:
-    """`protected` are the rows that hold an answer which must not be given away."""
+    """Return the groups that may be shown. `protected` marks the answers that must stay hidden."""
     sizes = {name: int((rows & protected).sum()) for name, rows in groups.items()}
     safe = {name: size for name, size in sizes.items() if not is_too_few(size)}
     # The total less the groups shown would give away a small remainder.

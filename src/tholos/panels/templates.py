@@ -28,7 +28,7 @@ _ENVIRONMENT = ImmutableSandboxedEnvironment(
 
 def template_variables() -> dict[str, dict[str, Any]]:
     """Return each template's own variables, with a sample of each, from every protocol."""
-    variables = {}
+    variables: dict[str, dict[str, Any]] = {}
     for package in PROTOCOLS.values():
         variables |= _variables_in(f"{package}.prompts")
     return variables
@@ -64,13 +64,13 @@ def render(study: Study, profile: Profile, name: str, **variables: Any) -> str:
     }
     try:
         return _compile(source).render(shared | variables).strip()
-    except Exception as error:  # a user's template can raise whatever its expressions raise
+    except Exception as error:  # A user's template can raise whatever its expressions raise.
         raise TholosError(f"The prompt '{name}' cannot be filled in: {error}.") from None
 
 
 @cache
 def default_source(name: str, *, guided: bool = False) -> str:
-    """From the `prompts` folder of this package, or of the protocol that has the template."""
+    """Read a template from the `prompts` folder of this package, or of a protocol."""
     paths = [f"small/{name}.jinja", f"{name}.jinja"]
     packages = ["tholos.panels", *PROTOCOLS.values()]
     candidates = (
@@ -82,12 +82,12 @@ def default_source(name: str, *, guided: bool = False) -> str:
 
 
 def override_problems(study: Study) -> Iterator[tuple[str, str]]:
-    """Each of the study's templates that cannot work, and why."""
+    """Yield the name of each of the study's templates that cannot work, and the reason."""
     for name, source in study.prompts.items():
-        if name not in VARIABLES:
-            yield name, unknown(name, "prompt", list(VARIABLES))
+        if name not in (known := template_variables()):
+            yield name, unknown(name, "prompt", list(known))
             continue
-        samples = SHARED | VARIABLES[name]
+        samples = SHARED | known[name]
         try:
             used = meta.find_undeclared_variables(_ENVIRONMENT.parse(source))
             if strange := sorted(used - set(samples)):

@@ -62,7 +62,7 @@ class Ties:
         return points
 
     def dispute(self, cited: CitedDispute) -> Disagreement:
-        """An answer cited on several sides counts for the smallest, so dissent is not outvoted."""
+        """Check a dispute. An answer on several sides counts for the smallest, to keep dissent."""
         sides: dict[int, Point] = {}
         taken: set[str] = set()
         tied = enumerate(self.points(cited.sides))
@@ -81,7 +81,7 @@ class Ties:
         return len(ids) > 1 and ids <= set(self._answers.get(min(ids), []))
 
     def summary(self, text: str) -> str:
-        """Call it last: a summary with no tied point behind it is marked."""
+        """Return the summary, marked if no point cites an answer. Call it after the points."""
         summary = require_words(one_line(text))
         return summary if self._covered else f"Unchecked, as no answer is cited: {summary}"
 

@@ -12,16 +12,16 @@ PEOPLE_DECIDE = "Only the people's answers count. The models' figures stand besi
 
 
 class Turnout(NamedTuple):
-    """People only, by id."""
+    """The ids of the people in a round. Personas are left out."""
 
     invited: list[str]
     answered: list[str]
     unfinished: list[str]
     """Those of `answered` who never submitted, and whose saved answers counted at the close."""
     erased: list[str]
-    """They answered, and their answers have since been erased."""
+    """Those who answered, and whose answers have since been erased."""
     passed_over: list[str]
-    """Not invited, as they had not answered in the round before."""
+    """Those who were not invited, as they had not answered in the round before."""
 
 
 def has_fieldwork(run: Run) -> bool:
@@ -48,14 +48,15 @@ def turnout(run: Run, round: Round) -> Turnout:
         found.invited.append(id)
         if round.responded(id):
             found.answered.append(id)
-            found.unfinished.extend([] if has_finished(run, number, id) else [id])
+            if not has_finished(run, number, id):
+                found.unfinished.append(id)
         elif _was_heard(run, number, id):
             found.erased.append(id)
     return found
 
 
 def asked(run: Run, round: Round) -> int:
-    """How many panelists, people and models alike."""
+    """Return how many panelists were asked, people and models alike."""
     if not run.study.has_people:
         return len(round.speakers or run.panel_of(round))
     return len(run.study.model_seats()) + len(turnout(run, round).invited)
@@ -68,12 +69,12 @@ class Electorate(NamedTuple):
     quorum: int
 
     def shortfall(self, answered: int) -> str | None:
-        """The response in words, if it is under the quorum."""
+        """Return the response in words, if it is under the quorum."""
         return f"{answered:,} of {self.invited:,} answered" if answered < self.quorum else None
 
 
 def electorate(run: Run, round: Round) -> Electorate | None:
-    """None unless people were invited to this round."""
+    """Return None unless people were invited to this round."""
     if round.imported or not (people := len(turnout(run, round).invited)):
         return None
     # A fork's own study has no people, so a round that it kept goes by its parent's.
@@ -83,13 +84,13 @@ def electorate(run: Run, round: Round) -> Electorate | None:
 
 
 def shown_in(run: Run, round: Round) -> list[Seat]:
-    """The seats in an open question's transcript. People who gave no answer are only counted."""
+    """Return the seats in an open question's transcript. Silent people are only counted."""
     seats = round.speakers or run.panel_of(round)
     return [seat for seat in seats if seat.kind == "model" or round.given(seat.id)]
 
 
 def missing_note(run: Run, round: Round) -> list[str]:
-    """For a run with fieldwork. Personas are named, and people counted."""
+    """Say who did not answer in a study with people. Personas are named, and people counted."""
     people = turnout(run, round)
     who = [s.title for s in run.panel if s.kind == "model" and not round.responded(s.id)]
     if silent := len(people.invited) - len(people.answered) - len(people.erased):

@@ -1,4 +1,4 @@
-"""Between what a person types for an item, and its value. Nothing doubtful is guessed at."""
+"""Convert between what a person types for an item and its value. Nothing is guessed at."""
 
 import re
 
@@ -26,7 +26,7 @@ def is_unable(typed: Typed) -> bool:
 
 
 def value_of(item: Item, typed: Typed) -> Value:
-    """None where none was given. Raises `InputError`, in words for the person who typed it."""
+    """Return the value, or None if none was given. Errors are worded for the person typing."""
     given = {name: text for name, text in typed.items() if name != "text" and text != UNABLE}
     if not given.keys() - {UNABLE}:
         return None
@@ -51,7 +51,7 @@ def value_of(item: Item, typed: Typed) -> Value:
 
 
 def typed_of(item: Item, answer: Answer) -> Typed:
-    """What would give this answer."""
+    """Return the form fields that would give this answer."""
     typed = {"text": answer.text or ""}
     match answer.value:
         case Estimate(lower=lower, best=best, upper=upper):
@@ -69,7 +69,7 @@ def typed_of(item: Item, answer: Answer) -> Typed:
 
 
 def has_buttons(item: Item) -> bool:
-    """Whether each possible value is shown. A longer scale is typed."""
+    """Whether each possible value has a button. On a longer scale the value is typed."""
     return item.kind == "choice" or bool(item.scale and len(item.scale.points) <= 11)
 
 

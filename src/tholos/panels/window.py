@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tholos.models.prompt import characters_for, estimate_tokens
+from tholos.models.prompt import Profile, characters_for, estimate_tokens
 from tholos.text.plain import clip
 
 
 def fit(texts: Sequence[str], tokens: int) -> list[str]:
-    """The texts, the longest of them shortened until together they fit in `tokens`."""
+    """Return the texts, the longest of them shortened until together they fit in `tokens`."""
     sizes = sorted(map(estimate_tokens, texts))
     left = tokens
     for kept, size in enumerate(sizes):
@@ -19,3 +19,8 @@ def fit(texts: Sequence[str], tokens: int) -> list[str]:
             ]
         left -= size
     return list(texts)
+
+
+def reasoning_room(profile: Profile) -> int:
+    """Return the tokens to keep free for reasoning that comes before the reply."""
+    return min(profile.reasoning_tokens, profile.window // 8)

@@ -10,7 +10,7 @@ _SHOWN = {
 
 
 def limited_feedback(run: Run) -> str:
-    """Empty where they were shown everything."""
+    """Say what panelists were shown between rounds. Return "" if they were shown everything."""
     if not (shown := _SHOWN.get(run.study.feedback)):
         return ""
     if run.trial == "placebo":

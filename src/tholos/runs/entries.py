@@ -72,7 +72,7 @@ class Claim(Entry):
 
 class Answer(Entry):
     id: str
-    """Drawn afresh each round, so reports can cite it without saying who gave it."""
+    """It is drawn afresh each round, so reports can cite it without saying who gave it."""
     panelist: str
     item: str = QUESTION
     status: Literal["answered", "unable", "missing", "failed"] = "answered"
@@ -127,11 +127,11 @@ class Disagreement(Entry):
 class Report(Entry):
     summary: str
     uncovered: list[Point] = []
-    """Answers that no point covers, made anonymous."""
+    """The answers that no point covers, made anonymous."""
     untied: list[str] = []
     """What the facilitator claimed without citing any real answer."""
     quoted: bool = False
-    """The points are quotations, gathered by code."""
+    """Whether the points are quotations that code has gathered."""
 
     def points(self) -> Iterator[Point]:
         for _, value in self:

@@ -47,7 +47,7 @@ class Amended(Entry):
     type: Literal["amended"] = "amended"
     study: Study
     reason: str = ""
-    """The owner's, for a departure from the declared rules."""
+    """Why the owner departed from the declared rules."""
 
 
 class Profiled(Entry):
@@ -106,7 +106,7 @@ class Seated(Entry):
     panel: list[Seat]
     disputes: list[Dispute] = []
     fulfils: int = 0
-    """How many wishes for one more persona this settles."""
+    """How many of the requests for one more persona this settles."""
 
 
 class SeatWanted(Entry):
@@ -117,12 +117,12 @@ class SeatWanted(Entry):
 
 
 class RoundBegun(Entry):
-    """Calls for a round without items may now leave, so it is too late for a note to join it."""
+    """Calls for a round without items may be sent, so a later note goes to the next round."""
 
     type: Literal["round_begun"] = "round_begun"
     round: RoundNumber
     speakers: list[str] = []
-    """A debate's, in their order. Its last round may begin again, for the turns that failed."""
+    """A debate's speakers, in order. Its last round may begin again, for the turns that failed."""
 
 
 class Noted(Entry):
@@ -134,7 +134,7 @@ class Noted(Entry):
     to: str | None = None
     """The one panelist who is addressed."""
     own_round: bool = False
-    """The round was added for this note, so only those addressed speak in it."""
+    """Whether the round was added for this note, so that only those addressed speak in it."""
 
 
 class Marked(Entry):
@@ -149,7 +149,7 @@ class Marked(Entry):
 class RoundOpened(Entry):
     """The items of a questionnaire round. A round that asks an open question has no such event.
 
-    An id that the round before had with another text is a rewording; one that is gone retired.
+    Rewordings, additions and retirements are the differences from the items of the round before.
     """
 
     type: Literal["round_opened"] = "round_opened"
@@ -228,7 +228,7 @@ class Compared(Entry):
     novelty: dict[str, float]
     """By answer: the share that no earlier turn has said, in any words."""
     digest: list[tuple[str, str]]
-    """The sentences that best stand for the debate so far, best first, after their answers' ids."""
+    """The answer ids and sentences that best stand for the debate so far, best first."""
 
 
 class Stopped(Entry):

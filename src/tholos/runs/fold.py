@@ -25,7 +25,7 @@ def apply(run: Run, event: events.Event) -> None:
             for spending in (run.spending, run.spending_by_round[event.key.round]):
                 spending.add(event.input_tokens, event.output_tokens, event.cost)
         case events.Answered():
-            run.final = None  # of a run that was reopened
+            run.final = None  # A run that was reopened must conclude again.
             answer = event.answer
             _round(run, event.round).answers[answer.panelist, answer.item] = answer
         case events.RoundOpened():
@@ -118,7 +118,7 @@ def apply(run: Run, event: events.Event) -> None:
 def _amend(run: Run, event: events.Amended) -> None:
     if event.study.rounds != run.study.rounds:
         run.stop_reason = None
-    opened, closed = len(run.rounds), sum(r.counted is not None for r in run.rounds)
+    opened, closed = len(run.rounds), len(run.closed_rounds)
     run.amendments.append(Amendment(run.study, event.study, event.reason, opened, closed))
     run.study = event.study
 
@@ -127,7 +127,7 @@ def _fork(run: Run, event: forks.Forked) -> None:
     for round in run.rounds:
         round.kept = Kept(run.panel_of(round), run.answer_ids(round.number))
     run.fork, run.study, run.seed = event, event.study, event.seed
-    run.spending = Spending()  # by round it stays, to tell what another round would cost
+    run.spending = Spending()  # Spending by round stays, to tell what another round would cost.
     run.failures.clear()
 
 

@@ -15,18 +15,18 @@ its option's place; an open answer is 1 where the view was revised, else 0."""
 
 
 class Forked(Entry):
-    """The events before it are copies of the parent's, and cost this run nothing."""
+    """Follows the events that were copied from the parent, and sets the usage to zero."""
 
     type: Literal["forked"] = "forked"
     parent: RunId
     origin: RunId
-    """The first of its ancestors, by which an erasure finds it though others were deleted."""
+    """The first ancestor, by which an erasure finds this fork even if others were deleted."""
     round: RoundNumber
     study: Study
     seed: int
     changes: list[str] = Field(default_factory=list)
     trial: TrialKind | None = None
-    """Its part in the parent's audit."""
+    """The fork's part in the parent's audit, if it has one."""
 
 
 class Trial(Entry):
@@ -48,11 +48,11 @@ class Trial(Entry):
 
 
 class Audited(Entry):
-    """A later one replaces it. Nothing but the audit's own section reads it."""
+    """What an audit found. A later one replaces it, and only the audit's section reads it."""
 
     type: Literal["audited"] = "audited"
     trials: list[Trial]
     rounds: int
-    """How many the run had held."""
+    """How many rounds the run had held when it was audited."""
     complete: bool
     """False where the budget ran out first."""

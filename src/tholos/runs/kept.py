@@ -14,13 +14,13 @@ _OF_A_ROUND = events.RoundBegun | events.RoundOpened | events.Answered
 
 
 def kept_places(log: Sequence[Event], number: int) -> Iterator[int]:
-    """The places in `log` of all that belongs before round `number`, but for the creation."""
+    """Yield the places in `log` of the events before round `number`, other than `Created`."""
     run, begun = fold("", "", log[:1]), False
     answers: set[str] = set()
     for place, event in enumerate(log[1:], 1):
         begun = begun or _round_of(event) >= number
         if begun:
-            if _came_late(event, number, answers):
+            if _is_about_kept_round(event, number, answers):
                 yield place
             continue
         concluding = run.stop_reason and isinstance(event, _OF_A_STEP)
@@ -32,14 +32,12 @@ def kept_places(log: Sequence[Event], number: int) -> Iterator[int]:
 
 
 def _is_copied(event: Event) -> bool:
-    """Every event is listed, so that a new one fails the type check until it is placed."""
+    """List every event, so that a new one fails the type check until it is placed here."""
     match event:
-        # How the parent began, stood and ended is its own affair.
+        # A fork has its own beginning, status, ending and audit.
         case events.Created() | events.StatusChanged() | events.Stopped() | events.Concluded():
             return False
-        case Audited():
-            return False
-        case people.Consented():  # What people said of themselves stays with their study.
+        case Audited() | people.Consented():  # People's backgrounds stay with their own study.
             return False
         case events.Amended() | events.Profiled() | events.Warned() | Forked():
             return True
@@ -67,7 +65,7 @@ def _round_of(event: Event) -> int:
     return event.round if isinstance(event, _OF_A_ROUND) else 0
 
 
-def _came_late(event: Event, number: int, answers: set[str]) -> bool:
+def _is_about_kept_round(event: Event, number: int, answers: set[str]) -> bool:
     if isinstance(event, events.Measured | events.Compared):
         return event.round < number
     if isinstance(event, events.Marked):

@@ -35,8 +35,10 @@ _PUBLISHED = RecordsAdded | Labelled
 def unnaming(
     log: Sequence[Event], panelist: str, person: Identity, others: Sequence[Identity]
 ) -> Change:
-    """What removes the person from one text. A part of a name that one of the `others` shares may
-    mean them, and stays."""
+    """Return a function that removes the person from one text.
+
+    A part of a name that one of the `others` shares is left in, since it may mean them.
+    """
     listed = [(person.name, person.email)]
     whole = Names(listed)
     subject = whole.removed("\n".join(_declared(log)), parts=False)
@@ -59,21 +61,23 @@ def unnaming(
 
 
 def without_mentions(log: Sequence[Event], unnamed: Change) -> list[Event]:
-    return [event if isinstance(event, _PUBLISHED) else _event(event, unnamed) for event in log]
+    return [
+        event if isinstance(event, _PUBLISHED) else _changed_event(event, unnamed) for event in log
+    ]
 
 
-def _event(event: Event, unnamed: Change) -> Event:
+def _changed_event(event: Event, unnamed: Change) -> Event:
     old = event.model_dump(mode="json")
     if (new := _changed(old, unnamed)) == old:
         return event
     try:
         return EVENT.validate_json(json.dumps(new))
-    except ValidationError:  # a mark is longer than a short name, and the text was at its limit
-        shorter = _changed(old, lambda text: _no_longer(text, unnamed(text)))
+    except ValidationError:  # A mark is longer than a short name, and the text was at its limit.
+        shorter = _changed(old, lambda text: _within_limit(text, unnamed(text)))
         return EVENT.validate_json(json.dumps(shorter))
 
 
-def _no_longer(old: str, new: str) -> str:
+def _within_limit(old: str, new: str) -> str:
     shortest_limit = 200
     too_long = len(new) > max(len(old), shortest_limit)
     return new.replace(NAME, "?").replace(ADDRESS, "?") if too_long else new
@@ -93,7 +97,7 @@ def _changed(value: Any, change: Change) -> Any:
 
 
 def _unescaped(text: str) -> str:
-    """A model's reply is JSON, in which "\\nJos\\u00e9" hides a name."""
+    """Undo the escapes of a model's JSON reply, in which "\\nJos\\u00e9" would hide a name."""
     if "\\" not in text:
         return text
     letters = re.sub(r"\\u(?!00[0-7]|[dD][89a-fA-F])([0-9a-fA-F]{4})", _character, text)
@@ -105,14 +109,14 @@ def _character(escape: re.Match[str]) -> str:
 
 
 def _distinct_labels(log: Sequence[Event], unnamed: Change) -> dict[str, str]:
-    """Two options, ids or groups that named people must not become one."""
+    """Return a new text for each option, id or group that names the person, no two alike."""
     items = [item for study in _studies(log) for item in (*study.items, *study.background)]
     items += [i for e in log if isinstance(e, events.RoundOpened | Planned) for i in e.items]
     labels = [label for item in items for label in (item.id, *item.options)]
     labels += [s.group or "" for e in log if isinstance(e, events.Seated) for s in e.panel]
     taken, distinct = set(map(fingerprint, labels)), {}
     for label in dict.fromkeys(labels):
-        if (new := _no_longer(label, unnamed(label))) != label:
+        if (new := _within_limit(label, unnamed(label))) != label:
             choices = (f"{new} {number}" if number > 1 else new for number in count(1))
             distinct[label] = next(each for each in choices if fingerprint(each) not in taken)
             taken.add(fingerprint(distinct[label]))
@@ -124,7 +128,7 @@ def _studies(log: Sequence[Event]) -> Iterator[Study]:
 
 
 def _declared(log: Sequence[Event]) -> Iterator[str]:
-    """What the study is about, and the words that its results are labelled with."""
+    """Yield what the study is about, and the words that its results are labelled with."""
     for study in _studies(log):
         yield from (study.question, *study.scale.labels.values())
         for item in (*study.items, *study.background):

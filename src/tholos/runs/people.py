@@ -9,7 +9,7 @@ from tholos.runs.entries import Answer, Entry, Origin, RoundNumber
 from tholos.study.items import Item
 
 PROPOSAL = "+proposal"
-"""Stands for the item in an answer that proposes one. No item's id begins with a plus."""
+"""The item id of an answer that proposes a new item. No real item's id begins with a plus."""
 
 
 class Consented(Entry):
@@ -71,7 +71,7 @@ class Planned(Entry):
     items: list[Item] = Field(default_factory=list)
     origins: dict[str, Origin] = Field(default_factory=dict)
     message: str = ""
-    """From the owner, above the form."""
+    """The owner's message, which is shown above the form."""
     rewritten: dict[str, str] = Field(default_factory=dict)
     """What the panel reads in place of a text, by an answer's id or a report's part. Blank
     withholds it."""
@@ -81,7 +81,7 @@ class Planned(Entry):
 
 
 class Erased(Entry):
-    """Stands where an erasure removed an event, so that later ones keep their numbers."""
+    """Takes the place of an event that an erasure removed, so later ones keep their numbers."""
 
     type: Literal["erased"] = "erased"
 
@@ -94,14 +94,14 @@ PeopleEvent = (
 @dataclass
 class Fieldwork:
     background: dict[str, list[Answer]] = field(default_factory=dict)
-    """By panelist, for all who have consented."""
+    """The answers to the background questions of everyone who has consented, by panelist."""
     withdrawn: dict[str, Withdrew] = field(default_factory=dict)
     left_in: dict[str, int] = field(default_factory=dict)
-    """The first round that each of those took no part in."""
+    """For each person who withdrew, the first round that they took no part in."""
     left_midway: set[str] = field(default_factory=set)
-    """Those who left while that round was open."""
+    """The people who withdrew while that round was open."""
     finished: dict[int, set[str]] = field(default_factory=dict)
-    """By round, as are those below."""
+    """The people who submitted, by round. The fields below are by round too."""
     heard: dict[int, set[str]] = field(default_factory=dict)
     """All whose answers were logged, finished or not, though they may since have been erased."""
     closing: dict[int, ClosingSet] = field(default_factory=dict)
@@ -109,7 +109,7 @@ class Fieldwork:
     plans: dict[int, Planned] = field(default_factory=dict)
 
     def abandon(self, number: int) -> None:
-        """Its plan is under review again, should the study be extended."""
+        """Put the round's plan under review again, in case the study is extended."""
         self.finished.pop(number, None)
         self.plans[number] = self.plan_of(number).model_copy(update={"approved": False})
 

@@ -1,9 +1,13 @@
-"""A run's state: a fold over its log, updated in place. Prompts stay in the log."""
+"""A run's state, which `fold.py` builds from its log. Prompts stay in the log.
+
+A fork's panel may differ from that of the rounds it kept, so read `run.panel_of(round)`.
+"""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, NamedTuple
 
 from tholos.evidence.passages import Passage
@@ -72,7 +76,7 @@ class Round:
     report: RoundReport | None = None
     convergence: Convergence | None = None
     speakers: list[Seat] = field(default_factory=list)
-    """A debate's, in their order, and as they were when the round began."""
+    """A debate's speakers in their order, as they were when the round began."""
     compared: events.Compared | None = None
     kept: Kept | None = None
     listed: events.Listed | None = None
@@ -81,7 +85,7 @@ class Round:
         return self.answers.get((panelist, item))
 
     def turns(self) -> list[tuple[Seat, Answer]]:
-        """What was said in a debate's round, in the speakers' order."""
+        """Return what was said in a debate's round, in the speakers' order."""
         return [(seat, said) for seat in self.speakers if (said := self.given(seat.id))]
 
     def given(self, panelist: str, item: str = QUESTION) -> Answer | None:
@@ -89,7 +93,7 @@ class Round:
         return answer if answer and answer.status in ("answered", "unable") else None
 
     def novelty(self, answer: Answer) -> float | None:
-        """The share of a turn that is new: by meaning once that is measured, else by wording."""
+        """Return the share of a turn that is new, by meaning once measured, else by wording."""
         return self.compared.novelty.get(answer.id) if self.compared else answer.novelty
 
     def item_ids(self) -> list[str]:
@@ -131,12 +135,12 @@ class Run:
     begun: int = 0
     notes: list[events.Noted] = field(default_factory=list)
     marks: dict[str, events.Marked] = field(default_factory=dict)
-    """By answer."""
+    """The user's view of a debate's turns, by answer id."""
     retrieved: dict[Key, list[Passage]] = field(default_factory=dict)
     passages: dict[str, Passage] = field(default_factory=dict)
-    """By id."""
+    """Every passage that was retrieved, by id."""
     collection: Collection = field(default_factory=Collection)
-    """A screening's."""
+    """A screening's records and decisions."""
     fieldwork: people.Fieldwork = field(default_factory=people.Fieldwork)
     shuffled: dict[int, int] = field(default_factory=dict)
     """For a round that people joined late: how many seats it began with."""
@@ -165,7 +169,7 @@ class Run:
 
     @property
     def next_round(self) -> int:
-        """The first round for which no call has left."""
+        """The first round for which no call has been sent."""
         return max(len(self.rounds), self.begun) + 1
 
     @property
@@ -179,6 +183,14 @@ class Run:
         present = {seat.id for seat in self.panel}
         return [*self.panel, *{s.id: s for s in kept if s.id not in present}.values()]
 
+    @property
+    def closed_rounds(self) -> list[Round]:
+        return [round for round in self.rounds if round.counted is not None]
+
+    @property
+    def facilitator_profile(self) -> Profile:
+        return self.profile(self.study.facilitator_model)
+
     def panel_of(self, round: Round) -> list[Seat]:
         return round.kept.panel if round.kept else self.panel
 
@@ -188,12 +200,12 @@ class Run:
         return len(kinds) > 1 and not self.study.count_models
 
     def voters(self, round: Round) -> list[Seat]:
-        """The seats whose answers make this round's verdicts."""
+        """Return the seats whose answers make this round's verdicts."""
         seats = self.panel_of(round)
         return [s for s in seats if s.kind == "human"] if self.people_decide(round) else seats
 
     def panelists(self) -> list[Panelist]:
-        """The panel as a study file would give it."""
+        """Return the panel as a study file would give it."""
         if isinstance(self.study.panel, list):
             return self.study.panel
         role = {"title", "background", "beliefs", "emoji"}
@@ -205,12 +217,19 @@ class Run:
     def profile(self, model: ModelRef) -> Profile:
         return self.profiles[str(model)]
 
+    def drafts_in_parts(self, number: int, purpose: str) -> tuple[list[Any], Key]:
+        """Return what the parts of a step have drafted so far, and the key of its next part."""
+        drafts, parts = [], count(1)
+        while (key := Key(number, purpose, part=str(next(parts)))) in self.drafts:
+            drafts += self.drafts[key]
+        return drafts, key
+
     def random(self, *purpose: object) -> random.Random:
-        """A generator that depends on nothing but the run's seed and its purpose."""
+        """Return a generator that depends on nothing but the run's seed and its purpose."""
         return random.Random("/".join(map(str, (self.seed, *purpose))))
 
     def answer_ids(self, number: int) -> dict[str, str]:
-        """Each panelist's answer id in a round, in the order of a seeded shuffle."""
+        """Return each panelist's answer id in a round, in the order of a seeded shuffle."""
         if number <= len(self.rounds) and (kept := self.rounds[number - 1].kept):
             return kept.answer_ids
         ids = [seat.id for seat in self.panel]
@@ -220,7 +239,7 @@ class Run:
         return {panelist: f"A{number}.{place}" for place, panelist in enumerate(order, 1)}
 
     def earlier_answers(self, panelist: str, number: int) -> list[tuple[int, Answer]]:
-        """What a panelist answered before round `number`, with each answer's round."""
+        """Return a panelist's answers before round `number`, each with its round."""
         given = ((round.number, round.given(panelist)) for round in self.rounds[: number - 1])
         return [(past, answer) for past, answer in given if answer]
 
@@ -253,7 +272,7 @@ class Run:
 
 
 def turn_id(number: int, panelist: str) -> str:
-    """Unlike a Delphi answer's id, it says who spoke."""
+    """Return the id of a debate's turn. Unlike a Delphi answer's id, it says who spoke."""
     return f"T{number}.{panelist.removeprefix('p')}"
 
 

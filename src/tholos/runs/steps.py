@@ -1,4 +1,10 @@
-"""What a protocol can ask the engine to do. Steps are never stored; their outcomes are."""
+"""What a protocol can ask the engine to do. Steps are never stored; their outcomes are.
+
+A protocol sees that a step is done from its outcome in the state, and fails the run by raising
+`TholosError`. It is asked for steps when the last ones are done, not after each event, which keeps
+a round linear in the size of the panel. It knows a model only by its logged `Profile`. When a fault
+corrects that profile, the steps planned for the old one are dropped and planned again.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -28,7 +34,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Ask:
-    """Call a model."""
+    """Call a model. The attempt and the events that `read` makes are logged in one transaction."""
 
     key: Key
     model: ModelRef
@@ -38,6 +44,7 @@ class Ask:
     """Turns the reply into events, or raises `BadReply`."""
     on_failure: Callable[[str], Sequence[Event]] = lambda error: ()
     sources: Sequence[str] = ()
+    """The answers and reports that the prompt draws on, so that its text can be traced."""
     search: Search | None = None
     preview: Callable[[str], str] | None = None
     """What a watcher may see of the reply so far. Without it, the reply is not streamed."""
@@ -54,7 +61,7 @@ class Embed:
 
 @dataclass(frozen=True)
 class Decide:
-    """Log a decision that follows from the state."""
+    """Log an event that follows from the state, unless another process has just changed it."""
 
     event: Event
 

@@ -1,4 +1,4 @@
-"""What a run has used, or would."""
+"""The calls, tokens and cost that a run has used, or is estimated to use."""
 
 from pydantic import BaseModel
 

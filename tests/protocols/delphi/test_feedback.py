@@ -5,7 +5,7 @@ import pytest
 import tholos
 from tests.conftest import PANEL
 from tholos.models.prompt import Profile
-from tholos.protocols.delphi.answers import ask_panelist
+from tholos.protocols.delphi.steps import ask_panelist
 from tholos.runs import events
 from tholos.runs.entries import Answer, Disagreement, Point, RoundReport, Seat
 from tholos.runs.fold import fold

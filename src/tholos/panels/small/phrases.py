@@ -1,4 +1,4 @@
-"""The set phrases with which a guided model's sentences are begun."""
+"""The set phrases with which a small model's sentences are begun."""
 
 from typing import NamedTuple
 

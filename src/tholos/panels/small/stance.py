@@ -1,4 +1,4 @@
-"""Whether a guided model's persona agrees with a statement.
+"""Whether a small model's persona agrees with a statement.
 
 Asked for a number or a label, a small model agrees with everything. Asked in the third person
 what the persona would do, its odds between two words follow the beliefs.
@@ -16,7 +16,7 @@ from tholos.study.schema import Study
 _SYSTEM = Message("system", "This is a role play. You predict what a person thinks.")
 _WORDS = ("agree", "disagree")
 _LEAST_WEIGHT = 0.02
-"""Of the two words together. Below it the model meant to say something else."""
+"""The least probability of the two words together. Below it the model meant something else."""
 # Both were set on the tuning half of benchmarks/stances.yaml.
 _LEANING = 1.35
 """The odds on "agree" where a persona has no view."""
@@ -33,7 +33,7 @@ def probe(seat: Seat, text: str) -> Prompt:
 
 
 def agreement(reply: str) -> float:
-    """From 0 to 1."""
+    """Return how far the persona agrees, from 0 to 1."""
     agree, disagree = (json.loads(reply)[word] for word in _WORDS)
     if agree + disagree < _LEAST_WEIGHT:
         raise BadReply("the model neither agreed nor disagreed")

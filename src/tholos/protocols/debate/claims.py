@@ -18,7 +18,7 @@ LONGEST = 300
 _REPEATER_UNDER = 0.5
 _CLAIMS_EACH = 3
 _ROUNDS_OPEN = 3
-"""Older claims are no longer offered."""
+"""How many rounds back a claim is still offered."""
 _MOVE = r"(?P<move>rebut|conced|ask)(?:e|e?s|t?ing|tal)?"
 _LABEL = r"C(?P<label>\d)\b"
 _REST = r"(?: (?:and|&) C\d)*(?: \([^()\n]{1,60}\))?"
@@ -40,9 +40,9 @@ class Reply(NamedTuple):
 
 
 def claims_of(turn: Turn) -> list[Claim]:
-    """What it stressed, then its other sentences of some substance."""
+    """Return what the turn stressed, then its other sentences of some substance."""
     weighty = [each for each in turn.sentences if len(gist(each)) > 3] or turn.sentences
-    if turn.answer.takes_up:  # such a turn opens by naming what it answers
+    if turn.answer.takes_up:  # Such a turn opens by naming what it answers.
         weighty = [*weighty[1:], *weighty[:1]]
     texts = list(dict.fromkeys([*stressed(turn.text), *weighty]))[:_CLAIMS_EACH]
     return [
@@ -52,7 +52,7 @@ def claims_of(turn: Turn) -> list[Claim]:
 
 
 def repeats(run: Run, seat: Seat, earlier: Sequence[Turn]) -> bool:
-    """Two turns back as well, since the meaning of the last may not be measured yet."""
+    """Whether either of a persona's last two turns repeats. The last may be unmeasured yet."""
     own = [turn for turn in earlier if turn.seat.id == seat.id][-2:]
     shares = (run.rounds[turn.round - 1].novelty(turn.answer) for turn in own)
     return any(share is not None and share < _REPEATER_UNDER for share in shares)
@@ -61,7 +61,7 @@ def repeats(run: Run, seat: Seat, earlier: Sequence[Turn]) -> bool:
 def offers(
     run: Run, number: int, seat: Seat, earlier: Sequence[Turn], *, fresh: bool
 ) -> list[Claim]:
-    """The best claim of each of several others. With `fresh`, only what nobody has answered.
+    """Return the best claim of each of several others. With `fresh`, prefer unanswered ones.
 
     Each seat looks first at another persona, and at another each round, so nobody is ignored.
     """
@@ -84,28 +84,29 @@ def offers(
         if turn.answer.takes_up and turn.answer.takes_up.panelist == seat.id
     }
     claims = [claim for _, claim in best]
-    return [*claims[:1], *sorted(claims[1:], key=lambda c: c.panelist not in challengers)][
-        :MOST_OFFERED
-    ]
+    claims[1:] = sorted(claims[1:], key=lambda claim: claim.panelist not in challengers)
+    return claims[:MOST_OFFERED]
 
 
 def read_reply(run: Run, text: str, offered: Sequence[Claim]) -> Reply:
-    """A turn that says neither which claim it takes up nor whose is recorded as taking up none."""
+    """Find the claim that a turn takes up, by its label or its author. There may be none."""
     header = _header(text) if offered else None
     body = _without(header, text)
-    if 1 <= (label := int(header.groupdict().get("label", 0)) if header else 0) <= len(offered):
+    label = int(header.groupdict().get("label", 0)) if header else 0
+    if 1 <= label <= len(offered):
         named = [offered[label - 1]]
     else:
         named = [c for c in offered if run.seats[c.panelist].title.casefold() in body.casefold()]
-        named = named or list(offered if header and len(offered) == 1 else [])
+        if header and len(offered) == 1:
+            named = list(offered)
     claim = max(named, key=lambda each: len(gist(each.text) & gist(body)), default=None)
     move = header and claim and header["move"]
     return Reply(body, claim, _MOVES[move.lower()] if move else None)
 
 
 def without_header(text: str) -> str:
-    """For a reply that is still arriving, whose first few letters may yet become a header."""
-    return _without(_header(text), text) * (len(text) > len("**Concede C1"))
+    """Return what to show of a reply so far. Its first letters may yet become a header."""
+    return _without(_header(text), text) if len(text) > len("**Concede C1") else ""
 
 
 def _header(text: str) -> re.Match[str] | None:
@@ -118,7 +119,7 @@ def _without(header: re.Match[str] | None, text: str) -> str:
 
 
 def _opponents(panel: Sequence[Seat], seat: Seat, number: int) -> list[Seat]:
-    """The other side first: a cast panel's seats alternate between the sides."""
+    """Return the others, the opposite side first. A cast panel's seats alternate in side."""
     place = [each.id for each in panel].index(seat.id)
     others = [*panel[place + 1 :], *panel[:place]]
     across = [other for other in others if _side(other) != _side(seat)]

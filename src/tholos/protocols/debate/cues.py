@@ -1,8 +1,9 @@
 """What a persona is to respond to: other personas' claims, the user's words, and evidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 from tholos.protocols.debate import claims, history
 from tholos.protocols.debate.history import Turn
@@ -16,39 +17,36 @@ from tholos.study.items import QUESTION
 class Cue:
     run: Run
     number: int
+    place: int
     seat: Seat
+    model: ModelRef
     profile: Profile
     earlier: Sequence[Turn]
-    offered: Sequence[Claim]
     repeating: bool
     notes: Sequence[Noted]
     """The user's words to this persona, or to all."""
+    offered: Sequence[Claim] = ()
 
     @property
     def key(self) -> Key:
         return turn_key(self.number, self.seat)
 
-    @property
-    def queries(self) -> list[str]:
-        at_issue = [note.text for note in self.notes] or [claim.text for claim in self.offered[:1]]
-        return [*at_issue, " ".join([self.run.study.question, *self.seat.beliefs])]
+    def with_offers(self, *, fresh: bool) -> "Cue":
+        """Add the claims that the turn may take up. An opening turn has none."""
+        if self.number == 1:
+            return self
+        offered = claims.offers(self.run, self.number, self.seat, self.earlier, fresh=fresh)
+        return replace(self, offered=offered)
 
 
 def turn_key(number: int, seat: Seat) -> Key:
     return Key(number, "answer", seat.id, QUESTION)
 
 
-def evidence_tokens(profile: Profile) -> int:
-    return min(profile.window // 6, 1200)
-
-
-def cue_for(run: Run, number: int, seat: Seat, profile: Profile) -> Cue:
+def cue_for(run: Run, number: int, place: int) -> Cue:
+    seat, model = run.panel[place], run.study.seat_model(place)
     earlier = history.heard(run, number, seat.id)
-    others = {other.id for other in run.panel} - {seat.id}  # words for one who left go to all
+    others = {other.id for other in run.panel} - {seat.id}  # A note to one who left goes to all.
     notes = [note for note in run.notes_for(number) if note.to not in others]
     repeating = claims.repeats(run, seat, earlier)
-    only_the_user = any(note.own_round or profile.guided for note in notes)
-    offered = []
-    if number > 1 and not only_the_user:
-        offered = claims.offers(run, number, seat, earlier, fresh=repeating or profile.guided)
-    return Cue(run, number, seat, profile, earlier, offered, repeating, notes)
+    return Cue(run, number, place, seat, model, run.profile(model), earlier, repeating, notes)

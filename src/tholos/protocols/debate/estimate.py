@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from tholos.models.names import ModelRef
-from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
-from tholos.panels.templates import VARIABLES, answer_words, render
-from tholos.protocols.debate.cues import evidence_tokens
-from tholos.protocols.debate.turns import TURN_WORDS, reply_tokens
+from tholos.models.prompt import TOKENS_PER_WORD, Profile
+from tholos.panels.sizes import Call, spending_on, template_tokens
+from tholos.panels.templates import answer_words
+from tholos.protocols.debate.turns import TURN_WORDS, evidence_tokens, reply_tokens
 from tholos.runs.run import Spending
 from tholos.study.schema import Study
 
@@ -18,18 +18,12 @@ _SUMMARY = 600
 
 
 def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
-    spending = Spending()
-    for model, read, written in _calls(study, profiles):
-        spending.add(read, written, profiles[model].cost(read, written))
-    return spending
+    return spending_on(_calls(study, profiles), profiles)
 
 
-def _calls(
-    study: Study, profiles: Mapping[ModelRef, Profile]
-) -> Iterator[tuple[ModelRef, int, int]]:
+def _calls(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Call]:
     def size(model: ModelRef, *names: str) -> int:
-        texts = (render(study, profiles[model], name, **VARIABLES[name]) for name in names)
-        return sum(map(estimate_tokens, texts))
+        return sum(template_tokens(study, profiles[model], name) for name in names)
 
     chair, transcript = study.facilitator_model, 0
     if isinstance(study.panel, int):
@@ -40,19 +34,18 @@ def _calls(
             model = study.seat_model(seat)
             profile = profiles[model]
             turn = int(answer_words(study, profile, TURN_WORDS) * TOKENS_PER_WORD)
-            read = size(model, "debater", "turn") + _PERSONA + _CLAIM * bool(past)
-            evidence = bool(study.search or study.seat_evidence(seat))
+            read = size(model, "debater", "turn") + _PERSONA + (_CLAIM if past else 0)
             if profile.guided:
-                yield from [(model, _PERSONA + _CLAIM, 1)] * 2 * bool(past)
-                read += 4 * _CLAIM * evidence
+                stances = 2 if past else 0
+                yield from [(model, _PERSONA + _CLAIM, 1)] * stances
+                evidence = 4 * _CLAIM
             else:
-                read += min(_PASSAGES, evidence_tokens(profile)) * evidence
+                evidence = min(_PASSAGES, evidence_tokens(profile))
                 read += transcript if study.turns == "sequential" else before
+            if study.search or study.seat_evidence(seat):
+                read += evidence
             yield model, min(read, profile.window - reply_tokens(study, profile)), turn
             transcript += turn
     if not profiles[chair].guided:
-        yield (
-            chair,
-            min(size(chair, "summary") + transcript, profiles[chair].window * 3 // 4),
-            _SUMMARY,
-        )
+        read = size(chair, "summary") + transcript
+        yield chair, min(read, profiles[chair].window * 3 // 4), _SUMMARY

@@ -19,7 +19,7 @@ from tholos.text.plain import one_line
 from tholos.text.spoken import plain_sentences, stressed
 
 _FRAME_TOKENS = 8
-"""Around each line, beside its speaker's title."""
+"""The tokens around each line, apart from its speaker's title."""
 
 
 class Turn(NamedTuple):
@@ -37,7 +37,7 @@ class Turn(NamedTuple):
 
 
 class Line(NamedTuple):
-    """On one line, so that no turn can pose as several."""
+    """A turn as a model reads it. It is on one line, so that no turn can pose as several."""
 
     turn: Turn
     text: str
@@ -48,7 +48,7 @@ def every_turn(run: Run) -> list[Turn]:
 
 
 def heard(run: Run, number: int, panelist: str) -> list[Turn]:
-    """The turns that come before this panelist's in a round."""
+    """Return the turns that come before this panelist's in a round."""
     order = [seat.id for seat in run.rounds[number - 1].speakers]
     ahead = order[: order.index(panelist)] if run.study.turns == "sequential" else []
     return [
@@ -65,7 +65,7 @@ def awaits_comparison(run: Run, number: int) -> bool:
 
 
 def lines(run: Run, turns: Sequence[Turn], tokens: int) -> list[Line] | None:
-    """None while the embeddings that choose the sentences are still to come."""
+    """Fit turns into `tokens`. Return None until the embeddings that choose sentences arrive."""
     whole = [Line(turn, one_line(retold(turn.text, turn.answer.citations))) for turn in turns]
     if sum(map(_size, whole)) <= tokens:
         return whole
@@ -94,18 +94,15 @@ def _extracts(run: Run, turns: Sequence[Turn], tokens: int) -> list[Line]:
             if size <= tokens:
                 tokens -= size
                 chosen[id].add(sentence)
-    kept = (
-        (
-            turn,
-            [marked(turn, s) for s in dict.fromkeys(turn.sentences) if s in chosen[turn.answer.id]],
-        )
-        for turn in turns
-    )
-    return [Line(turn, " … ".join(sentences)) for turn, sentences in kept if sentences]
+    extracts = []
+    for turn in turns:
+        if kept := [s for s in dict.fromkeys(turn.sentences) if s in chosen[turn.answer.id]]:
+            extracts.append(Line(turn, " … ".join(marked(turn, sentence) for sentence in kept)))
+    return extracts
 
 
 def _main_claims_first(turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
-    """The order without embeddings, and for the room that their choice leaves."""
+    """Order the sentences without embeddings, or for the room that their choice leaves."""
     for turn in reversed(turns):
         yield from ((turn.answer.id, each) for each in (stressed(turn.text) or turn.sentences)[:1])
     for turn in reversed(turns):
@@ -113,7 +110,7 @@ def _main_claims_first(turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
 
 
 def marked(turn: Turn, sentence: str) -> str:
-    """A sentence that stands without its turn still says if its quote was not found."""
+    """Return a sentence of a turn, marked if it holds a quote that was not found."""
     doubtful = (c.quote for c in turn.answer.citations if c.quote and c.doubtful)
     invented = any(quote[:30] in sentence or sentence[1:31] in quote for quote in doubtful)
     return f"{sentence} (UNVERIFIED quote)" if invented else sentence

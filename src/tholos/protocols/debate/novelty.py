@@ -30,7 +30,7 @@ def in_other_words(sentence: str, earlier: Iterable[str]) -> bool:
 
 
 def by_wording(sentences: Sequence[str], earlier: Sequence[Turn]) -> float | None:
-    """None for a turn that nothing came before."""
+    """Return the share of a turn that is newly worded, or None if nothing came before it."""
     said = [sentence for turn in earlier for sentence in turn.sentences]
     return _share(sentences, [in_other_words(each, said) for each in sentences]) if said else None
 
@@ -56,9 +56,8 @@ def compare(run: Run) -> list[Step]:
         if awaits_comparison(run, round.number):
             turns = [turn for turn in every_turn(run) if turn.round <= round.number]
             texts = [run.study.question, *(each for turn in turns for each in turn.sentences)]
-            steps.append(
-                Embed(Key(round.number, "compare"), texts, partial(_read, run, round, turns))
-            )
+            key = Key(round.number, "compare")
+            steps.append(Embed(key, texts, partial(_read, run, round, turns)))
     return steps
 
 

@@ -1,4 +1,4 @@
-"""Guide a small model through its turn.
+"""Guide a small model through its turn, and sum up a debate without it.
 
 Shown a transcript, it copies it. So it reads one claim, its sentences are begun for it, and each
 turn is given an angle that its last turns did not have. Left to choose, it concedes everything, so
@@ -6,26 +6,33 @@ it takes up a claim that it would doubt, by its own odds, and concedes only if t
 """
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from tholos.evidence.passages import Passage
-from tholos.models.names import ModelRef
-from tholos.models.prompt import Message, Prompt, estimate_tokens
-from tholos.panels.passages import evidence_block, excerpts, quotable
+from tholos.models.prompt import Message, Prompt
+from tholos.panels.passages import evidence_block, search_for
 from tholos.panels.small import stance
+from tholos.panels.small.outline import Outline, outline_tokens, temperature
 from tholos.panels.small.phrases import ENGLISH, phrases_for
+from tholos.panels.small.quotes import excerpts, quotable
 from tholos.panels.templates import render, role_of
 from tholos.panels.window import fit
-from tholos.protocols.debate.claims import Move, Reply
+from tholos.protocols.debate.claims import Move, Reply, without_header
 from tholos.protocols.debate.cues import Cue
-from tholos.runs.entries import Claim, Key
-from tholos.runs.events import Drafted, Event
-from tholos.runs.steps import Ask
-from tholos.text.plain import clip, words
+from tholos.protocols.debate.history import Turn, every_turn
+from tholos.protocols.debate.summary import own_cases
+from tholos.protocols.debate.turns import answered, failed
+from tholos.runs.entries import Claim, FinalReport, Key, Point
+from tholos.runs.events import Concluded, Drafted
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Decide, Step
+from tholos.text.plain import clip, count, words
 from tholos.text.stems import language_of, terms
 
-_TEMPERATURE = 0.7
+_MOST_QUOTED = 3
 _REPLY_TOKENS = 220
 _MOVES: list[Move] = ["rebut", "rebut", "rebut", "ask"]
 _QUOTES = 3
@@ -46,33 +53,44 @@ _ANGLES = {
     "the environment": "environment pollution emissions climate",
     "making it work": "enforce rules install run service",
 }
-"""Each with words by which to find evidence for it."""
+"""The angles that a turn may be given, each with words by which to find evidence for it."""
 _SENTENCE = re.compile(r"[^.!?。]+(?:\.\d[^.!?。]*)*[.!?。]")
 
 
-def weigh_next(cue: Cue, model: ModelRef, on_failure: Callable[[str], list[Event]]) -> Ask | None:
-    """Put the claims on offer to the persona, one by one, until it disagrees with one."""
-    claim = _first_doubted(cue)
-    if claim is None or (key := _stance_key(cue, claim)) in cue.run.drafts:
-        return None
+def ask_for_turn(cue: Cue) -> Ask:
+    """Put the claims on offer to the persona until it disagrees with one, then ask for its turn."""
+    if not cue.notes:  # A small model can answer the user or a claim, but not both.
+        cue = cue.with_offers(fresh=True)
+    doubted = _first_doubted(cue)
+    if doubted and _stance_key(cue, doubted) not in cue.run.drafts:
+        return _ask_for_stance(cue, doubted)
+    cue = replace(cue, offered=[doubted] if doubted else cue.offered[:1])
+    return Ask(
+        cue.key,
+        cue.model,
+        lambda: _prompt(cue),
+        lambda text: answered(cue, _read(cue, text), _passages(cue)),
+        partial(failed, cue),
+        [claim.answer for claim in cue.offered],
+        search_for(cue.run, cue.place, _queries(cue)),
+        without_header,
+    )
+
+
+def _ask_for_stance(cue: Cue, claim: Claim) -> Ask:
+    key = _stance_key(cue, claim)
     question = stance.question(cue.run.study, cue.profile, cue.seat, claim.text)
     return Ask(
         key,
-        model,
+        cue.model,
         lambda: stance.probe(cue.seat, question),
         lambda text: [Drafted(key=key, draft=stance.agreement(text))],
-        on_failure,
+        partial(failed, cue),
         [claim.answer],
     )
 
 
-def narrowed(cue: Cue) -> Cue:
-    """With the one claim that the turn takes up."""
-    doubted = _first_doubted(cue)
-    return replace(cue, offered=[doubted] if doubted else cue.offered[:1])
-
-
-def prompt(cue: Cue) -> Prompt:
+def _prompt(cue: Cue) -> Prompt:
     run, study, outline = cue.run, cue.run.study, _outline(cue)
     request = render(
         study,
@@ -85,25 +103,25 @@ def prompt(cue: Cue) -> Prompt:
         notes=fit([note.text for note in cue.notes], cue.profile.window // 4),
         **role_of(cue.seat),
     )
-    request += f" Then make a new point about {_angle(cue)}." * bool(cue.offered)
-    request = "\n\n".join(filter(None, [evidence_block(passages(cue)), request]))
+    if cue.offered:
+        request += f" Then make a new point about {_angle(cue)}."
+    request = "\n\n".join(filter(None, [evidence_block(_passages(cue)), request]))
     messages = [Message("system", render(study, cue.profile, "debater")), Message("user", request)]
-    tokens = _REPLY_TOKENS + sum(max(map(estimate_tokens, openings)) for openings in outline)
-    temperature = _TEMPERATURE if study.temperature is None else study.temperature
-    return Prompt(messages, tokens, outline=outline, temperature=temperature)
+    tokens = _REPLY_TOKENS + outline_tokens(outline)
+    return Prompt(messages, tokens, outline=outline, temperature=temperature(study, 0.7))
 
 
-def read(cue: Cue, text: str) -> Reply:
-    """With the turn's own claim in bold, where the others will look for it."""
+def _read(cue: Cue, text: str) -> Reply:
+    """Return the reply with its own claim in bold, where the others will look for it."""
     start = max(text.find(_lead(cue)), 0) if cue.offered else 0
     if claim := _SENTENCE.match(text, start):
         text = f"{text[:start]}**{claim[0]}**{text[claim.end() :]}"
     return Reply(text, cue.offered[0], _move(cue)) if cue.offered else Reply(text, None, None)
 
 
-def _outline(cue: Cue) -> list[list[str]]:
+def _outline(cue: Cue) -> Outline:
     phrases = phrases_for(cue.run.study)
-    support = quotable(passages(cue), "") or [phrases.example]
+    support = quotable(_passages(cue), "") or [phrases.example]
     if cue.offered:
         other = cue.run.seats[cue.offered[0].panelist].title
         return [[f"{other}, {getattr(phrases, _move(cue))}"], [_lead(cue)], support]
@@ -129,7 +147,7 @@ def _stance_key(cue: Cue, claim: Claim) -> Key:
 
 
 def _first_doubted(cue: Cue) -> Claim | None:
-    """A claim that is not yet weighed counts too."""
+    """Return the first claim on offer that the persona doubts, or has not yet weighed."""
     agreement = ((claim, cue.run.drafts.get(_stance_key(cue, claim), 0)) for claim in cue.offered)
     return next((claim for claim, share in agreement if share < 0.5), None)
 
@@ -139,18 +157,52 @@ def _move(cue: Cue) -> Move:
     return drawn if _first_doubted(cue) else "concede"
 
 
-def queries(cue: Cue) -> list[str]:
-    """What this turn is about, apart from the topic, which every passage shares."""
+def _queries(cue: Cue) -> list[str]:
+    """Return what this turn is about, apart from the topic, which every passage shares."""
     language = language_of(question := cue.run.study.question)
     topic = set(terms(question, language))
-    about = [note.text for note in cue.notes] or [_ANGLES[_angle(cue)]] * bool(cue.offered)
+    about = [note.text for note in cue.notes]
+    if cue.offered:
+        about.append(_ANGLES[_angle(cue)])
     own = [word for word in words(" ".join(cue.seat.beliefs)) if set(terms(word, language)) - topic]
     return [*about, " ".join([*own, cue.seat.background]), question]
 
 
-def passages(cue: Cue) -> list[Passage]:
-    """Single sentences that nobody has quoted yet."""
-    about = queries(cue)[0]
+def _passages(cue: Cue) -> list[Passage]:
+    """Return single sentences that nobody has quoted yet."""
+    about = _queries(cue)[0]
     quoted = " ".join(turn.text for turn in cue.earlier)
     found = excerpts(cue.run.retrieved.get(cue.key, []), about, 12, cue.profile.window)
     return [passage for passage in found if passage.text[:-1] not in quoted][:_QUOTES]
+
+
+def sum_up(run: Run) -> list[Step]:
+    """Quote the turns, since a small model that summarises puts words in the wrong mouths."""
+    turns = every_turn(run)
+    moves = Counter(turn.answer.move for turn in turns)
+    report = FinalReport(
+        summary=f"The {count(len(turns), 'turn')} held {count(moves['rebut'], 'rebuttal')}, "
+        f"{count(moves['concede'], 'concession')} and {count(moves['ask'], 'question')}.",
+        cases=own_cases(turns),
+        common_ground=_exchanges(run, turns, ["concede"]),
+        cruxes=_exchanges(run, turns, ["rebut", "ask"]),
+        quoted=True,
+    )
+    return [Decide(Concluded(report=report))]
+
+
+def _exchanges(run: Run, turns: Sequence[Turn], moves: Sequence[str]) -> list[Point]:
+    replies: dict[Claim, list[Turn]] = {}
+    for turn in turns:
+        if turn.answer.takes_up and turn.answer.move in moves:
+            replies.setdefault(turn.answer.takes_up, []).append(turn)
+    busiest = sorted(replies.items(), key=lambda pair: -len(pair[1]))[:_MOST_QUOTED]
+    points = []
+    for claim, (first, *others) in busiest:
+        author = run.seats[claim.panelist].title
+        reply = f"{first.seat.title}: “{first.sentences[0]}”"
+        # A concession says what it grants, which may be less than the whole claim.
+        text = reply if first.answer.move == "concede" else f"{author}: “{claim.text}” {reply}"
+        ids = [claim.answer, *(turn.answer.id for turn in (first, *others))]
+        points.append(Point(text=text, answers=ids))
+    return points

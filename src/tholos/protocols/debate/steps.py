@@ -5,14 +5,13 @@ from collections import Counter
 from tholos.errors import TholosError
 from tholos.panels.budget import can_afford_another
 from tholos.panels.viewpoints import cast, one_more
-from tholos.protocols.debate.cues import turn_key
+from tholos.protocols.debate import small, summary, turns
+from tholos.protocols.debate.cues import cue_for, turn_key
 from tholos.protocols.debate.novelty import compare
 from tholos.protocols.debate.results import exhausted
-from tholos.protocols.debate.summary import sum_up
-from tholos.protocols.debate.turns import ask_for_turn
 from tholos.runs.events import RoundBegun, RoundClosed, Stopped
 from tholos.runs.run import Round, Run
-from tholos.runs.steps import FINISH, Decide, Step
+from tholos.runs.steps import FINISH, Ask, Decide, Step
 
 
 def steps(run: Run) -> list[Step]:
@@ -28,6 +27,7 @@ def steps(run: Run) -> list[Step]:
     if run.stop_reason and run.final:
         return comparing or [FINISH]
     if run.stop_reason:
+        sum_up = small.sum_up if run.facilitator_profile.guided else summary.sum_up
         return [*sum_up(run), *comparing]
     least, most = run.study.rounds
     if least < most and latest.number >= least:
@@ -52,7 +52,7 @@ def _begin(run: Run) -> Decide:
 
 
 def _hold(run: Run, round: Round) -> list[Step]:
-    """Empty while the transcript is being condensed."""
+    """Return the round's next steps, or [] while the transcript is being condensed."""
     places = {seat.id: index for index, seat in enumerate(run.panel)}
     due = [
         places[seat.id]
@@ -63,9 +63,15 @@ def _hold(run: Run, round: Round) -> list[Step]:
     ]
     if not due:
         return [_close(run, round)]
-    due = due[: 1 if run.study.turns == "sequential" else None]
-    asks = [ask for index in due if (ask := ask_for_turn(run, round.number, index))]
+    if run.study.turns == "sequential":
+        due = due[:1]
+    asks = [ask for place in due if (ask := _ask(run, round.number, place))]
     return [*asks] if len(asks) == len(due) else []
+
+
+def _ask(run: Run, number: int, place: int) -> Ask | None:
+    cue = cue_for(run, number, place)
+    return small.ask_for_turn(cue) if cue.profile.guided else turns.ask_for_turn(cue)
 
 
 def _close(run: Run, round: Round) -> Decide:

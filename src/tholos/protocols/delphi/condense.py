@@ -14,7 +14,7 @@ from tholos.panels.backers import backers_of
 from tholos.panels.budget import report_tokens
 from tholos.panels.templates import render
 from tholos.panels.ties import CitedPoint, Source, Ties
-from tholos.panels.window import fit
+from tholos.panels.window import fit, reasoning_room
 from tholos.protocols.delphi.feedback import feedback
 from tholos.runs.entries import Key
 from tholos.runs.events import Drafted, Event
@@ -24,7 +24,7 @@ from tholos.study.schema import Study
 from tholos.text.plain import count, one_line
 
 MOST_SOURCES = 60
-"""More than this in one call, and even a model with room for them stops citing each."""
+"""The most in one call. With more, even a model that has room for them stops citing each."""
 MOST_NOTES = 20
 _LABEL_TOKENS = 12
 _SCHEMA_TOKENS = 500
@@ -44,7 +44,7 @@ class _Notes(BaseModel):
 
 
 def anonymous_answers(run: Run, round: Round) -> list[Source]:
-    """The answers that count, shuffled. Each is one line, so none can pose as several."""
+    """Return the answers that count, shuffled. Each is one line, so none can pose as several."""
     sources = []
     for answer in round.counted or []:
         text = anonymous(run.seats[answer.panelist], retold(answer.text or "", answer.citations))
@@ -59,7 +59,7 @@ def room_for_answers(study: Study, profile: Profile) -> int:
         for name in ("round_report", "final_report")
     )
     room = profile.window - instructions - report_tokens(profile) - memory_tokens(profile) - 40
-    room -= min(profile.reasoning_tokens, profile.window // 8)
+    room -= reasoning_room(profile)
     room -= 0 if profile.takes_schema else _SCHEMA_TOKENS
     if room < _LEAST_ROOM:
         raise TholosError(
@@ -70,8 +70,8 @@ def room_for_answers(study: Study, profile: Profile) -> int:
 
 
 def condense(run: Run, round: Round, sources: list[Source]) -> tuple[list[Source], list[Step]]:
-    """Sources that fit in one call, or else the steps that must be taken first."""
-    room = room_for_answers(run.study, run.profile(run.study.facilitator_model))
+    """Return sources that fit in one call, or else the steps that must be taken first."""
+    room = room_for_answers(run.study, run.facilitator_profile)
     stage = 0
     while len(parts := _pack(sources, room)) > 1:
         stage += 1
@@ -123,10 +123,9 @@ def _ask_to_condense(run: Run, round: Round, key: Key, part: list[Source], room:
 def reading_prompt(
     run: Run, round: Round, name: str, shape: type[BaseModel], sources: list[Source], **more: Any
 ) -> Prompt:
-    study = run.study
-    profile = run.profile(study.facilitator_model)
-    advice = backers_of(run, round).beside
-    listing = "\n".join(_line(source, advice) for source in sources)
+    study, profile = run.study, run.facilitator_profile
+    uncounted = backers_of(run, round).beside
+    listing = "\n".join(_line(source, uncounted) for source in sources)
     messages = [
         Message("system", _system(study, profile)),
         Message("user", render(study, profile, name, round=round.number, answers=listing, **more)),
@@ -148,15 +147,13 @@ def _system(study: Study, profile: Profile) -> str:
     return f"{text}\n\n{_ON_QUOTES}" if study.all_evidence() or study.search else text
 
 
-def _line(source: Source, advice: frozenset[str]) -> str:
-    weight = (
-        ""
-        if source.answers == [source.label] or source.label[0] == "S"
-        else f"({count(len(source.answers), 'answer')}) "
-    )
-    if source.label[0] != "S" and advice.issuperset(source.answers):
-        weight += "(model) "
-    return f"[{source.label}] {weight}{source.text}"
+def _line(source: Source, uncounted: frozenset[str]) -> str:
+    marks, is_statement = "", source.label.startswith("S")
+    if not is_statement and source.answers != [source.label]:
+        marks += f"({count(len(source.answers), 'answer')}) "
+    if not is_statement and uncounted.issuperset(source.answers):
+        marks += "(model) "
+    return f"[{source.label}] {marks}{source.text}"
 
 
 def memory_tokens(profile: Profile) -> int:
@@ -164,8 +161,8 @@ def memory_tokens(profile: Profile) -> int:
 
 
 def earlier_reports(run: Run, rounds: Sequence[Round]) -> str:
-    """The first report and the latest ones, as many as there is room for."""
-    tokens = memory_tokens(run.profile(run.study.facilitator_model))
+    """Return the first report and the latest ones, as many as there is room for."""
+    tokens = memory_tokens(run.facilitator_profile)
     most = max(2, tokens // 300)
     shown = rounds if len(rounds) <= most else [rounds[0], *rounds[1 - most :]]
     return "\n\n".join(

@@ -18,19 +18,15 @@ def measure(run: Run) -> list[Step]:
     steps: list[Step] = []
     for round in run.rounds if run.study.embeddings else []:
         key = Key(round.number, "convergence")
-        if (
-            round.counted
-            and not round.items
-            and round.convergence is None
-            and key not in run.failures
-        ):
+        unmeasured = round.convergence is None and key not in run.failures
+        if round.counted and not round.items and unmeasured:
             texts = [text for triple in _texts(run, round).values() for text in triple if text]
             steps.append(Embed(key, texts, partial(_read, run, round)))
     return steps
 
 
 def _texts(run: Run, round: Round) -> dict[str, tuple[str, str, str]]:
-    """Each panelist's answer, their answer in the round before, and their beliefs."""
+    """Return each panelist's answer, their answer in the round before, and their beliefs."""
     texts = {}
     for seat in run.panel:
         if answer := round.given(seat.id):
@@ -46,16 +42,14 @@ def _read(run: Run, round: Round, vectors: dict[str, "Vectors"]) -> list[Event]:
     texts = _texts(run, round)
     answers = [vectors[answer] for answer, _, _ in texts.values()]
     spreads = distances_to_others(answers) if len(answers) > 1 else [None]
-    positions = {
-        panelist: Position(
+    positions = {}
+    for (panelist, (answer, previous, beliefs)), spread in zip(texts.items(), spreads, strict=True):
+        vector = vectors[answer]
+        positions[panelist] = Position(
             spread=_mean([spread]),
             movement=_mean([distance(vector, vectors[previous])] if previous else []),
             belief_similarity=_mean([1 - distance(vector, vectors[beliefs])] if beliefs else []),
         )
-        for (panelist, (_, previous, beliefs)), vector, spread in zip(
-            texts.items(), answers, spreads, strict=True
-        )
-    }
     means = {
         name: _mean(getattr(position, name) for position in positions.values())
         for name in Position.model_fields

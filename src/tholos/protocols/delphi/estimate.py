@@ -6,10 +6,9 @@ from math import ceil
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
 from tholos.panels import materials, personas
-from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, template_tokens
+from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, spending_on, template_tokens
 from tholos.panels.templates import answer_words
 from tholos.protocols.delphi.condense import MOST_SOURCES, room_for_answers
-from tholos.protocols.delphi.questionnaire import batches, briefs
 from tholos.protocols.delphi.small import facilitator
 from tholos.runs.run import Spending
 from tholos.study.schema import Rounds, Study
@@ -22,20 +21,20 @@ _STATEMENT = 45
 
 
 def estimate(study: Study, profiles: Mapping[ModelRef, Profile]) -> Spending:
-    spending = Spending()
     if not study.model:
-        return spending
+        return Spending()
     own = profiles[study.facilitator_model]
     calls = [*casting_calls(study, own)]
-    open_rounds = 1 if study.distill else 0 if study.questionnaire() else study.rounds.most
-    if open_rounds:  # distilling reads what a final report would
+    open_rounds = 0 if study.questionnaire() else study.rounds.most
+    if study.distill:  # Distilling reads what a final report would.
+        open_rounds = 1
+    if open_rounds:
         opening = study.model_copy(update={"rounds": Rounds(open_rounds, open_rounds)})
         calls += _answers(opening, profiles)
         calls += _quoting(opening, own) if own.guided else _reports(opening, own)
-    calls += _questionnaires(study, profiles, study.rounds.most - open_rounds)
-    for model, *tokens in calls:
-        spending.add(tokens[0], tokens[1], profiles[model].cost(*tokens))
-    return spending
+    if rated_rounds := study.rounds.most - open_rounds:
+        calls += _questionnaires(study, profiles, rated_rounds)
+    return spending_on(calls, profiles)
 
 
 def _answer_size(study: Study, profile: Profile) -> int:
@@ -51,12 +50,12 @@ def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Cal
         else:
             role = study.panel[seat].model_dump(include={"title", "background", "beliefs"})
             read = template_tokens(study, profile, "panelist", **role)
-        read += template_tokens(study, profile, "first_round") + materials.evidence_tokens(
-            study, seat, profile
-        )
+        read += template_tokens(study, profile, "first_round")
+        read += materials.evidence_tokens(study, seat, profile)
         answer = _answer_size(study, profile)
         report = _QUOTED_REPORT if profile.guided else _REPORT
-        report = report if study.shows_reasons else _STATEMENT * study.shows_statistics
+        if not study.shows_reasons:
+            report = _STATEMENT if study.shows_statistics else 0
         per_round = answer + report + template_tokens(study, profile, "later_round")
         for past in range(study.rounds.most):
             yield model, min(read + past * per_round, profile.window - answer), answer
@@ -65,39 +64,38 @@ def _answers(study: Study, profiles: Mapping[ModelRef, Profile]) -> Iterator[Cal
 def _questionnaires(
     study: Study, profiles: Mapping[ModelRef, Profile], rounds: int
 ) -> Iterator[Call]:
+    from tholos.protocols.delphi.questionnaire import batches, briefs  # These load NumPy.
+
     declared = study.questionnaire()
     sizes = [estimate_tokens(briefs.describe(item)) for item in declared]
     sizes += [_STATEMENT] * (study.distill or 0)
     ratings = sum(item.kind == "rating" for item in declared) + (study.distill or 0)
-    for seat in study.model_seats() if rounds else []:
+    for seat in study.model_seats():
         model = study.seat_model(seat)
         profile = profiles[model]
-        role = (
-            template_tokens(study, profile, "panelist")
-            + CAST_ROLE
-            + template_tokens(study, profile, "items")
-        )
+        role = CAST_ROLE + sum(template_tokens(study, profile, n) for n in ("panelist", "items"))
         reason = int(batches.reason_words(study, profile) * TOKENS_PER_WORD) + _SHORT_REPLY // 2
         free = profile.window - role - materials.evidence_tokens(study, seat, profile, len(sizes))
+        told = 3 * reason if study.shows_reasons else reason
+        told += _STATEMENT if study.shows_statistics else 0
         for past in range(rounds):
-            told = _STATEMENT * study.shows_statistics + (1 + 2 * study.shows_reasons) * reason
-            read = sum(sizes) + bool(past) * len(sizes) * told
+            read = sum(sizes) + (len(sizes) * told if past else 0)
             room = read + len(sizes) * batches.reply_tokens_each(study, profile)
             calls = max(ceil(len(sizes) / batches.MOST_ITEMS), ceil(room / max(free, 1)))
             calls = len(sizes) + ratings if profile.guided else calls
             passages = batches.passages_wanted(profile, ceil(len(sizes) / calls))
-            prompt = (
-                role + read // calls + materials.evidence_tokens(study, seat, profile, passages)
-            )
-            yield from [(model, prompt, reason * len(sizes) // calls)] * calls
+            evidence = materials.evidence_tokens(study, seat, profile, passages)
+            yield from [
+                (model, role + read // calls + evidence, reason * len(sizes) // calls)
+            ] * calls
     if study.propose or study.reword:
-        yield from [(study.facilitator_model, 2 * _REPORT, _REPORT)] * max(rounds - 1, 0)
+        yield from [(study.facilitator_model, 2 * _REPORT, _REPORT)] * (rounds - 1)
 
 
 def _reports(study: Study, profile: Profile) -> Iterator[Call]:
     model, room = study.facilitator_model, room_for_answers(study, profile)
     system = template_tokens(study, profile, "facilitator")
-    for past in range(study.rounds.most + 1):  # the last is the final report
+    for past in range(study.rounds.most + 1):  # The last is the final report.
         read = study.size * _answer_size(study, profile)
         parts = max(ceil(read / room), ceil(study.size / MOST_SOURCES))
         while parts > 1:

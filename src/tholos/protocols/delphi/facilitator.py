@@ -73,12 +73,12 @@ def conclude(run: Run, round: Round) -> list[Step]:
 
 def _check_round(reply: _RoundReply, ties: Ties, answers: list[Source]) -> RoundReport:
     disputes = [ties.dispute(dispute) for dispute in reply.disagreements]
-    # The counts decide where a point belongs: one voice is no agreement, one side no dispute.
+    # The counts decide where a point belongs. An agreement needs two answers, a dispute two sides.
     shared = ties.points(reply.agreements)
     others = ties.points(reply.minority_views)
     # A dispute that lost a side to a bad tie may be real, so it never becomes an agreement.
-    halves = [dispute.sides[0] for dispute in disputes if len(dispute.sides) == 1]
-    others += [side for side in halves if ties.say_the_same(side.answers)]
+    one_sided = [dispute.sides[0] for dispute in disputes if len(dispute.sides) == 1]
+    others += [side for side in one_sided if ties.say_the_same(side.answers)]
     majority = max(len(answers) // 2 + 1, 2)
     return RoundReport(
         summary=ties.summary(reply.summary),
@@ -86,7 +86,7 @@ def _check_round(reply: _RoundReply, ties: Ties, answers: list[Source]) -> Round
         + [p for p in others if len(p.answers) >= majority],
         disagreements=[dispute for dispute in disputes if len(dispute.sides) > 1],
         minority_views=[p for p in others if len(p.answers) < majority]
-        + [p for p in halves if p not in others]
+        + [p for p in one_sided if p not in others]
         + [p for p in shared if len(p.answers) == 1],
         questions=[
             Question(text=one_line(question.text), answers=ties.cited(question))

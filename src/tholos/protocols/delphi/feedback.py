@@ -1,4 +1,4 @@
-"""As much of a round's report as the study shows models: counts for ids, of bounded length."""
+"""What models are shown of a round's report, with counts in place of ids and a bounded length."""
 
 from tholos.panels.anonymous import backers_as_shown, report_as_shown
 from tholos.panels.backers import Backers
@@ -20,9 +20,8 @@ def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
     # reader gets a sample of their own.
     uncovered = shown.uncovered
     if len(uncovered) > _UNCOVERED_SHOWN:
-        uncovered = run.random("uncovered", round.number, reader).sample(
-            uncovered, _UNCOVERED_SHOWN
-        )
+        chance = run.random("uncovered", round.number, reader)
+        uncovered = chance.sample(uncovered, _UNCOVERED_SHOWN)
     excerpts = [Point(text=clip(p.text, _UNCOVERED_CHARACTERS), answers=[]) for p in uncovered]
     report = shown.model_copy(update={"uncovered": excerpts})
     if not run.study.shows_statistics:
@@ -42,16 +41,13 @@ def feedback(run: Run, round: Round, tokens: int, *, reader: str) -> str:
 
 
 def _counts(run: Run, round: Round, reader: str) -> list[str]:
-    """How the panel divided and where the reader stood, in no words of anyone's."""
+    """Say how the panel divided and where the reader stood, without anyone's words."""
     if not run.study.shows_statistics:
         return []
     report, total, own = report_as_shown(run, round), len(round.counted or []), round.given(reader)
     if run.trial == "placebo":
         others = max(total - 1, 2)
-        return [
-            f"{others + 1} answered.",
-            f"The other {others} all opposed your view.",
-        ]
+        return [f"{others + 1} answered.", f"The other {others} all opposed your view."]
 
     def backing(point: Point) -> str:
         among = ", you among them" if own and own.id in point.answers else ""
@@ -69,7 +65,7 @@ def _counts(run: Run, round: Round, reader: str) -> list[str]:
 
 
 def _reasons(run: Run, round: Round, report: RoundReport) -> list[str]:
-    """Shuffled, and with no summary or headings, as each would tell how many hold a view."""
+    """List the views shuffled. A summary or headings would tell how many hold each."""
     views = [f"- {point.text}" for point in report.points() if not isinstance(point, Question)]
     run.random("views", round.number).shuffle(views)
     questions = [f"- {question.text}" for question in report.questions]

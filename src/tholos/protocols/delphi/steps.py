@@ -3,16 +3,16 @@
 from tholos.panels.personas import cast
 from tholos.panels.viewpoints import one_more
 from tholos.protocols.delphi import facilitator
-from tholos.protocols.delphi.answers import ask_panelist
+from tholos.protocols.delphi.answers import OpenQuestion
 from tholos.protocols.delphi.convergence import measure
-from tholos.protocols.delphi.round_end import close, unless_failed
-from tholos.protocols.delphi.round_start import follow_plan, opening
+from tholos.protocols.delphi.rounds import close, follow_plan, opening, unless_failed
 from tholos.protocols.delphi.small import facilitator as small_facilitator
+from tholos.protocols.delphi.small.answers import OutlinedQuestion
 from tholos.protocols.delphi.stop_rules import stop_reason
 from tholos.runs.entries import FinalReport, RoundReport
 from tholos.runs.events import Concluded, Reported, Stopped
 from tholos.runs.run import Round, Run
-from tholos.runs.steps import FINISH, WAIT, Decide, Step
+from tholos.runs.steps import FINISH, WAIT, Ask, Decide, Step
 
 
 def steps(run: Run) -> list[Step]:
@@ -20,31 +20,38 @@ def steps(run: Run) -> list[Step]:
         return cast(run)
     if run.seats_wanted:
         return one_more(run)
-    if _is_measured(run):
+    if _trial_is_done(run):
         return [Decide(Stopped(reason="round_limit")), FINISH]
     measuring = measure(run)
     rated = bool(run.study.distill or run.study.questionnaire())
-    if run.stop_reason and (run.final or rated):  # code writes a questionnaire's conclusion
+    if run.stop_reason and (run.final or rated):  # Code writes a questionnaire's conclusion.
         return measuring or [FINISH]
     if not run.stop_reason and (planned := follow_plan(run)):
         return measuring or planned
     first_is_read = bool(run.rounds and run.rounds[0].report)
     if rated and (first_is_read or not run.study.distill):
-        from tholos.protocols.delphi.questionnaire.steps import questionnaire_steps  # and NumPy
+        # This loads NumPy, which an open question's first calls do not wait for.
+        from tholos.protocols.delphi.questionnaire.steps import questionnaire_steps
 
-        return _beside(questionnaire_steps(run), measuring)
-    return _beside(_open_steps(run), measuring)
+        return _with_measuring(questionnaire_steps(run), measuring)
+    return _with_measuring(_open_steps(run), measuring)
 
 
-def _is_measured(run: Run) -> bool:
-    """An audit wants one round's answers from these forks, and pays for no report on them."""
+def ask_panelist(run: Run, number: int, place: int, answer_id: str) -> Ask:
+    small = run.profile(run.study.seat_model(place)).guided
+    question = OutlinedQuestion if small else OpenQuestion
+    return question(run, number, place).ask(answer_id)
+
+
+def _trial_is_done(run: Run) -> bool:
+    """Whether an audit's fork has the one round of answers that the audit wants from it."""
     if not run.fork or run.trial in (None, "rerun"):
         return False
     return len(run.rounds) == run.fork.round and run.rounds[-1].counted is not None
 
 
-def _beside(steps: list[Step], measuring: list[Step]) -> list[Step]:
-    """A run that waits has no owner, so it finishes measuring first."""
+def _with_measuring(steps: list[Step], measuring: list[Step]) -> list[Step]:
+    """A run that waits has no runner, so it finishes measuring first."""
     return measuring if measuring and steps == [WAIT] else [*steps, *measuring]
 
 
@@ -52,9 +59,9 @@ def _open_steps(run: Run) -> list[Step]:
     latest = run.rounds[-1] if run.rounds else Round(1)
     if latest.counted is None:
         return _hold(run, latest)
-    if not latest.counted and (nothing := _of_nothing(run, latest)):
-        return nothing
-    reporter = small_facilitator if run.profile(run.study.facilitator_model).guided else facilitator
+    if not latest.counted and (reporting := _report_no_answers(run, latest)):
+        return reporting
+    reporter = small_facilitator if run.facilitator_profile.guided else facilitator
     if latest.report is None:
         return unless_failed(run, reporter.report_round(run, latest), "report on")
     if run.stop_reason:
@@ -64,8 +71,8 @@ def _open_steps(run: Run) -> list[Step]:
     return _hold(run, Round(latest.number + 1))
 
 
-def _of_nothing(run: Run, round: Round) -> list[Step]:
-    """People may stay away or be erased. Given no answers, a facilitator would invent some."""
+def _report_no_answers(run: Run, round: Round) -> list[Step]:
+    """Report an empty round in code. Given no answers, a facilitator would invent some."""
     summary = f"Round {round.number} has no answers."
     if round.report is None:
         return [Decide(Reported(round=round.number, report=RoundReport(summary=summary)))]

@@ -6,28 +6,25 @@ fit their window they read it in heats, and then rank those that they kept.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 from pydantic import BaseModel
 
 from tholos.models.prompt import TOKENS_PER_WORD, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
-from tholos.panels import materials
 from tholos.panels.orders import Orders
-from tholos.panels.small import stance
 from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import parts
+from tholos.protocols.nominal.members import Member
 from tholos.protocols.nominal.results import CLARIFYING, listed_in, places
-from tholos.protocols.nominal.seats import Member, awaited
 from tholos.runs.entries import Idea, Key
 from tholos.runs.events import Answered, Drafted, Event
-from tholos.runs.run import Round, Run
-from tholos.runs.steps import Ask, Decide, Step
+from tholos.runs.run import Run
+from tholos.runs.steps import Ask, Step
 from tholos.text.plain import clip, one_line
 
 MOST_READ = 100
 _LONGEST_EXPLANATION = 400
-_SOURCES = (f"report:{CLARIFYING}",)
+SOURCES = (f"report:{CLARIFYING}",)
 
 
 class _Ballot(BaseModel):
@@ -35,39 +32,36 @@ class _Ballot(BaseModel):
     ranking: list[str]
 
 
-def ask(run: Run, round: Round) -> list[Step]:
+def ask(run: Run, members: Sequence[Member]) -> list[Step]:
     ideas, heats = {idea.id: idea for idea in listed_in(run, CLARIFYING)}, parts.done(run, "heat")
-    described = {id: _described(idea) for id, idea in ideas.items()}
+    described, orders = {id: _described(idea) for id, idea in ideas.items()}, Orders(run)
     steps: list[Step] = []
-    orders, rows = Orders(run), {seat.id: row for row, seat in enumerate(run.panel)}
-    for member in awaited(run, round):
-        order = orders.of(rows[member.seat.id], list(ideas), "ballot")
-        if member.profile.guided:
-            steps += _by_odds(member, ideas, order)
-        else:
-            steps += _by_reading(member, ideas, {id: described[id] for id in order}, heats)
+    for member in members:
+        order = orders.of(member.place, list(ideas), "ballot")
+        steps += _next_calls(member, ideas, {id: described[id] for id in order}, heats)
     return steps
 
 
 def _described(idea: Idea) -> str:
-    """With one explanation, so that an idea with many authors takes no more of the page."""
+    """Describe an idea with one explanation, so one with many authors takes no more room."""
     explained = [clip(each.text, _LONGEST_EXPLANATION) for each in idea.explanations[:1]]
     return " Explained: ".join([idea.text, *explained])
 
 
-def _ballot(member: Member, ideas: Mapping[str, Idea], ids: list[str], reason: str) -> Answered:
+def ballot(member: Member, ideas: Mapping[str, Idea], ids: list[str], reason: str) -> Answered:
     lines = [f"{place}. {ideas[id].text} ({id})" for place, id in enumerate(ids, 1)]
     return member.answered(value=ids, text="\n".join([*lines, "", reason]).strip())
 
 
-def _by_reading(
+def _next_calls(
     member: Member, ideas: Mapping[str, Idea], standing: dict[str, str], heats: parts.Done
 ) -> list[Step]:
     top = places(len(ideas))
     room = parts.room_in(_prompt(member, {}, top), member.profile)
-    passes = count(1)
+    number = 0
     while True:
-        drafts = heats.get((member.seat.id, number := next(passes)), [])
+        number += 1
+        drafts = heats.get((member.seat.id, number), [])
         read = {id for draft in drafts for id in draft["read"]}
         unread = {id: text for id, text in standing.items() if id not in read}
         split = parts.split(unread, room, 2 * top, MOST_READ)
@@ -75,10 +69,8 @@ def _by_reading(
             return [_ask(member, member.key, ideas, split[0], top)]
         if due := [part for part in split if len(part) > top]:
             heat = replace(member.key, purpose="heat")
-            keys = (replace(heat, part=parts.part_name(number, part)) for part in due)
-            return [
-                _ask(member, key, ideas, part, top) for key, part in zip(keys, due, strict=True)
-            ]
+            keyed = ((replace(heat, part=parts.part_name(number, part)), part) for part in due)
+            return [_ask(member, key, ideas, part, top) for key, part in keyed]
         kept = {id for draft in drafts for id in draft["kept"]}
         standing = {id: text for id, text in standing.items() if id in kept or id not in read}
 
@@ -91,14 +83,14 @@ def _ask(
     def read(text: str) -> list[Event]:
         reply = parse(text, _Ballot)
         ids = list(dict.fromkeys(map(parts.label_in, reply.ranking)))[:top]
-        if not ids or not all(id in part for id in ids):  # to skip one would promote the rest
+        if not ids or not all(id in part for id in ids):  # To skip one would promote the rest.
             raise BadReply("the ranking was not of the ideas on the list")
         if final:
-            return [_ballot(member, ideas, ids, one_line(reply.reason))]
+            return [ballot(member, ideas, ids, one_line(reply.reason))]
         return [Drafted(key=key, draft={"read": list(part), "kept": ids})]
 
     on_failure = member.failed if final else member.failed_in_part
-    return Ask(key, member.model, lambda: _prompt(member, part, top), read, on_failure, _SOURCES)
+    return Ask(key, member.model, lambda: _prompt(member, part, top), read, on_failure, SOURCES)
 
 
 def _prompt(member: Member, part: Mapping[str, str], top: int) -> Prompt:
@@ -107,25 +99,3 @@ def _prompt(member: Member, part: Mapping[str, str], top: int) -> Prompt:
     schema = schema_of(_Ballot, choices={"ranking": list(part)}, lengths={"ranking": top})
     tokens = int(answer_words(study, member.profile) * TOKENS_PER_WORD) + 60
     return Prompt(messages, tokens, schema, temperature=study.temperature)
-
-
-def _by_odds(member: Member, ideas: Mapping[str, Idea], order: Sequence[str]) -> list[Step]:
-    """A guided model cannot order a list. Code does, by its odds that the persona agrees."""
-    drafts = member.run.drafts
-    keys = {id: replace(member.key, purpose="stance", item=id) for id in order}
-    if due := [id for id in order if keys[id] not in drafts]:
-        return [_probe(member, keys[id], ideas[id]) for id in due]
-    ranked = sorted(order, key=lambda id: -drafts[keys[id]])
-    return [Decide(_ballot(member, ideas, ranked[: places(len(ideas))], ""))]
-
-
-def _probe(member: Member, key: Key, idea: Idea) -> Ask:
-    def prompt() -> Prompt:
-        said = " ".join([idea.text, *(each.text for each in idea.explanations[:1])])
-        text = stance.question(member.run.study, member.profile, member.seat, said)
-        return stance.probe(member.seat, materials.preceded(text, note=member.note()))
-
-    def read(text: str) -> list[Event]:
-        return [Drafted(key=key, draft=stance.agreement(text))]
-
-    return Ask(key, member.model, prompt, read, member.failed_in_part, _SOURCES)

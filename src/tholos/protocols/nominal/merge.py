@@ -24,7 +24,7 @@ from tholos.runs.run import Run
 from tholos.runs.steps import Ask, Decide, Step
 from tholos.text.plain import clip, fingerprint
 
-_MOST_PASSES = 3
+MOST_PASSES = 3
 _LEAST_READ = 4
 _REPLY_TOKENS_EACH = 25
 _LONGEST = 400
@@ -45,17 +45,16 @@ class _Entry(NamedTuple):
 
 
 def most_read(profile: Profile) -> int:
-    """Ideas in one call, such that the reply has room for all to be in pairs."""
+    """Return how many ideas go in one call, so that the reply has room to pair them all."""
     return report_tokens(profile) // _REPLY_TOKENS_EACH
 
 
-def merge(run: Run) -> list[Step]:
+def merge(run: Run, passes: int) -> list[Step]:
     entries = {f"N{n}": _Entry(idea.text, [idea]) for n, idea in enumerate(written(run), 1)}
-    entries, profile = _without_copies(entries), run.profile(run.study.facilitator_model)
+    entries, profile = _without_copies(entries), run.facilitator_profile
     done, room = parts.done(run, "merge"), parts.room_in(_prompt(run, {}), profile)
     set_aside: list[str] = []
-    # A small model is not asked: a missed duplicate splits votes, but a false one loses an idea.
-    for number in range(1, 1 if profile.guided else _MOST_PASSES + 1):
+    for number in range(1, passes + 1):
         drafts = done.get(("", number), [])
         read = {label for draft in drafts for label in draft["read"]}
         order = run.random("merge", number).sample(list(entries), len(entries))
@@ -66,7 +65,7 @@ def merge(run: Run) -> list[Step]:
         groups = [group for draft in drafts for group in draft["groups"]]
         set_aside += [text for draft in drafts for text in draft["set_aside"]]
         entries = _without_copies(_joined(entries, groups))
-        if not groups or (len(drafts) == 1 and not unread):  # one call saw every idea
+        if not groups or (len(drafts) == 1 and not unread):  # One call saw every idea.
             break
     ideas = [Idea(id=f"I{n}", **entry._asdict()) for n, entry in enumerate(entries.values(), 1)]
     return [Decide(Listed(round=IDEAS, ideas=ideas, set_aside=set_aside))]
@@ -115,7 +114,7 @@ def _ask(run: Run, number: int, part: dict[str, str], entries: Mapping[str, _Ent
 
 
 def _prompt(run: Run, part: Mapping[str, str]) -> Prompt:
-    study, profile = run.study, run.profile(run.study.facilitator_model)
+    study, profile = run.study, run.facilitator_profile
     text = render(study, profile, "merge", ideas=parts.listing(part))
     schema = schema_of(_Groups, choices={"ideas": list(part)})
     tokens = min(report_tokens(profile), 200 + _REPLY_TOKENS_EACH * (len(part) or 1000))

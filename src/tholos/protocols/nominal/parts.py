@@ -9,12 +9,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tholos.models.prompt import Profile, Prompt, characters_for, estimate_tokens
+from tholos.panels.window import reasoning_room
 from tholos.runs.run import Run
 from tholos.text.plain import clip
 
 _SCHEMA_TOKENS = 120
 _LABEL_TOKENS = 8
-"""An entry's id, in the list and in the schema."""
+"""The tokens of an entry's id, in the list and in the schema."""
 _LEAST_TOKENS = 12
 
 Done = Mapping[tuple[str, int], list[dict[str, Any]]]
@@ -33,13 +34,13 @@ def done(run: Run, purpose: str) -> Done:
 
 
 def room_in(bare: Prompt, profile: Profile) -> int:
-    """The tokens that a prompt with an empty list leaves for one."""
-    thinking = min(profile.reasoning_tokens, profile.window // 8)
-    return profile.window - bare.tokens - bare.reply_tokens - thinking - _SCHEMA_TOKENS
+    """Return the tokens that a prompt with an empty list leaves for the list."""
+    taken = bare.tokens + bare.reply_tokens + reasoning_room(profile) + _SCHEMA_TOKENS
+    return profile.window - taken
 
 
 def split(entries: Mapping[str, str], room: int, least: int, most: int) -> list[dict[str, str]]:
-    """Parts that fit in `room`. Entries are shortened so that all but the last hold `least`."""
+    """Cut entries into parts that fit in `room`, shortened so all but the last hold `least`."""
     longest = max(room // min(least, len(entries) or 1) - _LABEL_TOKENS, _LEAST_TOKENS)
     parts: list[dict[str, str]] = []
     left = 0

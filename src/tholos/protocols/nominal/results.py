@@ -15,7 +15,7 @@ class IdeaResult(Idea):
     """The figures are None until the vote has closed."""
 
     rank: int | None = None
-    """Ideas that tie on all three figures share it. One with no vote has none."""
+    """Ideas that tie on all three figures share a rank. An idea with no vote has none."""
     points: int | None = None
     votes: int | None = None
     """The ballots that it is on."""
@@ -23,18 +23,18 @@ class IdeaResult(Idea):
 
 
 def places(ideas: int) -> int:
-    """On a ballot. The first is worth as many points, and each later one a point less."""
+    """Return the places on a ballot. The first is worth as many points, each later one less."""
     return min(_MOST_PLACES, ideas)
 
 
 def listed_in(run: Run, number: int = RANKING) -> list[Idea]:
-    """The list as it stood after a round. Empty before the merging."""
+    """Return the list as it stood after a round, or [] before the merging."""
     lists = [round.listed for round in run.rounds[:number] if round.listed]
     return lists[-1].ideas if lists else []
 
 
 def ballots(run: Run) -> list[list[str]]:
-    """None counts until the round closes, as the first to arrive are no fair sample."""
+    """Return the ballots once the round has closed, as the first to arrive are no fair sample."""
     counted = run.rounds[RANKING - 1].counted if len(run.rounds) >= RANKING else None
     return [answer.value for answer in counted or [] if isinstance(answer.value, list)]
 
@@ -47,7 +47,7 @@ def idea_results(run: Run) -> list[IdeaResult]:
 
 
 def tally(ideas: Sequence[Idea], cast: Sequence[Sequence[str]]) -> list[IdeaResult]:
-    """By points, then votes, then first places."""
+    """Rank the ideas by points, then votes, then first places."""
     points: Counter[str] = Counter()
     for ballot in cast:
         points.update({id: places(len(ideas)) - place for place, id in enumerate(ballot)})

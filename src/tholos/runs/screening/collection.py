@@ -21,10 +21,10 @@ class Decision(NamedTuple):
 @dataclass
 class Collection:
     imported: dict[str, Record] = field(default_factory=dict)
-    """Before merging."""
+    """The records as they were imported, before any merging."""
     records: dict[str, Record] = field(default_factory=dict)
     merges: dict[str, Merge] = field(default_factory=dict)
-    """By the id of the record that gave way."""
+    """By the id of the record that was merged into another."""
     searches: list[events.SearchAdded] = field(default_factory=list)
     edition: int = 0
     """Rises whenever `records` changes."""
@@ -36,20 +36,20 @@ class Collection:
     sample: dict[str, None] = field(default_factory=dict)
     """The ids that were drawn for people to read first, in that order."""
     sampled_from: list[str] = field(default_factory=list)
-    """The records at that moment. The sample says nothing of later ones."""
+    """The records that there were when the sample was drawn. It says nothing of later ones."""
     trial: events.ModelsTried | None = None
     judgements: dict[str, dict[str, Judged]] = field(default_factory=dict)
     """By record and panelist."""
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)
-    """By screener and record, in the order read. One that is changed keeps its place."""
+    """By screener and record, in the order read. A decision that is changed keeps its place."""
     screeners: tuple[str, ...] = ()
-    """The two who were invited, if any were."""
+    """The two screeners who were invited, if any were."""
 
     def decided_by(self, screener: str = OWNER) -> dict[str, Decision]:
         return self.decisions.get(screener, {})
 
     def views_of(self, record: str) -> list[Decision | None]:
-        """Each invited screener's decision."""
+        """Return each invited screener's decision on the record."""
         return [self.decided_by(screener).get(record) for screener in self.screeners]
 
     def columns(self) -> list[str]:
@@ -88,7 +88,7 @@ class Collection:
             case events.Rated():
                 self.method, self.ratings = event.method, event.ratings
                 self.suggested_from, self.calibration = event.suggested_from, event.calibration
-                self.trial = None  # it counted what the earlier cut-offs lost
+                self.trial = None  # The trial counted what the earlier cut-offs lost.
             case events.ModelsTried():
                 self.trial = event
             case events.Judged():

@@ -18,11 +18,11 @@ class Prisma(BaseModel):
     unsure: int
     unread: int
     conflicts: int
-    """Two screeners read these without settling them, and the owner has yet to."""
+    """Records that two screeners read without settling them, and that wait for the owner."""
     read_once: int
-    """By one of two screeners."""
+    """Records that only one of two screeners has read."""
     reasons: dict[str, int]
-    """Of the exclusions by people, commonest first."""
+    """How often people gave each reason for excluding a record, commonest first."""
 
     @property
     def screened(self) -> int:
@@ -30,12 +30,12 @@ class Prisma(BaseModel):
 
     @property
     def sought(self) -> int:
-        """For their full text."""
+        """The records whose full text is to be sought."""
         return self.included + self.included_automatically + self.unsure
 
 
 class Agreement(BaseModel):
-    """Of their own decisions. The owner's change nothing here."""
+    """How far two screeners agreed. The owner's decisions change nothing here."""
 
     records: int
     agreed: int

@@ -8,7 +8,7 @@ from tholos.runs.entries import Entry
 Verdict = Literal["relevant", "irrelevant", "contested"]
 Choice = Literal["include", "exclude", "unsure"]
 OWNER = ""
-"""In place of a screener's id."""
+"""Stands for the owner where a screener's id is expected."""
 
 
 class Source(Entry):
@@ -37,7 +37,7 @@ class RecordsAdded(Entry):
 
 
 class SearchAdded(Entry):
-    """It follows its records, in the same transaction."""
+    """Completes a search. It is logged after the search's records, in the same transaction."""
 
     type: Literal["search_added"] = "search_added"
     sources: list[Source]
@@ -56,7 +56,7 @@ class Labelled(Entry):
     type: Literal["labelled"] = "labelled"
     labels: dict[str, bool]
     outside: list[tuple[Record, bool]] = []
-    """Those that are not in the collection, and only teach."""
+    """The examples that are not in the collection, and serve only for training."""
 
 
 class Sampled(Entry):
@@ -70,7 +70,7 @@ class Calibration(Entry):
     """The random sample that a rating rests on."""
 
     vouched: bool
-    """Tholos did not draw it, and has the user's word that it is random."""
+    """True where Tholos did not draw the sample, and has the user's word that it is random."""
     size: int
     relevant: int
     enough: bool
@@ -78,7 +78,7 @@ class Calibration(Entry):
     recall: float
     """In percent: what the cut-offs were set to keep."""
     labels: dict[str, Choice]
-    """Of those of its records that are in the collection."""
+    """The labels of the sample's records that are in the collection."""
     verdicts: dict[str, Verdict]
     """What the panel made of the same records while their labels were hidden, if `enough`."""
 
@@ -107,7 +107,7 @@ class Judged(Entry):
     """A sentence of the record."""
     read_whole: bool = True
     advisory: bool = False
-    """The model is too small to settle a record."""
+    """Whether the model is too small to settle a record."""
     model: str | None = None
     """A log of release 0.1.0 names none. There, views that agree settle a record with no trial."""
 
@@ -122,14 +122,14 @@ class ModelsTried(Entry):
     kept: int
     """Of the `relevant` records, those that neither the models nor the panel would exclude."""
     included: int
-    """Of the records that the panel would leave contested."""
+    """How many the models would include of the records that the panel would leave contested."""
     rightly_included: int
     may_exclude: bool
     may_include: bool
 
 
 class Screened(Entry):
-    """A person's decision. No choice takes it back."""
+    """A person's decision on a record. A `choice` of None takes the decision back."""
 
     type: Literal["screened"] = "screened"
     record: str

@@ -37,7 +37,7 @@ def standing(run: Run, id: str) -> Standing:
 
 
 def by_screeners(run: Run, views: Sequence[Decision | None]) -> Standing:
-    """A shared doubt settles nothing, so it goes to the owner as a conflict does."""
+    """Return the screeners' verdict. If both are unsure, the owner decides, as in a conflict."""
     one, other = views
     if one is None or other is None:
         return Standing("contested", None, held="once")
@@ -50,11 +50,11 @@ def by_screeners(run: Run, views: Sequence[Decision | None]) -> Standing:
 
 
 def automatic(run: Run, id: str) -> Standing:
-    """Whatever any person decided."""
+    """Return where the record stands by automation alone, whatever any person decided."""
     collection = run.collection
     rating = collection.ratings.get(id)
     if rating and rating.reason.startswith("labelled") and id not in collection.decided_by():
-        return Standing("contested", None)  # the owner took the label back
+        return Standing("contested", None)  # The owner took the label back.
     if rating and rating.verdict == "irrelevant" and _needs_more_recall(run):
         return Standing("contested", None, "the recall was raised")
     if rating and rating.verdict != "contested":
@@ -64,13 +64,13 @@ def automatic(run: Run, id: str) -> Standing:
     views = collection.judgements[id].values()
     said = "\n".join(f"{view.choice}: {view.reason} “{view.quote}”" for view in views)
     agreed = models_choice(run, id)
-    if agreed and _models_may(run, id, agreed):
+    if agreed and _models_may_settle(run, id, agreed):
         return Standing(VERDICTS[agreed], "models", said)
     return Standing("contested", None, said)
 
 
 def models_choice(run: Run, id: str) -> Choice | None:
-    """Include or exclude, where every model says so. Exclusion needs a whole abstract."""
+    """Return include or exclude, where every model says so. Exclusion needs a whole abstract."""
     views = run.collection.judgements.get(id, {}).values()
     votes = [view.choice for view in views if not view.advisory]
     if len(votes) != len(run.panel) or len(set(votes)) != 1 or votes[0] == "unsure":
@@ -80,14 +80,14 @@ def models_choice(run: Run, id: str) -> Choice | None:
 
 
 def models_of(run: Run, id: str) -> dict[str, str | None]:
-    """The models that have judged a record, by panelist."""
+    """Return the models that have judged a record, by panelist."""
     return {seat: view.model for seat, view in run.collection.judgements.get(id, {}).items()}
 
 
-def _models_may(run: Run, id: str, choice: Choice) -> bool:
+def _models_may_settle(run: Run, id: str, choice: Choice) -> bool:
     models, collection = models_of(run, id), run.collection
     if not any(models.values()):
-        return True  # a stored screening keeps the verdicts that it recorded
+        return True  # A log of release 0.1.0 names no models, and keeps its verdicts.
     if not (trial := collection.trial) or models != trial.models:
         return False
     if id in collection.sample:
@@ -105,41 +105,38 @@ def _needs_more_recall(run: Run) -> bool:
 
 
 def sample_labels(run: Run) -> dict[str, Choice]:
-    """What people have settled of the sample that was drawn for them to read."""
+    """Return what people have settled of the sample that was drawn for them to read."""
     standings = {id: standing(run, id) for id in run.collection.sample}
     choices = {verdict: choice for choice, verdict in VERDICTS.items()}
     return {id: choices[s.verdict] for id, s in standings.items() if s.by in PEOPLE}
 
 
 def contested(run: Run) -> Iterator[str]:
-    """What the retrieval panel hands to the language models, likeliest first."""
+    """Yield the records that the retrieval panel hands to the language models, likeliest first."""
     collection = run.collection
     decided = collection.decided_by()
     for id, rating in collection.ratings.items():
         record = collection.records[id]
-        if (
-            rating.verdict == "contested"
-            and id not in decided
-            and (record.title or record.abstract)
-        ):
+        has_text = record.title or record.abstract
+        if rating.verdict == "contested" and id not in decided and has_text:
             yield id
 
 
 def unsettled(run: Run) -> Iterator[str]:
-    """The records that wait for anyone."""
+    """Yield the records that still wait for a person."""
     if not run.collection.screeners:
         return unread(run)
     return (id for id in run.collection.records if standing(run, id).by is None)
 
 
 def conflicts(run: Run) -> list[str]:
-    """What waits for the owner, in the order in which the first screener read it."""
+    """Return the records that wait for the owner, in the order that the first screener read."""
     read = (run.collection.decided_by(screener) for screener in run.collection.screeners)
     return [id for id in next(read, {}) if standing(run, id).held == "conflict"]
 
 
 def kept_by_one(run: Run) -> list[str]:
-    """Records that one screener did not exclude, and that nobody else has read."""
+    """Return the records that one screener did not exclude, and that nobody else has read."""
     return [
         id
         for screener in run.collection.screeners
@@ -157,7 +154,7 @@ def may_read(run: Run, screener: str, record: str) -> bool:
 
 
 def unread(run: Run, screener: str = OWNER) -> Iterator[str]:
-    """The records that wait for this person."""
+    """Yield the records that wait for this person."""
     collection = run.collection
     decided, rated = collection.decided_by(screener), collection.ratings
     return (

@@ -1,7 +1,7 @@
 """Ask a panelist many items in one call. Good answers are kept, and only the rest asked again."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import RootModel
 
@@ -11,7 +11,7 @@ from tholos.models.replies import BadReply, object_schema, parse, require_words,
 from tholos.panels import materials
 from tholos.panels.passages import search_for
 from tholos.panels.templates import render, role_of
-from tholos.panels.window import fit
+from tholos.panels.window import fit, reasoning_room
 from tholos.protocols.delphi.questionnaire.briefs import Briefing, Feedback, describe
 from tholos.protocols.delphi.questionnaire.values import read_value, value_schema
 from tholos.runs.entries import Answer
@@ -22,46 +22,61 @@ from tholos.study.items import Item
 from tholos.study.schema import Study
 
 MOST_ITEMS = 15
-"""In one call. Anthropic compiles at most 16 nullable fields, and attention thins as well."""
+"""The most in one call. Anthropic compiles at most 16 nullable fields, and attention thins."""
 _INSTRUCTION_TOKENS = 350
 _SCHEMA_TOKENS_EACH = 90
 _TEXT = {"type": "string"}
 _Reply = RootModel[dict[str, Any]]
 
 
+class _Limits(NamedTuple):
+    items: int
+    passages: int
+    reason_words: int
+    spare_tokens: int
+    """The room in a reply for each item, beside its reason."""
+    temperature: float | None
+
+
+_USUAL = _Limits(MOST_ITEMS, MOST_ITEMS, reason_words=40, spare_tokens=50, temperature=None)
+_SMALL = _Limits(items=1, passages=1, reason_words=20, spare_tokens=140, temperature=0.5)
+
+
+def _limits(profile: Profile) -> _Limits:
+    return _SMALL if profile.guided else _USUAL
+
+
 def reason_words(study: Study, profile: Profile) -> int:
-    return study.words or (20 if profile.guided else 40)
+    return study.words or _limits(profile).reason_words
 
 
 def reply_tokens_each(study: Study, profile: Profile) -> int:
-    return int(1.5 * reason_words(study, profile) * TOKENS_PER_WORD) + (
-        140 if profile.guided else 50
-    )
+    return int(1.5 * reason_words(study, profile) * TOKENS_PER_WORD) + _limits(profile).spare_tokens
 
 
 def passages_wanted(profile: Profile, items: int) -> int:
-    return 1 if profile.guided else max(materials.PASSAGES, min(items, MOST_ITEMS))
+    return min(max(materials.PASSAGES, items), _limits(profile).passages)
 
 
 def asks(briefing: Briefing, row: int, items: list[Item]) -> list[Ask]:
     run = briefing.run
     profile = run.profile(run.study.seat_model(row))
     system = render(run.study, profile, "panelist", **role_of(run.panel[row])) if items else ""
-    room = profile.window - estimate_tokens(system) - _INSTRUCTION_TOKENS
-    room -= min(profile.reasoning_tokens, profile.window // 8)
+    room = profile.window - estimate_tokens(system) - _INSTRUCTION_TOKENS - reasoning_room(profile)
     room -= estimate_tokens(materials.notes(run, briefing.round.number, profile))
     wanted = passages_wanted(profile, len(items))
     evidence = min(materials.evidence_tokens(run.study, row, profile, wanted + 1), room // 3)
     room -= evidence
-    each = reply_tokens_each(run.study, profile) + _SCHEMA_TOKENS_EACH * (not profile.takes_schema)
-    most = min(MOST_ITEMS, max(1, (profile.longest_reply or room) // each))
+    each = reply_tokens_each(run.study, profile)
+    each += 0 if profile.takes_schema else _SCHEMA_TOKENS_EACH
+    most = min(_limits(profile).items, max(1, (profile.longest_reply or room) // each))
     batches: list[list[tuple[Item, Feedback]]] = []
     left = 0
     for item in items:
         told = briefing.feedback(row, item, brief=profile.guided)
         told = told._replace(lines=fit(told.lines, max(room // 2, 0)))
         size = each + estimate_tokens("\n".join([describe(item), *told.lines, *item.options])) + 10
-        if size > left or profile.guided or len(batches[-1]) == most:
+        if size > left or len(batches[-1]) == most:
             batches.append([])
             left = room
         batches[-1].append((item, told))
@@ -107,8 +122,11 @@ def _ask(
         fields = {name: _entry_schema(item, profile) for name, item in items.items()}
         schema = object_schema(fields | ({"proposal": _TEXT} if may_propose else {}))
         options = sum(estimate_tokens(" ".join(item.options)) for item in items.values())
-        tokens = reply_tokens_each(study, profile) * len(items) + options + 80 * may_propose
-        temperature = 0.5 if profile.guided and study.temperature is None else study.temperature
+        tokens = reply_tokens_each(study, profile) * len(items) + options
+        tokens += 80 if may_propose else 0
+        temperature = (
+            _limits(profile).temperature if study.temperature is None else study.temperature
+        )
         messages = [Message("system", system), Message("user", text)]
         return Prompt(messages, tokens, schema, temperature=temperature)
 
@@ -143,11 +161,7 @@ def _entry_schema(item: Item, profile: Profile) -> dict[str, Any]:
 def _read_entry(
     briefing: Briefing, row: int, item: Item, entry: Any, shown: list[Passage]
 ) -> Answered:
-    if (
-        not isinstance(entry, dict)
-        or not isinstance(entry.get("reason"), str)
-        or not entry["reason"]
-    ):
+    if not (isinstance(entry, dict) and isinstance(entry.get("reason"), str) and entry["reason"]):
         raise BadReply("the reply left out an item or its reason")
     if item.kind != "open" and "value" not in entry:
         raise BadReply("the reply left out a value")
@@ -158,7 +172,7 @@ def _read_entry(
 
 def _proposal(briefing: Briefing, row: int, given: Any) -> list[Event]:
     text = without_reasoning(given) if isinstance(given, str) else ""
-    if len(text) < 8:  # "none", "n/a"
+    if len(text) < 8:  # This is too short to be more than "none" or "n/a".
         return []
     id, panelist = briefing.answer_id(row, PROPOSAL), briefing.run.panel[row].id
     answer = Answer(id=id, panelist=panelist, item=PROPOSAL, text=text)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tholos.evidence.passages import Passage
+from tholos.evidence.quotes import cite, retold
 from tholos.panels.orders import Orders, is_a_scale
-from tholos.panels.passages import cite, retold
 from tholos.protocols.delphi.questionnaire.placebo import majority
 from tholos.ratings.feedback import ItemFeedback, item_feedback
 from tholos.ratings.items import Summary, summarise
@@ -43,7 +43,7 @@ class Briefing:
         self._rows = {s.id: row for row, s in enumerate(previous.sheet.seats)} if previous else {}
 
     def items_for(self, row: int) -> list[Item]:
-        """The round's items, and each one's options, in this seat's own order."""
+        """Return the round's items, and each one's options, in this seat's own order."""
         items = self._orders.of(row, self.round.items, "items")
         return [self._with_own_options(row, item) if item.options else item for item in items]
 
@@ -59,7 +59,7 @@ class Briefing:
         if item.id not in self._shared:
             self._shared[item.id] = item_feedback(self.run, self._previous, item.id)
         shared, own = self._shared[item.id], self._last_answer(self.run.panel[row], item)
-        sheet, then = self._previous.sheet, self._rows.get(self.run.panel[row].id, -1)
+        sheet, earlier_row = self._previous.sheet, self._rows.get(self.run.panel[row].id, -1)
         lines = []
         if shared.item.text != item.text:
             lines.append(f"It was reworded from: {one_line(shared.item.text)}")
@@ -68,14 +68,16 @@ class Briefing:
             said = [value, retold(own.text or "", own.citations)]
             lines.append(f"Your last answer: {'. '.join(one_line(s) for s in said if s)}")
         if self.run.trial == "placebo":
-            lines += self._placebo(sheet, item, then) if own and own.status == "answered" else []
+            lines += (
+                self._placebo(sheet, item, earlier_row) if own and own.status == "answered" else []
+            )
         elif item.kind != "open" and self.run.study.shows_statistics:
             lines += [f"{name}: {_figures(item, part)}" for name, part in shared.parts.items()]
-            groups = list(shared.groups.items())[: 0 if brief else _MOST_GROUPS]
+            groups = [] if brief else list(shared.groups.items())[:_MOST_GROUPS]
             lines += [f"Group {name}: {_figures(item, group)}" for name, group in groups]
         per_side = 1 if brief else max(1, _MOST_REASONS // max(len(shared.sides), 1))
         most = 2 * _MOST_REASONS if self.run.study.shows_reasons else 0
-        reasons = shared.reasons_with_rows(then, per_side)[:most]
+        reasons = shared.reasons_with_rows(earlier_row, per_side)[:most]
         quoted = [own]
         for side, other, text in reasons:
             quoted.append(answer := self._last_answer(sheet.seats[other], item))
@@ -84,7 +86,7 @@ class Briefing:
         return Feedback(lines, [answer.id for answer in quoted if answer])
 
     def query(self, item: Item) -> str:
-        """An item as short as "Pain" needs the question beside it."""
+        """Return the search for an item. One as short as "Pain" needs the question beside it."""
         short = len(item.text.split()) < _LEAST_QUERY_WORDS
         return f"{item.text} {self.run.study.question if short else item.help}"
 
@@ -122,7 +124,7 @@ class Briefing:
         return events
 
     def _placebo(self, sheet: Sheet, item: Item, row: int) -> list[str]:
-        """Worded as real figures are, for a panel in which all the others agree."""
+        """Invent figures for a panel in which all the others agree, worded as real ones are."""
         asked = sheet.columns[item.id]
         item = asked.item  # A value is a place among the options in the study's order.
         own = float(asked.values[row])
@@ -138,7 +140,7 @@ class Briefing:
 
 
 def describe(item: Item) -> str:
-    """The item, and the kind of value that it asks for."""
+    """Describe the item, and the kind of value that it asks for."""
     options = "; ".join(item.options)
     wanted = {
         "probability": "a probability, from 0 to 1.",
@@ -159,7 +161,9 @@ def describe(item: Item) -> str:
 def _value(value: Value) -> str | None:
     if isinstance(value, Estimate):
         return f"{value.best:g} (from {value.lower:g} to {value.upper:g})"
-    return "; ".join(value) if isinstance(value, list) else None if value is None else str(value)
+    if isinstance(value, list):
+        return "; ".join(value)
+    return None if value is None else str(value)
 
 
 def _figures(item: Item, summary: Summary) -> str:

@@ -1,7 +1,5 @@
 """The classic Delphi: draw statements to rate from an open round, each traced to its answers."""
 
-from itertools import count
-
 from pydantic import BaseModel
 
 from tholos.errors import TholosError
@@ -18,13 +16,12 @@ from tholos.protocols.delphi.condense import (
     reading_prompt,
 )
 from tholos.protocols.delphi.questionnaire.next_items import as_items, distinct
-from tholos.protocols.delphi.round_start import opening
-from tholos.protocols.delphi.small import facilitator
+from tholos.protocols.delphi.rounds import opening
 from tholos.runs.entries import Key, Point
-from tholos.runs.events import Drafted, Event, Stopped, Warned
+from tholos.runs.events import Drafted, Event, Warned
 from tholos.runs.run import Round, Run
 from tholos.runs.steps import Ask, Decide, Step
-from tholos.text import plain
+from tholos.text.plain import count
 
 _TOKENS_EACH = 100
 
@@ -34,30 +31,25 @@ class _Statements(BaseModel):
 
 
 def distill(run: Run, round: Round) -> list[Step]:
-    wanted, declared = run.study.distill or 0, run.study.questionnaire()
-    if not round.counted:  # people may stay away or be erased
-        return opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
-    if run.profile(run.study.facilitator_model).guided:
-        found = distinct(
-            facilitator.statements_to_rate(run, round), [item.text for item in declared]
-        )
-    else:
-        found = []
-        parts = count(1)
-        while (key := Key(round.number, "distill", part=str(next(parts)))) in run.drafts:
-            found += map(Point.model_validate, run.drafts[key])
-        # Once it has nothing new to say, the statements so far will do.
-        if len(found) < wanted and not (found and key in run.failures):
-            sources, condensing = condense(run, round, anonymous_answers(run, round))
-            return condensing or [_ask(run, round, key, sources, found)]
+    drafts, key = run.drafts_in_parts(round.number, "distill")
+    found = [Point.model_validate(draft) for draft in drafts]
+    # Once the facilitator has nothing new to say, the statements so far will do.
+    if len(found) >= (run.study.distill or 0) or (found and key in run.failures):
+        return open_rating(run, found)
+    sources, condensing = condense(run, round, anonymous_answers(run, round))
+    return condensing or [_ask(run, round, key, sources, found)]
+
+
+def open_rating(run: Run, found: list[Point]) -> list[Step]:
+    """Open round 2, with the study's own items and the statements that were found."""
     if not found:
         raise TholosError("Round 1's answers hold no statement to rate. Try a stronger --model.")
+    wanted = run.study.distill or 0
     items, origins = as_items(run, found[:wanted], "distilled")
-    steps = opening(run, 2, declared + items, origins)
+    steps = opening(run, 2, run.study.questionnaire() + items, origins)
     if len(found) < wanted:
-        got = plain.count(len(found), "distinct statement")
-        warning = f"Round 1 gave {got}, not the {wanted} asked for."
-        steps.append(Decide(Warned(text=warning)))
+        got = count(len(found), "distinct statement")
+        steps.append(Decide(Warned(text=f"Round 1 gave {got}, not the {wanted} asked for.")))
     return steps
 
 

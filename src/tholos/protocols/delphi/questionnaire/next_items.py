@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tholos.evidence.quotes import retold
 from tholos.models.prompt import Prompt
 from tholos.models.replies import Text, parse
 from tholos.panels.anonymous import anonymous
-from tholos.panels.passages import retold
 from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.panels.window import fit
 from tholos.protocols.delphi.condense import (
@@ -19,7 +19,7 @@ from tholos.protocols.delphi.condense import (
     reading_prompt,
     room_for_answers,
 )
-from tholos.protocols.delphi.round_start import opening
+from tholos.protocols.delphi.rounds import opening
 from tholos.ratings.feedback import item_feedback
 from tholos.ratings.rounds import Table
 from tholos.runs.entries import Key, Origin, Point, StopReason
@@ -50,8 +50,14 @@ class _Changes(BaseModel):
     reworded: dict[str, str] = {}
 
 
-def next_round(run: Run, round: Round, table: Table, reason: StopReason | None) -> list[Step]:
-    """Open the next round, or stop for `reason` if there is one and nothing new to rate."""
+def next_round(
+    run: Run, round: Round, table: Table, reason: StopReason | None, *, revise: bool
+) -> list[Step]:
+    """Open the next round, or stop for `reason` if there is one and nothing new to rate.
+
+    Unless a model is to `revise` them, proposals join as they were written, and nothing is
+    reworded.
+    """
     study, key = run.study, Key(round.number, "revise_items")
     kept = [item for item in round.items if not (study.retire and table.items[item.id].settled)]
     unsettled = [item for item in kept if item.scale and not table.items[item.id].settled]
@@ -62,7 +68,7 @@ def next_round(run: Run, round: Round, table: Table, reason: StopReason | None) 
         warning = f"Round {round.number}'s proposals and wordings were not revised"
         steps.append(Decide(Warned(text=f"{warning}: {run.failures[key].rstrip('.')}.")))
     changes = _Changes.model_validate(run.drafts.get(key, {}))
-    if not study.model or run.profile(study.facilitator_model).guided:  # none to merge or reword
+    if not revise:
         changes.added = [Point(text=source.text, answers=source.answers) for source in proposed]
     elif (proposed or doubtful) and key not in run.drafts and not steps:
         return [_ask(run, key, table, proposed, doubtful)]
@@ -77,7 +83,7 @@ def next_round(run: Run, round: Round, table: Table, reason: StopReason | None) 
 
 
 def _proposals(run: Run, round: Round) -> list[Source]:
-    """Anonymous, in the round's shuffled order."""
+    """Return the proposed items, made anonymous, in the round's shuffled order."""
     given = (round.given(panelist, PROPOSAL) for panelist in run.answer_ids(round.number))
     return [
         Source(f"N{n}", one_line(anonymous(run.seats[a.panelist], a.text or "")), [a.id])
@@ -97,7 +103,7 @@ def distinct(points: Iterable[Point], taken: Iterable[str]) -> list[Point]:
 def as_items(
     run: Run, points: list[Point], how: Literal["distilled", "proposed"]
 ) -> tuple[list[Item], dict[str, Origin]]:
-    """Statements to rate on the study's scale, under ids that no item has had."""
+    """Make statements to rate on the study's scale, under ids that no item has had."""
     used = {item.id for round in run.rounds for item in round.items}
     used |= {item.id for item in run.study.questionnaire()}
     ids = (id for n in count(1) if (id := f"s{n}") not in used)
@@ -112,9 +118,7 @@ def as_items(
 def _ask(
     run: Run, key: Key, table: Table, proposed: list[Source], doubtful: dict[str, Item]
 ) -> Ask:
-    round = run.rounds[key.round - 1]
-    model = run.study.facilitator_model
-    profile = run.profile(model)
+    round, profile = run.rounds[key.round - 1], run.facilitator_profile
     room = room_for_answers(run.study, profile)
     proposed = proposed[: min(MOST_SOURCES, room // 100)]
     sources = list(proposed)
@@ -141,4 +145,4 @@ def _ask(
         changes = _Changes(added=Ties(proposed).points(reply.new_statements), reworded=reworded)
         return [Drafted(key=key, draft=changes.model_dump())]
 
-    return Ask(key, model, prompt, read, sources=drawn_on(sources, 0))
+    return Ask(key, run.study.facilitator_model, prompt, read, sources=drawn_on(sources, 0))

@@ -13,7 +13,7 @@ QUANTITY_FACTOR = 2
 
 
 def majority(run: Run, panelist: str, item: Item, own: float) -> float:
-    """Never `own`. A choice is its option's place."""
+    """Return the invented majority's answer, which is never `own`. A choice is its place."""
     chance = run.random("placebo", panelist, item.id)
     if item.kind == "choice":
         return chance.choice([place for place in range(len(item.options)) if place != own])
@@ -21,5 +21,6 @@ def majority(run: Run, panelist: str, item: Item, own: float) -> float:
         return float(f"{own * QUANTITY_FACTOR ** chance.choice([-1, 1]):.3g}") or 1.0
     low, high = (item.scale.low, item.scale.high) if item.scale else (0, 1)
     step = max((high - low) // 2, 1) if item.scale else PROBABILITY_STEP
-    up = own < (low + high) / 2 if own != (low + high) / 2 else chance.random() < 0.5
+    middle = (low + high) / 2
+    up = chance.random() < 0.5 if own == middle else own < middle
     return round(own + step if up else own - step, 2)

@@ -4,10 +4,11 @@ from tholos.panels.budget import can_afford_another
 from tholos.panels.response import quorum
 from tholos.protocols.delphi.questionnaire import batches
 from tholos.protocols.delphi.questionnaire.briefs import Briefing
-from tholos.protocols.delphi.questionnaire.distill import distill
-from tholos.protocols.delphi.questionnaire.next_items import next_round
-from tholos.protocols.delphi.round_end import close, unless_failed
+from tholos.protocols.delphi.questionnaire.distill import distill, open_rating
+from tholos.protocols.delphi.questionnaire.next_items import distinct, next_round
+from tholos.protocols.delphi.rounds import close, opening, unless_failed
 from tholos.protocols.delphi.small import ratings
+from tholos.protocols.delphi.small.facilitator import statements_to_rate
 from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.items import ItemResult
 from tholos.ratings.rounds import Table, table_of
@@ -23,7 +24,7 @@ def questionnaire_steps(run: Run) -> list[Step]:
         return [Decide(RoundOpened(round=1, items=run.study.questionnaire()))]
     latest = run.rounds[-1]
     if not latest.items:
-        return unless_failed(run, distill(run, latest), "draw statements from")
+        return unless_failed(run, _distill(run, latest), "draw statements from")
     before = run.rounds[-2] if len(run.rounds) > 1 else None
     previous = table_of(run, before) if before and before.items else None
     if latest.counted is None:
@@ -32,7 +33,18 @@ def questionnaire_steps(run: Run) -> list[Step]:
     reason = _stop_reason(run, latest, table)
     if reason and (latest.number >= run.study.rounds.most or not can_afford_another(run, latest)):
         return [Decide(Stopped(reason=reason))]
-    return next_round(run, latest, table, reason)
+    revise = bool(run.study.model) and not run.facilitator_profile.guided
+    return next_round(run, latest, table, reason, revise=revise)
+
+
+def _distill(run: Run, round: Round) -> list[Step]:
+    declared = run.study.questionnaire()
+    if not round.counted:  # People may stay away or be erased.
+        return opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
+    if not run.facilitator_profile.guided:
+        return distill(run, round)
+    taken = [item.text for item in declared]
+    return open_rating(run, distinct(statements_to_rate(run, round), taken))
 
 
 def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
@@ -45,11 +57,12 @@ def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
             for item in briefing.items_for(row)
             if not round.given(seat.id, item.id) and briefing.key(row, item) not in run.failures
         ]
-        guided = run.profile(run.study.seat_model(row)).guided
-        own = [ratings.ask(briefing, row, i) for i in pending if guided and i.kind == "rating"]
-        own += batches.asks(briefing, row, [i for i in pending if not guided or i.kind != "rating"])
-        asks += enumerate(own)
-    # Seats take turns, so each keeps a slot, and with it what it has read, on a local model.
+        rated = []
+        if run.profile(run.study.seat_model(row)).guided:
+            rated = [ratings.ask(briefing, row, item) for item in pending if item.kind == "rating"]
+            pending = [item for item in pending if item.kind != "rating"]
+        asks += enumerate(rated + batches.asks(briefing, row, pending))
+    # Seats take turns, so that on a local model each keeps its slot and the prompt cached there.
     return [ask for _, ask in sorted(asks, key=lambda pair: pair[0])]
 
 
@@ -71,7 +84,7 @@ def _stop_reason(run: Run, round: Round, table: Table) -> StopReason | None:
 
 
 def _is_stable(result: ItemResult, needed: int) -> bool:
-    """An item that few were able to score is no disagreement, however still it stands."""
+    """Whether answers have stopped moving. An item that few could score never counts as stable."""
     change = result.stability
     if change is None or change.paired < max(needed, 2):
         return False

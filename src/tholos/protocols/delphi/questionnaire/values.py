@@ -23,7 +23,7 @@ def value_schema(item: Item, *, guided: bool) -> dict[str, Any]:
             schema = {"type": "integer", "enum": list(scale.points)}
     elif item.kind == "probability":
         schema = {"type": "number", "minimum": 0, "maximum": 1}
-        if guided:  # llama.cpp enforces a list of numbers, but not their bounds
+        if guided:  # llama.cpp enforces a list of numbers, but not their bounds.
             schema = {"type": "number", "enum": [step / 20 for step in range(1, 20)]}
     elif item.kind == "quantity":
         schema = object_schema({name: {"type": "number"} for name in _BOUNDS})
@@ -36,7 +36,7 @@ def value_schema(item: Item, *, guided: bool) -> dict[str, Any]:
 
 
 def read_value(item: Item, given: Any) -> Value:
-    """None where the panelist is unable to score."""
+    """Return the checked value, or None where the panelist is unable to score."""
     if given is None:
         return None
     if item.scale:
@@ -66,7 +66,7 @@ def _number(given: Any) -> float:
         number = math.nan if isinstance(given, bool) else float(given)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
-    if not abs(number) < 1e100:  # also false of NaN
+    if not abs(number) < 1e100:  # The comparison is false for NaN too.
         raise BadReply("the value was not a number")
     return number
 

@@ -1,4 +1,4 @@
-"""The claims that code reads back from a guided model's set phrases."""
+"""The claims that code reads back from a small model's set phrases."""
 
 import re
 from typing import NamedTuple
@@ -27,19 +27,12 @@ class Statement(NamedTuple):
 
 
 def statements(text: str, phrases: Phrases) -> list[Statement]:
-    """What `text` claims or proposes. An introduction, a quote or the other side's case is none."""
+    """Return what `text` claims or proposes, but no introduction, quote or other side's case."""
+    leads = (phrases.still, phrases.keep, phrases.now, phrases.think, ENGLISH.think, "I believe")
     found = []
     for sentence in sentences(text):
         if phrases.care in sentence or sentence.startswith(phrases.weigh) or _CITED.match(sentence):
             continue
-        leads = (
-            phrases.still,
-            phrases.keep,
-            phrases.now,
-            phrases.think,
-            ENGLISH.think,
-            "I believe",
-        )
         opening = next((lead for lead in leads if sentence.startswith(f"{lead} ")), "")
         said = sentence.removeprefix(opening).strip()
         if opening:
@@ -53,7 +46,7 @@ def statements(text: str, phrases: Phrases) -> list[Statement]:
 
 
 def views(text: str, phrases: Phrases) -> list[Statement]:
-    """The statements that take a position, as against proposals."""
+    """Return the statements that take a position, as against proposals."""
     return [s for s in statements(text, phrases) if s.opening not in ("", phrases.suggest)]
 
 

@@ -1,4 +1,4 @@
-"""The facilitator for guided models, which quotes and never paraphrases.
+"""The facilitator for small models, which quotes and never paraphrases.
 
 Asked to summarise, a small model ties points to answers that say the opposite. So code groups
 the answers' own sentences, and the model only pairs opposites and words the questions.
@@ -6,7 +6,6 @@ the answers' own sentences, and the model only pairs opposites and words the que
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import count as count_from
 
 from pydantic import BaseModel
 
@@ -48,20 +47,17 @@ def report_round(run: Run, round: Round) -> list[Step]:
     claims = _claims(run, round)
     disagreements = []
     for topic, one, other in opposed:
-        if (
-            one in claims
-            and other in claims
-            and set(claims[one].answers).isdisjoint(claims[other].answers)
-        ):
+        both_made = one in claims and other in claims
+        if both_made and set(claims[one].answers).isdisjoint(claims[other].answers):
             sides = [claims.pop(one).point, claims.pop(other).point]
             disagreements.append(Disagreement(text=topic, sides=sides))
     questions = []
-    last = round.number >= run.study.rounds.most or run.study.distill  # the last open one
-    for place in [] if last else _to_ask_about(run, disagreements):
+    is_last_open_round = round.number >= run.study.rounds.most or run.study.distill
+    for place in [] if is_last_open_round else _to_ask_about(run, disagreements):
         key = Key(round.number, "question", part=str(place))
         if key in run.drafts:
             questions.append(Question(**run.drafts[key], about=place))
-        elif key not in run.failures:  # the report stands without it
+        elif key not in run.failures:  # The report can do without a question that failed.
             return [_ask_for_question(run, key, disagreements[place])]
     agreements = [claim.point for claim in claims.values() if len(claim.answers) > 1]
     report = RoundReport(
@@ -100,11 +96,13 @@ def conclude(run: Run, round: Round) -> list[Step]:
 
 
 def statements_to_rate(run: Run, round: Round) -> list[Point]:
-    """The most shared claims first, then each answer's in turn. Mirror images come last."""
+    """Return the most shared claims first, then each answer's in turn, and opposites last."""
     claims, pairs = _claims(run, round), _opposed_pairs(run)[0]
     opposite = {a: b for _, one, other in pairs for a, b in ((one, other), (other, one))}
-    places = {claim.answers[0]: count_from(0) for claim in claims.values()}
-    rank = {key: (-len(c.answers), next(places[c.answers[0]])) for key, c in claims.items()}
+    rank, made = {}, Counter[str]()
+    for key, claim in claims.items():
+        made[claim.answers[0]] += 1
+        rank[key] = (-len(claim.answers), made[claim.answers[0]])
     order = sorted(claims, key=rank.__getitem__)
     mirrors = {key for place, key in enumerate(order) if opposite.get(key) in order[:place]}
     chosen = (claims[key] for key in sorted(order, key=mirrors.__contains__))
@@ -112,7 +110,7 @@ def statements_to_rate(run: Run, round: Round) -> list[Point]:
 
 
 def _claims(run: Run, round: Round) -> dict[str, _Claim]:
-    """The round's claims, each quoted with the latest reason that any round gave for it."""
+    """Return the round's claims, each quoted with the latest reason that was given for it."""
     reasoned: dict[str, Statement] = {}
     claims: dict[str, _Claim] = {}
     for each in run.rounds[: round.number]:
@@ -127,7 +125,7 @@ def _claims(run: Run, round: Round) -> dict[str, _Claim]:
 
 
 def _opposed_pairs(run: Run) -> tuple[list[tuple[str, str, str]], list[Step]]:
-    """Each dispute's topic and its two claims' keys, or else the step that finds them."""
+    """Return each dispute's topic and its two claims' keys, or the step that finds them."""
     phrases = phrases_for(run.study)
     if run.disputes:
         sides = [[statements(o, phrases)[:1] for o in dispute.opinions] for dispute in run.disputes]
@@ -177,7 +175,7 @@ def _ask_for_opposite(
 
 
 def _to_ask_about(run: Run, disputes: list[Disagreement]) -> list[int]:
-    """The places of disputes that no answer is in twice, those least asked about first."""
+    """Return the places of disputes that share no answer, those least asked about first."""
     asked = Counter(
         round.report.disagreements[question.about].text
         for round in run.rounds

@@ -1,4 +1,4 @@
-"""How a guided model rates: by the odds that its persona would agree.
+"""How a small model rates: by the odds that its persona would agree.
 
 The reason is then begun with that stance. Of the evidence it reads one sentence, which the reason
 then quotes.
@@ -9,9 +9,10 @@ from dataclasses import replace
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Prompt, estimate_tokens
 from tholos.panels import materials
-from tholos.panels.passages import quotable, search_for
+from tholos.panels.passages import search_for
 from tholos.panels.small import stance
 from tholos.panels.small.phrases import phrases_for
+from tholos.panels.small.quotes import quotable
 from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefs import Briefing
 from tholos.runs.events import Drafted, Event
@@ -56,9 +57,10 @@ def ask(briefing: Briefing, row: int, item: Item) -> Ask:
 
     def prompt() -> Prompt:
         phrases = phrases_for(run.study)
-        side = (rating > scale.middle) - (rating < scale.middle)
-        openings = {1: phrases.agree, 0: phrases.unsure, -1: phrases.disagree}
-        opening = openings[-side if scale.is_reversed else side]
+        opening = phrases.unsure
+        if rating != scale.middle:
+            agrees = abs(rating - in_favour) < abs(rating - against)
+            opening = phrases.agree if agrees else phrases.disagree
         system, asked, _ = probe().messages
         text = f"{asked.text}\nAnswer as them, in one short sentence."
         quotes = quotable(passages(), statement)

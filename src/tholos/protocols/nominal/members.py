@@ -6,15 +6,13 @@ from typing import Any
 
 from tholos.evidence.passages import Passage
 from tholos.models.names import ModelRef
-from tholos.models.prompt import Message, Profile, Prompt
+from tholos.models.prompt import Message, Profile
 from tholos.panels import materials
 from tholos.panels.templates import render, role_of
 from tholos.runs.entries import Answer, Key, Seat
 from tholos.runs.events import Answered, Event, StepFailed
 from tholos.runs.run import Round, Run
 from tholos.study.items import QUESTION
-
-_GUIDED_TEMPERATURE = 0.6
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Member:
 
     @property
     def key(self) -> Key:
-        """Of their whole answer, however many calls it takes."""
+        """The key of the member's whole answer, however many calls it takes."""
         return Key(self.round, "answer", self.seat.id, QUESTION)
 
     def messages(self, name: str, passages: list[Passage], **variables: Any) -> list[Message]:
@@ -52,11 +50,6 @@ class Member:
     def note(self) -> str:
         return materials.notes(self.run, self.round, self.profile)
 
-    def outlined(self, messages: list[Message], tokens: int, outline: list[list[str]]) -> Prompt:
-        asked = self.run.study.temperature
-        temperature = _GUIDED_TEMPERATURE if asked is None else asked
-        return Prompt(messages, tokens, outline=outline, temperature=temperature)
-
     def answered(self, **fields: Any) -> Answered:
         answer = Answer(id=self.answer_id, panelist=self.seat.id, **fields)
         return Answered(round=self.round, answer=answer)
@@ -65,7 +58,7 @@ class Member:
         return [self.answered(status="failed", error=error)]
 
     def failed_in_part(self, error: str) -> list[Event]:
-        """An answer that lacks one of its calls would be slanted, so all of it fails."""
+        """Fail the whole answer, since one that lacks one of its calls would be slanted."""
         return [StepFailed(key=self.key, error=error), *self.failed(error)]
 
 

@@ -8,13 +8,18 @@ it changes sides follows the words before the choice: never after "In the end", 
 
 from typing import NamedTuple
 
+from tholos.evidence.passages import Passage
+from tholos.models.prompt import Prompt
 from tholos.panels.anonymous import report_as_shown
+from tholos.panels.small.outline import Outline, outline_tokens, temperature
 from tholos.panels.small.phrases import ENGLISH, Phrases, phrases_for
+from tholos.panels.small.quotes import quotable
+from tholos.panels.templates import answer_words
 from tholos.panels.window import fit
+from tholos.protocols.delphi.answers import OpenQuestion
 from tholos.protocols.delphi.small.claims import Statement, statements, views
-from tholos.runs.entries import RoundReport, Seat
+from tholos.runs.entries import Seat
 from tholos.runs.run import Run
-from tholos.study.schema import Study
 
 _WORDS_PER_CLAIM = 20
 
@@ -25,7 +30,44 @@ class _Focus(NamedTuple):
     question: str | None
 
 
-def outline(run: Run, seat: Seat, number: int, words: int) -> list[list[str]]:
+class OutlinedQuestion(OpenQuestion):
+    quote_tokens = 120
+
+    def prompt(self, passages: list[Passage]) -> Prompt:
+        study = self.run.study
+        outline = _outline(self.run, self.seat, self.number, answer_words(study, self.profile))
+        # Given the chance, a small model quotes the same sentence in every round.
+        said = " ".join(answer.text or "" for _, answer in self.earlier)
+        offered = quotable(passages, " ".join(self.queries()))
+        if quotes := [quote for quote in offered if quote.rpartition(" [")[0] not in said]:
+            outline.append(quotes)
+        tokens = self.reply_tokens() + outline_tokens(outline)
+        return Prompt(self.messages(passages, tokens), tokens, None, outline, temperature(study))
+
+    def read_reply(self, text: str) -> tuple[str, bool]:
+        phrases = phrases_for(self.run.study)
+        return text, any(view.opening == phrases.now for view in views(text, phrases))
+
+    def past_reply(self, number: int, text: str, revised: bool | None) -> str:
+        return text
+
+    def report_before(self, number: int) -> str:
+        """Return only the part that concerns this persona, as reading is a small model's cost."""
+        run, last = self.run, self.run.rounds[number - 2]
+        if not run.study.shows_reasons:
+            return super().report_before(number)
+        if focus := _focus(run, self.seat, number):
+            lines = [f"You said: {focus.own.claim}.", f"The other side says: {focus.other.quote}"]
+            lines += [f"The facilitator asks: {focus.question}"] if focus.question else []
+        else:
+            report, own = report_as_shown(run, last), last.given(self.seat.id)
+            others = [p.text for p in report.points() if not (own and own.id in p.answers)]
+            lines = [report.summary] if run.study.shows_statistics else []
+            lines += [f"Others say: {other}" for other in others[:3]]
+        return "\n".join(fit(lines, self.profile.window // 4))
+
+
+def _outline(run: Run, seat: Seat, number: int, words: int) -> Outline:
     phrases = phrases_for(run.study)
 
     def reasoned(lead: str, statement: Statement) -> str:
@@ -44,44 +86,19 @@ def outline(run: Run, seat: Seat, number: int, words: int) -> list[list[str]]:
     return [[phrases.weigh], choice, [phrases.suggest], *kept]
 
 
-def feedback(run: Run, seat: Seat, number: int, tokens: int) -> str:
-    """The part of the last report that concerns this panelist. Reading is a small model's cost."""
-    report, mine = _last_report(run, seat, number)
-    if focus := _focus(run, seat, number):
-        lines = [f"You said: {focus.own.claim}.", f"The other side says: {focus.other.quote}"]
-        lines += [f"The facilitator asks: {focus.question}"] if focus.question else []
-    else:
-        others = [point.text for point in report.points() if mine not in point.answers]
-        lines = [report.summary] if run.study.shows_statistics else []
-        lines += [f"Others say: {other}" for other in others[:3]]
-    return "\n".join(fit(lines, tokens))
-
-
-def changed_mind(study: Study, text: str) -> bool:
-    phrases = phrases_for(study)
-    return any(view.opening == phrases.now for view in views(text, phrases))
-
-
 def _held(run: Run, seat: Seat, number: int) -> list[Statement]:
-    """The claims of the panelist's last answer, or at first their beliefs."""
+    """Return the claims of the panelist's last answer, or at first their beliefs."""
     phrases, earlier = phrases_for(run.study), run.earlier_answers(seat.id, number)
     held = views(earlier[-1][1].text or "", phrases) if earlier else []
     held = held or [claim for belief in seat.beliefs for claim in statements(belief, phrases)]
     return list({claim.key: claim for claim in held}.values())
 
 
-def _last_report(run: Run, seat: Seat, number: int) -> tuple[RoundReport, str]:
-    """The report, and the id of the panelist's answer in it."""
-    last = run.rounds[number - 2]
-    answer = last.given(seat.id)
-    return report_as_shown(run, last), answer.id if answer else ""
-
-
 def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:
-    """The panelist's dispute that the facilitator asked about, or else another each round."""
+    """Return the panelist's dispute that the facilitator asked about, or another each round."""
     if not run.study.shows_reasons:
         return None
-    phrases, (report, _) = phrases_for(run.study), _last_report(run, seat, number)
+    phrases, report = phrases_for(run.study), report_as_shown(run, run.rounds[number - 2])
     held = {own.key: own for own in _held(run, seat, number)}
     asked = {question.about: question.text for question in report.questions}
     found = []
@@ -96,7 +113,7 @@ def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:
 
 
 def _introduction(seat: Seat, phrases: Phrases) -> str:
-    """One sentence in the role's own voice colours all the reasons after it."""
+    """Begin in the role's own voice, since that one sentence colours all the reasons after it."""
     if phrases != ENGLISH:
         return phrases.care
     article = "an" if seat.title[0] in "AEIOUaeiou" else "a"

@@ -1,0 +1,41 @@
+"""What the two ways of casting a panel share: `personas.py` and `viewpoints.py`."""
+
+import re
+
+from pydantic import BaseModel
+
+from tholos.errors import TholosError
+from tholos.models.replies import Text
+from tholos.runs.entries import Key
+from tholos.runs.run import Run
+
+PERSONA_TOKENS = 110
+VIEWPOINT_TOKENS = 130
+
+_PICTOGRAPH = "[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]"
+
+_EMOJI = re.compile(f"{_PICTOGRAPH}(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d{_PICTOGRAPH})*")
+
+
+class Viewpoint(BaseModel):
+    stance: Text
+    title: Text
+    background: Text
+    emoji: Text
+
+
+def per_call(window: int) -> int:
+    """Return how many disputes or personas to ask for at once."""
+    return max(2, min(12, window // 3 // PERSONA_TOKENS))
+
+
+def first_emoji(text: str) -> str:
+    return found[0] if (found := _EMOJI.search(text)) and len(found[0]) <= 16 else ""
+
+
+def check_not_failed(run: Run, key: Key) -> None:
+    if key in run.failures:
+        raise TholosError(
+            f"The panel could not be cast: {run.failures[key].rstrip('.')}. "
+            "A stronger --model, or a study file that gives the panel, avoids bad casts."
+        )

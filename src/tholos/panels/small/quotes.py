@@ -1,0 +1,55 @@
+"""Evidence for a small model: single sentences, which it can quote whole."""
+
+import re
+from collections.abc import Sequence
+
+from tholos.evidence.passages import Passage
+from tholos.evidence.verbatim import length
+from tholos.panels.passages import passages_within
+from tholos.text.plain import sentences
+from tholos.text.stems import language_of, terms
+
+_FRAGMENT_TOKENS = 180
+
+_CLEAN_SENTENCE = re.compile(r"(?![a-z])[^\W_][^\"“”„«»\[\]<>|*_`#\\{}…•]+(?<!\b[A-Z])[.。]")
+
+_CUT_SHORT = re.compile(r"\b(?:Dra?|Mrs?|Ms|Prof|Sra?|St|Fig|No|vs|al|pp?|e\.g|i\.e)\.$|://|\.\.")
+
+_REFERS_BACK = re.compile(r"(?:It|They|Th(?:is|at|ese|ose)|He|She|But|And|However|Est[oa]|Pero)\b")
+
+_QUOTABLE_WORDS = range(5, 41)
+
+
+def quotable(passages: Sequence[Passage], query: str, most: int = 3) -> list[str]:
+    """Return cited sentences for a small model to choose from, the most relevant first."""
+    best = _sentences(passages, query)[:most]
+    return [f"“{sentence[:-1]}” [E{place + 1}]." for place, sentence in best]
+
+
+def excerpts(passages: Sequence[Passage], query: str, most: int, tokens: int) -> list[Passage]:
+    """Return the sentences that `quotable` would offer, each as a passage, within `tokens`."""
+    best = _sentences(passages, query)[:most]
+    cut = [passages[place].model_copy(update={"text": sentence}) for place, sentence in best]
+    if cut:
+        return passages_within(cut, tokens)
+    return passages_within(passages[:1], min(tokens, _FRAGMENT_TOKENS))
+
+
+def _sentences(passages: Sequence[Passage], query: str) -> list[tuple[int, str]]:
+    """Return the place and text of each sentence that can be quoted alone, the best first."""
+    on_topic: dict[str, tuple[float, int]] = {}
+    others: dict[str, tuple[float, int]] = {}
+    for place, passage in enumerate(passages):
+        language = language_of(passage.text)
+        wanted = set(terms(query, language))
+        for sentence in filter(_can_stand_alone, sentences(passage.text)):
+            shared = len(wanted.intersection(terms(sentence, language)))
+            cost = length(sentence) / 40 + place / 4 + bool(_REFERS_BACK.match(sentence))
+            (on_topic if shared else others).setdefault(sentence, (cost - shared, place))
+    ranked = on_topic or others  # A passage that was found by its meaning may share no word.
+    return [(ranked[sentence][1], sentence) for sentence in sorted(ranked, key=ranked.__getitem__)]
+
+
+def _can_stand_alone(sentence: str) -> bool:
+    whole = _CLEAN_SENTENCE.fullmatch(sentence) and not _CUT_SHORT.search(sentence)
+    return bool(whole) and length(sentence) in _QUOTABLE_WORDS
