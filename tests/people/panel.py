@@ -43,8 +43,7 @@ class Panel:
     def save(self, panelist, typed, **how):
         answers.consent(self.mirror, panelist, {})
         sent = self.sent(panelist, typed, **how)
-        with self.mirror.writing() as (run, connection):
-            return answers.save(run, connection, sent)
+        return answers.save_all(self.mirror, [sent])[0]
 
     def submit(self, panelist, typed, **how):
         answers.consent(self.mirror, panelist, {})

@@ -149,7 +149,7 @@ def test_clients_are_counted_by_network_and_the_oldest_are_forgotten(monkeypatch
     def waits(address):
         request = Request({"type": "http", "client": (address, 0)})
         try:
-            counted.judge(request, "link", failed=True, advice="")
+            counted.check(request, "link", failed=True, advice="")
         except HTTPException:
             return True
         return False

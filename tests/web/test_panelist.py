@@ -12,7 +12,7 @@ from tests.people.visitor import Page, visitors
 from tests.web.serving import serving
 from tholos.runs.people import ClosingSet
 from tholos.web.app import ROUTERS
-from tholos.web.people import deadlines
+from tholos.web.people import background
 
 EVERY_KIND = [
     "A rating.",
@@ -177,15 +177,15 @@ def test_round_2_shows_the_closed_round_without_names_and_nothing_of_the_open_on
 
 
 def test_a_deadline_that_passed_while_the_server_was_down_closes_the_round(server, monkeypatch):
-    def look(site, row, seen, usual=deadlines._look):
+    def look(site, row, seen, usual=background._look):
         if not faults:
             faults.append(row)
             raise RuntimeError("A fault must not end the watch.")
         usual(site, row, seen)
 
     faults = []
-    monkeypatch.setattr(deadlines, "_look", look)
-    monkeypatch.setattr(deadlines, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(background, "_look", look)
+    monkeypatch.setattr(background, "DEADLINE_POLL_SECONDS", 0.05)
     with waiting_study() as panel:
         panel.submit("p1", {"i1": 7})
         panel.submit("p3", {"i1": 7})

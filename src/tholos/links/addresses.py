@@ -13,12 +13,12 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def base_url() -> str:
-    """For a command, which has no request to learn it from. It has no slash at its end."""
+    """Return the start of a link, with no closing slash, for a command that has no request."""
     return public_url() or DEFAULT_URL
 
 
 def public_url(given: str | None = None) -> str | None:
-    """`--url`, or else THOLOS_URL, spelled as a browser spells it in `Origin`."""
+    """Return `--url`, or else THOLOS_URL, spelled as a browser spells it in `Origin`."""
     if not (text := (given or os.environ.get("THOLOS_URL", "")).strip()):
         return None
     try:

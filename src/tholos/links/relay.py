@@ -1,5 +1,7 @@
-"""The mail server to send through, from the environment. No message here repeats its address,
-which may hold a password."""
+"""The mail server to send through, as the environment names it.
+
+No error repeats THOLOS_SMTP_URL, since it may hold a password.
+"""
 
 import os
 import re
@@ -47,14 +49,14 @@ def configured_relay() -> Relay | None:
     if not (user + password).isascii():
         raise InputError("THOLOS_SMTP_URL: the user and the password must be in ASCII letters.")
     host = found[4].strip("[]").lower()
-    security: Security = (
-        "tls" if found[1].lower() == "smtps" else "none" if host in LOOPBACK else "starttls"
-    )
+    security: Security = "none" if host in LOOPBACK else "starttls"
+    if found[1].lower() == "smtps":
+        security = "tls"
     return Relay(host, int(found[5] or _PORTS[security]), security, _sender(), user, password)
 
 
 def mailbox(address: str, name: str = "") -> Address:
-    """Raises ValueError for an address that cannot be put in a header as it is."""
+    """Return an address for a header, or raise ValueError if it cannot go there as it is."""
     local, _, domain = TypeAdapter(Email).validate_python(address).rpartition("@")
     if "=?" in local:
         raise ValueError("it would be read as an encoded word")
@@ -62,7 +64,7 @@ def mailbox(address: str, name: str = "") -> Address:
 
 
 def header_text(text: str) -> str:
-    """Python decodes `=?…?=` in a header that it is given, line breaks included."""
+    """Return text that is safe in a header. Python would decode `=?…?=`, even to line breaks."""
     return one_line(text).replace("=?", "= ?")
 
 

@@ -1,7 +1,7 @@
 """Hand messages to a mail server, and say exactly how far each got.
 
 A server takes a message only at the dot that ends its DATA, and drops one whose connection closes
-before that. So all up to the dot can be repeated, and nothing after it can.
+earlier. So a failure before the dot can be retried safely, and a failure after it cannot.
 """
 
 import re
@@ -15,28 +15,28 @@ from typing import Literal
 
 from tholos.links.relay import Relay
 
+FaultKind = Literal["passing", "lasting", "unknown"]
+
 _COMMAND_SECONDS = 30
-_VERDICT_SECONDS = 300  # a server may scan a message before it answers the dot
+_VERDICT_SECONDS = 300  # A server may scan a message before it answers the dot.
 
 
 class Fault(Exception):
-    def __init__(
-        self, cause: str, kind: Literal["passing", "lasting", "unknown"], *, of_all: bool = False
-    ) -> None:
-        """`of_all` where any other message would meet it too."""
+    def __init__(self, cause: str, kind: FaultKind, *, affects_all: bool = False) -> None:
+        """`affects_all` says that any other message would fail in the same way."""
         super().__init__(cause)
-        self.kind, self.of_all = kind, of_all
+        self.kind, self.affects_all = kind, affects_all
 
 
 class Session:
-    """One connection for a run of messages, since servers limit sign-ins."""
+    """One connection for many messages, since servers limit sign-ins."""
 
     def __init__(self, relay: Relay) -> None:
         self.relay = relay
         self._smtp: smtplib.SMTP | None = None
 
     def send(self, message: EmailMessage, may_end: Callable[[], bool]) -> bool:
-        """`may_end` is asked just before the dot. Where it says no, nothing is sent."""
+        """Return whether the message was sent. `may_end` can call it off just before the dot."""
         sent = False
         try:
             smtp = self._begin(message)
@@ -61,14 +61,14 @@ class Session:
         self._drop()
 
     def _drop(self) -> None:
-        """Without a word, which within DATA would be part of the message."""
+        """Close the connection without QUIT, which within DATA would be part of the message."""
         if self._smtp:
             self._smtp.close()
         self._smtp = None
 
     def _begin(self, message: EmailMessage) -> smtplib.SMTP:
         if self._smtp:
-            with suppress(OSError):  # it may have taken all that it allows on one connection
+            with suppress(OSError):  # The server may limit the messages on one connection.
                 return self._name_sender(self._smtp, message)
             self._drop()
         try:
@@ -77,7 +77,7 @@ class Session:
             where = f"{self.relay.host}, port {self.relay.port}"
             fault = _fault(error)
             cause = f"{fault} ({where}). Check THOLOS_SMTP_URL and THOLOS_MAIL_FROM."
-            raise Fault(cause, fault.kind, of_all=True) from None
+            raise Fault(cause, fault.kind, affects_all=True) from None
 
     def _connect(self) -> smtplib.SMTP:
         relay, verifying = self.relay, ssl.create_default_context
@@ -89,7 +89,8 @@ class Session:
             self._smtp = smtplib.SMTP(*where, timeout=_COMMAND_SECONDS)
         smtp = self._smtp
         assert smtp.sock
-        smtp.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each dot waits 40 ms
+        # Without this, each dot waits 40 ms.
+        smtp.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if relay.security == "starttls":
             smtp.starttls(context=verifying())
         smtp.ehlo_or_helo_if_needed()
@@ -101,7 +102,7 @@ class Session:
         utf8 = getattr(message.policy, "utf8", False)
         if utf8 and not smtp.has_extn("smtputf8"):
             raise Fault("The mail server takes only ASCII addresses. Give another one.", "lasting")
-        _expect(smtp.mail(self.relay.sender.addr_spec, ["SMTPUTF8"] * utf8), 250)
+        _expect(smtp.mail(self.relay.sender.addr_spec, ["SMTPUTF8"] if utf8 else []), 250)
         return smtp
 
 
@@ -131,6 +132,6 @@ def _fault(error: OSError) -> Fault:
         return Fault(
             f"{error.smtp_code} {text}", "lasting" if error.smtp_code >= 500 else "passing"
         )
-    lacks = isinstance(error, smtplib.SMTPException | ssl.SSLError)
-    broke = isinstance(error, smtplib.SMTPServerDisconnected | ssl.SSLEOFError)
-    return Fault(str(error).rstrip("."), "lasting" if lacks and not broke else "passing")
+    unsupported = isinstance(error, smtplib.SMTPException | ssl.SSLError)
+    cut_off = isinstance(error, smtplib.SMTPServerDisconnected | ssl.SSLEOFError)
+    return Fault(str(error).rstrip("."), "lasting" if unsupported and not cut_off else "passing")

@@ -1,4 +1,10 @@
-"""People's private links. Whoever holds one can answer as that person."""
+"""People's private links. Whoever holds one can answer as that person.
+
+Names, addresses and tokens are rows beside the log, and never enter it.
+"""
+
+import re
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 from sqlalchemy import Connection
@@ -6,6 +12,7 @@ from sqlalchemy import Connection
 from tholos.errors import InputError
 from tholos.runs.run import Run
 from tholos.store import people
+from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.store.people import Person
 from tholos.study.identities import Identity
@@ -22,8 +29,17 @@ def link(base_url: str, token: str) -> str:
     return f"{base_url}/p/{token}"
 
 
+def holders_by_token(database: Database, tokens: Iterable[str]) -> dict[str, Person]:
+    """Return who holds each token, leaving out the tokens that open nothing."""
+    well_formed = [token for token in tokens if re.fullmatch(r"[\w-]{32}", token, re.ASCII)]
+    if not well_formed:
+        return {}
+    with database.reading() as connection:
+        return people.by_tokens(connection, well_formed)
+
+
 def holders(mirror: Mirror) -> dict[str, Person]:
-    """Everyone who has not been erased, by id and in the order that they joined."""
+    """Return everyone who has not been erased, by id and in the order that they joined."""
     with mirror.writing() as (run, connection):
         return people_of(run, connection)
 
@@ -32,14 +48,14 @@ def people_of(run: Run, connection: Connection) -> dict[str, Person]:
     known = people.of_run(connection, run.id)
     erased = {id for id, left in run.fieldwork.withdrawn.items() if left.erased}
     seated = {seat.id for seat in run.panel if seat.kind == "human"} | {*run.collection.screeners}
-    if unknown := seated - erased - known.keys():  # an imported log names nobody
+    if unknown := seated - erased - known.keys():  # An imported log names nobody.
         people.add(connection, run.id, dict.fromkeys(unknown, Identity()))
         known = people.of_run(connection, run.id)
     return {id: known[id] for id in sorted(known, key=lambda id: (len(id), id))}
 
 
 def invitations(mirror: Mirror, base_url: str) -> list[Invitation]:
-    """A revoked link is left out."""
+    """Return the links that have not been revoked."""
     return [
         Invitation(panelist=id, url=link(base_url, each.token), name=each.name, email=each.email)
         for id, each in holders(mirror).items()
@@ -48,7 +64,7 @@ def invitations(mirror: Mirror, base_url: str) -> list[Invitation]:
 
 
 def set_link(mirror: Mirror, panelist: str, *, revoked: bool) -> None:
-    """Either way the old link stops working, and what was saved through it stays."""
+    """Revoke or replace a link. The old one stops working, and what was saved through it stays."""
     with mirror.writing() as (run, connection):
         find_person(run, connection, panelist)
         people.change(connection, run.id, panelist, token=None if revoked else people.new_token())

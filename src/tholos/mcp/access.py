@@ -18,20 +18,22 @@ from tholos.text.urls import is_url
 class Access:
     database: Database
     scheduler: Scheduler
-    usual: Study
-    """With what `tholos mcp` was given."""
+    defaults: Study
+    """A study with the model and the limits that `tholos mcp` was given."""
 
     @property
     def model(self) -> str:
-        return self.usual.model[0]
+        return self.defaults.model[0]
 
     @property
     def base_url(self) -> str | None:
-        return self.usual.base_url
+        return self.defaults.base_url
 
     def load(self, name: str) -> Run:
-        """Neither people's answers nor the owner's files were meant for an assistant's provider."""
-        if len(ids := log.matching(self.database, name := clip(name, 40))) != 1:
+        """Load a run, unless it holds people's answers or the owner's files. Neither was meant for
+        an assistant's provider."""
+        name = clip(name, 40)
+        if len(ids := log.matching(self.database, name)) != 1:
             raise InputError(f"'{name}' does not name one run. list_runs gives their ids.")
         run = log.load(self.database, ids[0])
         # A fork invites nobody, but keeps what people said in its earlier rounds.
@@ -47,7 +49,7 @@ class Access:
                 f"Run {run.id} quotes the user's files, which an assistant cannot read. "
                 "Its owner can open it with `tholos serve`."
             )
-        if run.fork and run.fork.trial:  # its panel may have been shown invented feedback
+        if run.fork and run.fork.trial:  # Its panel may have been shown invented feedback.
             raise InputError(f"Run {run.id} is part of an audit. Read run {run.fork.parent}.")
         run.status = self.scheduler.status(run.id, run.status)
         return run
@@ -55,10 +57,10 @@ class Access:
     def budget(
         self, asked: Mapping[str, float | None], own: Study | None = None
     ) -> dict[str, float]:
-        """What was asked for, and the owner's limit wherever the run would otherwise pass it."""
+        """Return the budget asked for, with the owner's limit wherever the run would pass it."""
         budget = {}
         for name in ("max_cost", "max_tokens"):
-            wanted, most = asked.get(name), getattr(self.usual, name)
+            wanted, most = asked.get(name), getattr(self.defaults, name)
             if wanted and most and wanted > most:
                 raise InputError(
                     f"{name}: this server allows a run {most:,} at most. Ask for no more, or have "

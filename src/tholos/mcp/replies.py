@@ -93,7 +93,7 @@ def page_of(run: Run, number: int, *, transcript: bool) -> Page:
 
 
 def _pages(text: str) -> list[str]:
-    """Cut at the end of a line, where there is one."""
+    """Cut a text into pages, at the end of a line where there is one."""
     pages, start = [], 0
     while len(text) - start > PAGE_CHARACTERS:
         end = text.rfind("\n", start, start + PAGE_CHARACTERS) + 1 or start + PAGE_CHARACTERS
@@ -103,5 +103,7 @@ def _pages(text: str) -> list[str]:
 
 
 def _bounded(lines: Sequence[str]) -> list[str]:
-    shown, left = [clip(line, _LINE_CHARACTERS) for line in lines[:_MOST_CAVEATS]], len(lines)
-    return shown + [f"{left - len(shown)} more are in the transcript."] * (left > len(shown))
+    shown = [clip(line, _LINE_CHARACTERS) for line in lines[:_MOST_CAVEATS]]
+    if left := len(lines) - len(shown):
+        shown.append(f"{left} more are in the transcript.")
+    return shown

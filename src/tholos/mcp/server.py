@@ -38,28 +38,28 @@ class _Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         # The SDK would drop an unknown argument, and with it a budget that was misspelt.
-        for tool in (tool for tool in await self.list_tools() if tool.name == name):
+        if tool := next((tool for tool in await self.list_tools() if tool.name == name), None):
             allowed = list(tool.input_schema.get("properties", {}))
-            for strange in (clip(each, 40) for each in arguments if each not in allowed):
-                raise ToolError(f"{strange}: {unknown(strange, 'argument', allowed)}")
+            if strange := [clip(each, 40) for each in arguments if each not in allowed]:
+                raise ToolError(f"{strange[0]}: {unknown(strange[0], 'argument', allowed)}")
         try:
             return await super().call_tool(name, arguments, context)
-        except UnexpectedToolError as error:  # whose words the SDK keeps from the assistant
+        except UnexpectedToolError as error:  # The SDK would keep the cause from the assistant.
             if isinstance(error.__cause__, TholosError):
                 raise ToolError(clean(str(error.__cause__))) from None
             raise
 
 
 def serve(options: Mapping[str, Any]) -> None:
-    """`options` are a study's fields: the default model, and the most that a run may use."""
-    usual = declare_fields({"question": "?", **options})
+    """Serve with `options`, a study's fields: the default model, and a run's largest budget."""
+    defaults = declare_fields({"question": "?", **options})
     with open_database() as database:
-        trust.remember(database, trust.addresses_of(usual))
+        trust.remember(database, trust.addresses_of(defaults))
         # It claims no run: an assistant starts its servers unasked, which must spend nothing.
         scheduler = Scheduler(database)
         scheduler.start()
         try:
-            _server(Tools(Access(database, scheduler, usual))).run("stdio")
+            _server(Tools(Access(database, scheduler, defaults))).run("stdio")
         finally:
             scheduler.close()
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, cast
 from pydantic import BaseModel, ConfigDict, Field
 
 from tholos.app import runs, start
+from tholos.app.background.news import stored_row
 from tholos.app.declare import RunOptions
 from tholos.app.estimate import estimate_study
 from tholos.app.result import RunSummary
@@ -70,8 +71,8 @@ class Tools:
         """Start a Delphi study: personas answer apart, then revise on anonymous feedback. Use it
         for a recommendation, ratings or a forecast. It returns at once, with an id and an estimate.
         """
-        own = {"protocol": "delphi", "question": question, "kind": kind, "items": list(items)}
-        return self._start(own, context, panel, rounds, model, max_cost, max_tokens, dry_run)
+        fields = {"protocol": "delphi", "question": question, "kind": kind, "items": list(items)}
+        return self._start(fields, context, panel, rounds, model, max_cost, max_tokens, dry_run)
 
     def start_debate(
         self,
@@ -86,8 +87,8 @@ class Tools:
     ) -> Started:
         """Start a debate: up to 12 personas answer each other by name. Use it for each side's best
         case, the common ground and the cruxes. It returns at once, with an id and an estimate."""
-        own = {"protocol": "debate", "question": topic}
-        return self._start(own, context, panel, rounds, model, max_cost, max_tokens, dry_run)
+        fields = {"protocol": "debate", "question": topic}
+        return self._start(fields, context, panel, rounds, model, max_cost, max_tokens, dry_run)
 
     async def check_progress(
         self,
@@ -147,7 +148,7 @@ class Tools:
 
     def _start(
         self,
-        own: dict[str, Any],
+        fields: dict[str, Any],
         context: str,
         panel: int | list[Persona],
         rounds: int | str,
@@ -156,10 +157,12 @@ class Tools:
         max_tokens: int | None,
         dry_run: bool,
     ) -> Started:
-        fields = own | self.access.budget({"max_cost": max_cost, "max_tokens": max_tokens})
+        fields = fields | self.access.budget({"max_cost": max_cost, "max_tokens": max_tokens})
         fields |= {"context": context, "rounds": rounds, "model": [model] if model else []}
         fields["panel"] = panel if isinstance(panel, int) else [p.model_dump() for p in panel]
-        study = requested_study(self.access, fields | {"embeddings": self.access.usual.embeddings})
+        study = requested_study(
+            self.access, fields | {"embeddings": self.access.defaults.embeddings}
+        )
         estimate, id = estimate_study(study), None if dry_run else start.new_id()
         if id:
             with self.access.scheduler.taking_up(id):
@@ -182,6 +185,5 @@ class Tools:
         return standing(run, self.access.scheduler.activity(run.id).preparation)
 
     def _is_running(self, id: str) -> bool:
-        with self.access.database.reading() as connection:
-            stored = log.status_of(log.run_row(connection, id))
+        stored = log.status_of(stored_row(self.access.database, id))
         return self.access.scheduler.status(id, stored) == "running"

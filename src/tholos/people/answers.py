@@ -1,12 +1,13 @@
 """What a person does through their link: consent, save and submit. Each is durable on return.
 
-A page says which revision of each item it was showing. It never overwrites a newer one unseen,
-so two tabs merge where they touch different items, and conflict where they touch the same.
+A save is a draft row, and only a submit logs answers. A page says which revision of each item it
+was showing, and never overwrites a newer one. So two tabs merge where they touch different items,
+and conflict where they touch the same one.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,13 +18,12 @@ from tholos.panels import own_answers
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.panels.typed_values import MOST_CHARACTERS
 from tholos.people import fieldwork
-from tholos.runs.events import Event
 from tholos.runs.people import Consented, Submitted
 from tholos.runs.run import Round, Run
 from tholos.store import drafts
+from tholos.store.database import Database
 from tholos.store.drafts import Draft, Place, Typed
 from tholos.store.mirror import Mirror
-from tholos.study.items import Item
 
 
 class Entry(NamedTuple):
@@ -37,15 +37,15 @@ class Sent(NamedTuple):
     round: int
     page: str
     entries: dict[str, Entry]
-    """By item. Those left out stay as they are."""
+    """What was typed, by item. An item that is left out stays as it is."""
 
 
 @dataclass
 class Outcome:
     closed: bool = False
-    """Nothing was saved, as the round takes no answers from this person."""
+    """Whether nothing was saved, because the round takes no answers from this person."""
     revisions: dict[str, str] = field(default_factory=dict)
-    """Of the items that are now stored as they were sent."""
+    """The revisions of the items that are stored as they were sent."""
     conflicts: dict[str, Typed] = field(default_factory=dict)
     """What another page had saved, and is still stored."""
     problems: dict[str, str] = field(default_factory=dict)
@@ -56,7 +56,7 @@ def revision(typed: Typed) -> str:
 
 
 def consent(mirror: Mirror, panelist: str, background: Mapping[str, Typed]) -> dict[str, str]:
-    """Or else return what is wrong with each background answer."""
+    """Log a person's consent, or else return what is wrong with each background answer."""
     with mirror.writing() as (run, connection):
         if panelist in run.fieldwork.background:
             return {}
@@ -66,36 +66,49 @@ def consent(mirror: Mirror, panelist: str, background: Mapping[str, Typed]) -> d
         if found := own_answers.problems(items, background) | _too_long(background):
             return found
         unnamed = own_answers.unnaming(run, connection)
-        given = (
+        given = [
             own_answers.answer_of(f"{panelist}/{i.id}", panelist, i, background[i.id], unnamed)
             for i in items
             if i.id in background
-        )
-        mirror.log(connection, [Consented(panelist=panelist, background=[*filter(None, given)])])
+        ]
+        answered = [answer for answer in given if answer]
+        mirror.log(connection, [Consented(panelist=panelist, background=answered)])
     return {}
 
 
-def form_of(run: Run, panelist: str) -> Round | None:
-    """The round that this person can answer now."""
+def answerable_round(run: Run, panelist: str) -> Round | None:
+    """Return the round that this person can answer now, if there is one."""
     round = open_round(run)
-    may = round and panelist in run.fieldwork.background and is_invited(run, round.number, panelist)
-    return round if may else None
+    if round and panelist in run.fieldwork.background and is_invited(run, round.number, panelist):
+        return round
+    return None
 
 
-def saved(run: Run, connection: Connection, round: Round, panelist: str) -> dict[str, Typed]:
+def saved(database: Database, run: Run, round: Round, panelist: str) -> dict[str, Typed]:
+    """Return the person's form fields for each item: the draft, or else the submitted answer."""
+    with database.reading() as connection:
+        return _saved(run, connection, round, panelist)
+
+
+def _saved(run: Run, connection: Connection, round: Round, panelist: str) -> dict[str, Typed]:
     items = own_answers.asked(run, round)
     stored = drafts.read(connection, Place(run.id, panelist, round.number), [i.id for i in items])
     return {
         item.id: stored[item.id].typed
         if item.id in stored
-        else own_answers.logged(round, panelist, item)
+        else own_answers.submitted_fields(round, panelist, item)
         for item in items
     }
 
 
-def save(run: Run, connection: Connection, sent: Sent) -> Outcome:
-    """Within a mirror's `writing`. It logs nothing, so many saves can share one transaction."""
-    round = form_of(run, sent.panelist)
+def save_all(mirror: Mirror, forms: Sequence[Sent]) -> list[Outcome]:
+    """Save drafts, and log nothing. They share one transaction, and so one wait for the disk."""
+    with mirror.writing() as (run, connection):
+        return [_save(run, connection, sent) for sent in forms]
+
+
+def _save(run: Run, connection: Connection, sent: Sent) -> Outcome:
+    round = answerable_round(run, sent.panelist)
     if round is None or round.number != sent.round:
         return Outcome(closed=True)
     items = [item for item in own_answers.asked(run, round) if item.id in sent.entries]
@@ -104,12 +117,14 @@ def save(run: Run, connection: Connection, sent: Sent) -> Outcome:
     outcome = Outcome(problems=_too_long({id: each.typed for id, each in sent.entries.items()}))
     for item in (item for item in items if item.id not in outcome.problems):
         typed, seen = sent.entries[item.id]
-        current = stored.get(item.id) or Draft(own_answers.logged(round, sent.panelist, item))
+        current = stored.get(item.id) or Draft(
+            own_answers.submitted_fields(round, sent.panelist, item)
+        )
         if typed == current.typed:
             outcome.revisions[item.id] = revision(typed)
         elif seen == revision(current.typed) or (sent.page and sent.page == current.page):
             new[item.id], outcome.revisions[item.id] = Draft(typed, sent.page), revision(typed)
-        elif seen != revision(typed):  # else this page left the item alone
+        elif seen != revision(typed):  # Otherwise this page left the item alone.
             outcome.conflicts[item.id] = current.typed
     drafts.write(connection, place, new, replaced=[id for id in new if id in stored])
     return outcome
@@ -118,25 +133,20 @@ def save(run: Run, connection: Connection, sent: Sent) -> Outcome:
 def submit(mirror: Mirror, sent: Sent) -> Outcome:
     """Save, and unless there is a conflict or a problem, log the answers as finished."""
     with mirror.writing() as (run, connection):
-        outcome = save(run, connection, sent)
+        outcome = _save(run, connection, sent)
         if outcome.closed:
             return Outcome(closed=not _counted(run, connection, sent))
         round = run.rounds[-1]
-        typed = saved(run, connection, round, sent.panelist)
+        typed = _saved(run, connection, round, sent.panelist)
         outcome.problems |= own_answers.problems(own_answers.asked(run, round), typed)
-        if not (outcome.problems or outcome.conflicts):
-            mirror.log(connection, _finishing(run, connection, round, sent.panelist, typed))
+        if outcome.problems or outcome.conflicts:
+            return outcome
+        submitted = _submitted(run, connection, round, sent.panelist, typed)
+        unchanged = own_answers.is_logged(run, round, sent.panelist, submitted.answers)
+        if not (unchanged and has_finished(run, round.number, sent.panelist)):
+            closing = fieldwork.close_if_all_in(run, connection, submitted)
+            mirror.log(connection, [submitted, *closing])
     return outcome
-
-
-def _finishing(
-    run: Run, connection: Connection, round: Round, panelist: str, typed: Mapping[str, Typed]
-) -> list[Event]:
-    submitted = _submitted(run, connection, round, panelist, typed)
-    again = own_answers.is_logged(run, round, panelist, submitted.answers)
-    if again and has_finished(run, round.number, panelist):
-        return []
-    return [submitted, *fieldwork.after_submitting(run, connection, submitted)]
 
 
 def _submitted(
@@ -148,12 +158,12 @@ def _submitted(
 
 
 def _counted(run: Run, connection: Connection, sent: Sent) -> bool:
-    """Whether a closed round holds all that was sent, as when the first of two clicks closed it."""
+    """Return whether a closed round holds all that was sent, as after a double click."""
     if sent.round not in run.fieldwork.collected:
         return False
     round = run.rounds[sent.round - 1]
     typed = {id: typed for id, (typed, seen) in sent.entries.items() if seen != revision(typed)}
-    items: list[Item] = own_answers.asked(run, round)
+    items = own_answers.asked(run, round)
     answers = _submitted(run, connection, round, sent.panelist, typed).answers
     same = own_answers.is_logged(run, round, sent.panelist, answers)
     return bool(answers) and same and not own_answers.problems(items, typed)

@@ -20,7 +20,7 @@ def is_locked(run: Run) -> bool:
 
 
 def edit_design(mirror: Mirror, edit: Callable[[Study], Mapping[str, Any]]) -> None:
-    """`edit` gives the fields to change, knowing the study as it is at that moment."""
+    """Amend the study. `edit` is given the current study, and returns the fields to change."""
     with mirror.writing() as (run, connection):
         if is_locked(run):
             raise InputError(
@@ -31,16 +31,16 @@ def edit_design(mirror: Mirror, edit: Callable[[Study], Mapping[str, Any]]) -> N
         for name, letter in (("items", "i"), ("background", "b")):
             if name in fields:
                 fields[name] = _without_clashes(fields[name], letter)
-        study = changed_study(
-            run.study, **fields, **{"kind": "open"} if fields.get("items") else {}
-        )
+        if fields.get("items"):
+            fields["kind"] = "open"
+        study = changed_study(run.study, **fields)
         if study != run.study:
             mirror.log(connection, [Amended(study=study)])
             log.update_run(connection, run.id, question=study.question)
 
 
 def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> None:
-    """Every verdict then follows the new rule, and the report lists the change with its reason."""
+    """Change the rule for every verdict. The report lists the change with its reason."""
     if not 0 < len(reason := one_line(reason)) <= MOST_CHARACTERS:
         raise InputError(
             f"Give the reason for the change, in at most {MOST_CHARACTERS:,} characters."
@@ -49,8 +49,8 @@ def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> No
         # The rule must also judge the items that were added between rounds.
         asked = [r.items for r in run.rounds] + [p.items for p in run.fieldwork.plans.values()]
         scales = {str(item.scale): item.scale for items in asked for item in items if item.scale}
-        on_them = [{"text": "?", "scale": scale} for scale in scales.values()]
-        also = {"items": on_them, "kind": "open"} if on_them else {}
+        stand_ins = [{"text": "?", "scale": scale} for scale in scales.values()]
+        also = {"items": stand_ins, "kind": "open"} if stand_ins else {}
         rule = changed_study(run.study, consensus=consensus, **also).consensus
         if rule != run.study.consensus:
             study = run.study.model_copy(update={"consensus": rule})
@@ -59,7 +59,7 @@ def change_rule(mirror: Mirror, consensus: Mapping[str, Any], reason: str) -> No
 
 
 def _without_clashes(items: list[dict[str, Any]], letter: str) -> list[dict[str, Any]]:
-    """An item with no id is numbered by its place, which a sheet may have given another."""
+    """Give a new item a free id where its default id, which is its place, is taken."""
     given = {item["id"] for item in items}
     free = (id for n in count(len(items) + 1) if (id := f"{letter}{n}") not in given)
     return [

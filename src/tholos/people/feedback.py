@@ -20,7 +20,7 @@ class Reason(NamedTuple):
 
 class Shown(NamedTuple):
     item: Item
-    """As it was asked then."""
+    """The item as it was asked in that round."""
     withheld: bool
     parts: dict[str, Summary]
     own: str
@@ -31,7 +31,7 @@ class Shown(NamedTuple):
 
 
 def feedback_on(run: Run, number: int) -> dict[str, ItemFeedback]:
-    """What all readers share of a closed round, by item."""
+    """Return the feedback on a closed round that all readers share, by item."""
     round = run.rounds[number - 1]
     assert round.counted is not None
     if not round.items:
@@ -43,7 +43,7 @@ def feedback_on(run: Run, number: int) -> dict[str, ItemFeedback]:
 def shown_to(
     run: Run, number: int, panelist: str, feedback: dict[str, ItemFeedback]
 ) -> dict[str, Shown]:
-    """With no panelist, as for someone who did not answer."""
+    """Return what one person sees, by item. With no panelist, no own answer is shown."""
     round, shown = run.rounds[number - 1], {}
     row = next((n for n, seat in enumerate(run.panel) if seat.id == panelist), -1)
     for item in round.items:

@@ -1,7 +1,6 @@
-"""What a mail says. Its owner's words are plain text, with three placeholders."""
+"""What a mail says. The owner's words are plain text, with three placeholders."""
 
 import re
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
 from email.headerregistry import Address
 from email.message import EmailMessage
@@ -28,23 +27,25 @@ class Wording(NamedTuple):
 
 def suggested(purpose: Purpose, question: str, number: int, has_deadline: bool) -> Wording:
     question = question.replace("{", "(").replace("}", ")")
-    opening = f"Round {number} of our Delphi study is open, with the last round's results:"
     if purpose == "reminder":
+        start = "Reminder"
         opening = f"We have not yet had your answers to round {number} of our Delphi study:"
     elif number == 1:
+        start = "Invitation"
         opening = "We invite you to join the panel of a Delphi study on this question:"
+    else:
+        start = f"Round {number}"
+        opening = f"Round {number} of our Delphi study is open, with the last round's results:"
+    when = " by {deadline}" if has_deadline else ""
     paragraphs = [
         "Dear {name},",
         opening,
         clip(question, 500),
-        f"Please answer{' by {deadline}' * has_deadline} at this link:",
+        f"Please answer{when} at this link:",
         "{link}",
         "The link is yours alone, so please do not pass it on. Your answers are saved as you go. "
         "You can also withdraw there.",
     ]
-    start = (
-        "Reminder" if purpose == "reminder" else f"Round {number}" if number > 1 else "Invitation"
-    )
     return Wording(f"{start}: {clip(question, 80)}", "\n\n".join(paragraphs))
 
 
@@ -68,9 +69,10 @@ def checked(wording: Wording, has_deadline: bool) -> Wording:
 
 
 def filled(wording: Wording, name: str, link: str, deadline: datetime | None) -> Wording:
-    """In one pass, so that a name is never read as a placeholder."""
-    values = {"name": name or "panelist", "link": link, "deadline": _told(deadline)}
-    return Wording(*(_fill(text, values) for text in wording))
+    """Fill the placeholders in one pass, so that a name is never read as a placeholder."""
+    values = {"name": name or "panelist", "link": link, "deadline": _deadline_in_words(deadline)}
+    texts = (_PLACEHOLDER.sub(lambda found: values[found[1].lower()], text) for text in wording)
+    return Wording(*texts)
 
 
 def compose(wording: Wording, sender: Address, to: Address, id: str) -> EmailMessage:
@@ -89,12 +91,8 @@ def _placeholders(text: str) -> set[str]:
     return {name.lower() for name in _PLACEHOLDER.findall(text)}
 
 
-def _fill(text: str, values: Mapping[str, str]) -> str:
-    return _PLACEHOLDER.sub(lambda found: values[found[1].lower()], text)
-
-
-def _told(deadline: datetime | None) -> str:
-    if deadline is None:  # it was lifted while the mail waited
+def _deadline_in_words(deadline: datetime | None) -> str:
+    if deadline is None:  # The deadline was lifted while the mail waited.
         return "the end of the round"
     zone = timezone(deadline.utcoffset() or timedelta())
     return f"{deadline.day} {deadline:%B %Y, %H:%M} {zone}"

@@ -18,7 +18,7 @@ from tholos.store.people import Person
 def queue(
     mirror: Mirror, request: str, number: int, purpose: Purpose, wording: Wording, base_url: str
 ) -> None:
-    """`request` tells a second click, which is ignored, from a second mailing."""
+    """Queue a mailing. The same `request` again is a double click, and is ignored."""
     mailing = _digest(request, purpose, str(number))
     with mirror.writing() as (run, connection):
         outbox = mails.of_run(connection, run.id)
@@ -33,26 +33,33 @@ def queue(
         mails.add(connection, to, **about, round=number, subject=subject, body=body)
 
 
+def people_and_mail(mirror: Mirror) -> tuple[dict[str, Person], Sequence[Mail]]:
+    with mirror.writing() as (run, connection):
+        return people_of(run, connection), mails.of_run(connection, run.id)
+
+
 def recipients(
     run: Run, people: Mapping[str, Person], outbox: Sequence[Mail], purpose: Purpose
 ) -> list[str]:
-    """In the latest round. An invitation to an earlier address or link no longer counts."""
+    """Return who is due this mail. An invitation to an old address or link does not count."""
     number, served = len(run.rounds), set()
     for mail in outbox:
         if mail.round != number or mail.panelist not in people:
             continue
-        current = mail.sent_to in (None, reach(people[mail.panelist]))  # none after a restore
+        # After a restore, `sent_to` is None.
+        current = mail.sent_to in (None, reach(people[mail.panelist]))
         went = mail.state in ("sent", "unknown") and current
         pending = mail.state in mails.PENDING
-        invited = mail.purpose == "invitation" and (went or pending)
-        if invited if purpose == "invitation" else pending:  # a reminder never overtakes a mail
+        if purpose == "reminder" and pending:  # A reminder never overtakes another mail.
+            served.add(mail.panelist)
+        if purpose == mail.purpose == "invitation" and (went or pending):
             served.add(mail.panelist)
     waiting = (person for id, person in people.items() if id not in served)
-    return [each.panelist for each in waiting if not why_not(run, each, number, purpose)]
+    return [each.panelist for each in waiting if not reason_to_skip(run, each, number, purpose)]
 
 
-def why_not(run: Run, person: Person, number: int, purpose: str) -> str | None:
-    """Asked when a message is queued, and again as it is sent."""
+def reason_to_skip(run: Run, person: Person, number: int, purpose: str) -> str | None:
+    """Return why a person gets no mail, or None. It is asked at queueing and at sending."""
     if (round := open_round(run)) is None or round.number != number:
         return f"Round {number} had closed."
     if not is_invited(run, number, person.panelist):
@@ -65,8 +72,8 @@ def why_not(run: Run, person: Person, number: int, purpose: str) -> str | None:
 
 
 def retry(mirror: Mirror, mailing: str, panelist: str = "") -> None:
-    """One that may have arrived goes again only where the person is named."""
-    again = ("failed", "queued", *["unknown"] * bool(panelist))
+    """Queue failed mail again. One that may have arrived goes again only if its person is named."""
+    again = ("failed", "queued", "unknown") if panelist else ("failed", "queued")
     with mirror.writing() as (run, connection):
         for mail in mails.of_run(connection, run.id):
             if mail.mailing == mailing and panelist in ("", mail.panelist) and mail.state in again:
@@ -74,7 +81,7 @@ def retry(mirror: Mirror, mailing: str, panelist: str = "") -> None:
 
 
 def reach(person: Person) -> str:
-    """Changes with the address or the link, and gives away neither."""
+    """Return a digest that changes with the address or the link, and gives away neither."""
     return _digest(person.token or "", person.email.casefold())
 
 

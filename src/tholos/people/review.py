@@ -1,4 +1,7 @@
-"""What a study's owner does between rounds: edit the next one, then open it or end the study."""
+"""What a study's owner does between rounds: edit the next one, then open it or end the study.
+
+The protocol logs the next round as `Planned`, and opens it only once the owner has approved it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
@@ -11,7 +14,7 @@ from tholos.app.requests import MOST_CHARACTERS
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.panels.response import invited, open_round, plan_under_review
-from tholos.people.fieldwork import check_deadline, collected
+from tholos.people.fieldwork import check_deadline, closing_events
 from tholos.runs.events import Amended, Event, Stopped, Warned
 from tholos.runs.people import Abandoned, ClosingSet, Planned
 from tholos.runs.run import Round, Run
@@ -30,13 +33,13 @@ def edit_plan(
     message: str = "",
     reinvite: bool = True,
 ) -> None:
-    """An item keeps its id through a rewording, and one without an id is new. A study that asks
-    its question in every round has no items."""
+    """Edit the next round. An item keeps its id through a rewording, and one without an id is new.
+    `items` is None for a study that asks its question in every round."""
     if len(message) > MOST_CHARACTERS:
         raise InputError(f"Keep the message to {MOST_CHARACTERS:,} characters.")
 
     with mirror.writing() as (run, connection):
-        plan, unnamed = _plan(run, closing.round), unnaming(run, connection)
+        plan, unnamed = _reviewed_plan(run, closing.round), unnaming(run, connection)
         fields: dict[str, Any] = {"message": unnamed(clean(message), None), "reinvite": reinvite}
         if plan.items and items is not None:
             fields["items"] = _checked(run, plan, items)
@@ -48,9 +51,9 @@ def edit_plan(
 
 
 def edit_feedback(mirror: Mirror, number: int, texts: Mapping[str, str | None]) -> None:
-    """By the keys of `Planned.rewritten`. None brings the author's own words back."""
+    """Reword feedback, by the keys of `Planned.rewritten`. None restores the author's words."""
     with mirror.writing() as (run, connection):
-        plan, unnamed = _plan(run, number), unnaming(run, connection)
+        plan, unnamed = _reviewed_plan(run, number), unnaming(run, connection)
         merged = {**plan.rewritten, **texts}.items()
         kept = {key: unnamed(clean(text), None) for key, text in merged if text is not None}
         if kept != plan.rewritten:
@@ -58,28 +61,23 @@ def edit_feedback(mirror: Mirror, number: int, texts: Mapping[str, str | None]) 
 
 
 def open_next(mirror: Mirror, closing: ClosingSet) -> None:
-    """Asking twice opens no second round."""
+    """Approve the round under review. Asking twice opens no second round."""
     check_deadline(closing)
-
-    def approve(run: Run) -> list[Event]:
+    with mirror.writing() as (run, connection):
         plan = plan_under_review(run)
         if plan is None or plan.round != closing.round:
-            return []
+            return
         if not invited(run, plan.round):
             raise InputError("No person is left to ask. Invite everyone again, or end the study.")
-        return [
-            as_asked(run, plan).model_copy(update={"approved": True}),
-            closing,
-            *move(run.status, "wake"),
-        ]
-
-    mirror.append(approve)
+        approved = as_asked(run, plan).model_copy(update={"approved": True})
+        mirror.log(connection, [approved, closing, *move(run.status, "wake")])
 
 
 def as_asked(run: Run, plan: Planned) -> Planned:
-    """An item of another kind, scale or unit gets a new id, as its earlier values would mislead.
+    """Return the plan with a new id for each item whose kind, scale or unit has changed.
 
-    That waits until the round opens, so a change that the owner takes back costs no feedback.
+    The item's earlier values would mislead. The id changes only when the round opens, so a change
+    that the owner takes back costs no feedback.
     """
     before, fresh = {item.id: _measure(item) for item in run.rounds[-1].items}, _new_ids(run, plan)
     changed = {i.id for i in plan.items if before.get(i.id, _measure(i)) != _measure(i)}
@@ -89,7 +87,7 @@ def as_asked(run: Run, plan: Planned) -> Planned:
 
 
 def end_study(mirror: Mirror, number: int) -> None:
-    """In place of round `number`, which is under review, or open and short of its quorum."""
+    """End the study in place of round `number`, which is under review or short of its quorum."""
     with mirror.writing() as (run, connection):
         if run.stop_reason:
             return
@@ -97,14 +95,14 @@ def end_study(mirror: Mirror, number: int) -> None:
         if round and round.number == number > 1:
             events = _abandoning(run, connection, round)
         else:
-            _plan(run, number)
+            _reviewed_plan(run, number)
         shorter = run.study.model_copy(update={"rounds": Rounds(number - 1, number - 1)})
         ending = [Amended(study=shorter), Stopped(reason="round_limit"), *move(run.status, "wake")]
         mirror.log(connection, [*events, *ending])
 
 
 def _abandoning(run: Run, connection: Connection, round: Round) -> list[Event]:
-    if collected(run, connection, round, "owner"):
+    if closing_events(run, connection, round, "owner"):
         raise InputError(f"Round {round.number} has enough answers to count. Close it instead.")
     if run.status != "waiting":
         raise InputError(f"The run is {run.status}. End it once it waits for people again.")
@@ -112,7 +110,7 @@ def _abandoning(run: Run, connection: Connection, round: Round) -> list[Event]:
     return [Abandoned(round=round.number), Warned(text=told)]
 
 
-def _plan(run: Run, number: int) -> Planned:
+def _reviewed_plan(run: Run, number: int) -> Planned:
     plan = plan_under_review(run)
     if plan is None or plan.round != number:
         raise InputError(f"Round {number} is no longer under review, so it cannot be changed.")
@@ -135,6 +133,6 @@ def _checked(run: Run, plan: Planned, items: Sequence[Mapping[str, Any]]) -> lis
     named = [{**item, "id": item.get("id") or next(fresh)} for item in items]
     source = StudySource(run.study.model_dump(), {"items": named, "kind": "open"})
     study = source.study()
-    for location, problem in conflicts(study):
-        raise InputError(source.blame(location, problem))
+    if conflict := next(iter(conflicts(study)), None):
+        raise InputError(source.blame(*conflict))
     return study.questionnaire()

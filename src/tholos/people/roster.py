@@ -41,7 +41,7 @@ class Member(BaseModel):
     email: str
     group: str | None
     state: Standing
-    """In the latest round, or in a screener's reading."""
+    """Where they stand in the latest round, or in a screener's reading."""
     url: str | None
     """None while the link is revoked, and once the person is erased."""
 
@@ -60,28 +60,30 @@ def members(mirror: Mirror, base_url: str) -> list[Member]:
     with mirror.writing() as (run, connection):
         known, round = people_of(run, connection), open_round(run)
         started = drafts.started(connection, run.id, round.number) if round else set()
-        return [
-            Member(
+        pseudonym_of = events.pseudonym if run.collection.screeners else pseudonym
+        found = []
+        for id, group in _groups(run).items():
+            person = known.get(id)
+            member = Member(
                 panelist=id,
-                pseudonym=(events.pseudonym if run.collection.screeners else pseudonym)(id),
+                pseudonym=pseudonym_of(id),
                 name=person.name if person else "",
                 email=person.email if person else "",
                 group=group,
                 state=_standing(run, id, started),
                 url=link(base_url, person.token) if person and person.token else None,
             )
-            for id, group in _groups(run).items()
-            for person in [known.get(id)]
-        ]
+            found.append(member)
+        return found
 
 
 def may_change(run: Run) -> bool:
-    """Whether people may still join or change groups. Later, the rounds could not be compared."""
+    """Return whether people may join or change groups. After round 1, that would skew rounds."""
     return 1 not in run.fieldwork.collected and run.status not in ("cancelled", "finished")
 
 
 def add_people(mirror: Mirror, listed: Sequence[Listed]) -> None:
-    """All of them, or none. Their seats come last, so nobody's place or model changes."""
+    """Add all the people, or none. Their seats come last, so nobody's place or model changes."""
     if not listed:
         raise InputError("There is nobody to add. Choose a sheet, or paste one person a line.")
     with mirror.writing() as (run, connection):
@@ -101,7 +103,7 @@ def add_people(mirror: Mirror, listed: Sequence[Listed]) -> None:
 
 
 def edit_person(mirror: Mirror, panelist: str, fields: Mapping[str, str]) -> None:
-    """`fields` are the name, the email and, if it is to change, the group."""
+    """Change a person's name and email, and their group if `fields` has one."""
     with mirror.writing() as (run, connection):
         find_person(run, connection, panelist)
         (person,) = _checked(run, connection, [Listed(pseudonym(panelist), fields)], but=panelist)
@@ -114,7 +116,7 @@ def edit_person(mirror: Mirror, panelist: str, fields: Mapping[str, str]) -> Non
 
 
 def _groups(run: Run) -> dict[str, str | None]:
-    """Each person's. A new run has its people before it has seats."""
+    """Return each person's group, by id. A new run has its people before it has seats."""
     if run.study.screening:
         return dict.fromkeys(run.collection.screeners)
     if isinstance(run.study.panel, int):

@@ -1,1 +1,4 @@
-"""The web app: parse, call the API, show."""
+"""The web app. A route reads its request, calls its feature's functions and draws a page.
+
+No route opens a transaction. Runs advance on a thread apart from the server's (`app/background/`).
+"""

@@ -1,5 +1,6 @@
 """Every route, behind the guard."""
 
+import asyncio
 from importlib.metadata import version
 from typing import Any
 
@@ -11,32 +12,29 @@ from starlette.types import ASGIApp
 
 from tholos.errors import TholosError
 from tholos.study.schema import Study
-from tholos.web import json_api, sign_in
-from tholos.web.audits import page as audits_page
+from tholos.web import access, json_api
+from tholos.web.audits import audit
 from tholos.web.guard import Guard
-from tholos.web.home import page as home_page
+from tholos.web.home import home
 from tholos.web.layout import stylesheet
-from tholos.web.panelist import autosave, consent, form, withdrawal
+from tholos.web.panelist import autosave, pages
 from tholos.web.people import design, feedback, mail, new_study, roster, rounds
 from tholos.web.problems import explain
-from tholos.web.run import citation, compare, controls, downloads, edits, fork, requests
-from tholos.web.run import page as run_page
+from tholos.web.run import citation, compare, controls, downloads, edits, fork, page, requests
 from tholos.web.screening import desk, invited, records, screeners, start
 from tholos.web.site import Site
-from tholos.web.surveys import page as surveys_page
-from tholos.web.sweeps import page as sweeps_page
+from tholos.web.surveys import survey
+from tholos.web.sweeps import sweep
 
 router = APIRouter()
-ROUTERS = [
-    router,
-    json_api.router,
-    *(page.router for page in (autosave, form, consent, withdrawal, rounds, feedback)),
-    *(page.router for page in (sign_in, home_page, surveys_page, run_page, citation, downloads)),
-    *(forms.router for forms in (sweeps_page, controls, requests, edits)),
-    *(page.router for page in (audits_page, compare, fork)),
-    *(page.router for page in (new_study, design, roster, mail)),
-    *(page.router for page in (start, desk, records, screeners, invited)),
-]
+_FOR_PANELISTS = [autosave, pages, invited]
+_STARTING = [access, json_api, home, survey, sweep]
+_OF_A_RUN = [page, citation, downloads, controls, requests, edits, audit, compare, fork]
+_WITH_PEOPLE = [new_study, design, roster, rounds, feedback, mail]
+_SCREENING = [start, desk, records, screeners]
+# A request is matched against these in order, so the panelists' many saves come early.
+_MODULES = _FOR_PANELISTS + _STARTING + _OF_A_RUN + _WITH_PEOPLE + _SCREENING
+ROUTERS = [router, *(module.router for module in _MODULES)]
 
 
 @router.get("/healthz")
@@ -62,6 +60,8 @@ def create_app(site: Site) -> ASGIApp:
     # A trace would hold a request's path, and so a private link.
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     app.state.site = site
+    app.state.saver = autosave.Saver(site)
+    app.state.page_turns = asyncio.Semaphore(pages.PAGES_AT_ONCE)
     for each in ROUTERS:
         app.include_router(each)
     app.mount("/static", StaticFiles(packages=[("tholos.web", "static")]))

@@ -17,20 +17,20 @@ MOST_FAILURES = 10
 WINDOW_SECONDS = 60
 MOST_CLIENTS = 10_000
 
-Door = Literal["sign-in", "bearer", "link"]
-"""Each is counted apart, so that a script with an old token shuts no other."""
+TokenUse = Literal["sign-in", "bearer", "link"]
+"""Each use is counted apart, so that a script with an old token blocks nobody's sign-in."""
 
 
 class Attempts:
     def __init__(self) -> None:
-        self._windows: OrderedDict[tuple[Door, str], tuple[float, int]] = OrderedDict()
-        """When each ends, and its failures so far. Oldest first."""
+        self._windows: OrderedDict[tuple[TokenUse, str], tuple[float, int]] = OrderedDict()
+        """When each window ends, and its failures so far. The oldest comes first."""
         self._lock = Lock()
 
-    def judge(self, request: Request, door: Door, *, failed: bool, advice: str) -> None:
+    def check(self, request: Request, use: TokenUse, *, failed: bool, advice: str) -> None:
         """Raise 429 while the client has failed too often, and otherwise count a failure."""
-        key, now = (door, _client(request)), time.monotonic()
-        with self._lock:  # or guesses that come at once would all pass
+        key, now = (use, _client(request)), time.monotonic()
+        with self._lock:  # Otherwise guesses that come at once would all pass.
             while self._windows and next(iter(self._windows.values()))[0] <= now:
                 self._windows.popitem(last=False)
             ends, failures = self._windows.get(key, (now + WINDOW_SECONDS, 0))
@@ -49,6 +49,6 @@ def _client(request: Request) -> str:
         address = ip_address(request.client.host if request.client else "")
     except ValueError:
         return "unknown"
-    if isinstance(address, IPv6Address):  # one subscriber has a whole /64
+    if isinstance(address, IPv6Address):  # One subscriber has a whole /64.
         return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
     return str(address)

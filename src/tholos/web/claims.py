@@ -1,7 +1,7 @@
-"""Which runs a server takes up again when it starts.
+"""The runs that this server was advancing. After a restart it takes up these and no others.
 
-A claim holds the run's epoch. Any other owner raises that, so a run that was last interrupted on
-the command line is never among them.
+A claim holds the run's epoch. Any other runner raises the epoch, so a run that was last interrupted
+on the command line is never taken up.
 """
 
 from contextlib import suppress
@@ -21,7 +21,7 @@ def release(id: str) -> None:
 
 
 def left_unfinished(database: Database) -> list[str]:
-    """Oldest first."""
+    """Return the interrupted runs whose claims still stand, oldest first."""
     interrupted = (row for row in log.newest_first(database) if log.status_of(row) == "interrupted")
     return [row.id for row in interrupted if _claimed_epoch(row.id) == str(row.epoch)][::-1]
 

@@ -31,11 +31,11 @@ class Form:
         return [line.strip() for line in self.text(name).splitlines() if line.strip()]
 
     def filled(self, *names: str, prefix: str = "") -> dict[str, str]:
-        """Those of the fields that are not blank."""
+        """Return the named fields that are not blank."""
         return {name: text for name in names if (text := self.text(prefix + name))}
 
     def files(self, name: str) -> list[UploadFile]:
-        """A field with no file chosen still sends one, without a name."""
+        """Return the chosen files. A field with no file chosen still sends one, without a name."""
         values = self.data.getlist(name)
         return [each for each in values if isinstance(each, UploadFile) and each.filename]
 

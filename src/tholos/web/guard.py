@@ -17,7 +17,7 @@ from tholos.web.problems import explain
 from tholos.web.site import Site
 
 BY_LINK = re.compile(r"/p/[^/]*(?:/[a-z]+)?")
-"""The token in the path is all that these heed, so another site can forge nothing there."""
+"""These routes heed only the token in their path, so another site can forge nothing there."""
 OPEN = re.compile(rf"/healthz|/sign-in|/static/[\w.-]+|{BY_LINK.pattern}")
 _BODY_MEGABYTES = 2
 _TAKE_UPLOADS = re.compile(r"/runs|/surveys|/screenings|/studies|/runs/\w+/(?:searches|people)")
@@ -29,7 +29,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",  # with no-referrer, a form's Origin would be null
+    "Referrer-Policy": "same-origin",  # With no-referrer, a form's Origin would be null.
     "X-Content-Type-Options": "nosniff",
 }
 _LINK_HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
@@ -84,7 +84,7 @@ def _is_address(host: str) -> bool:
 
 
 def _check_host(site: Site, request: Request) -> None:
-    """Any other name may be a stranger's, pointed here so that their page can read ours."""
+    """Refuse an unknown host name. A stranger may point theirs here to read our pages."""
     host = _host_name(request)
     ours = _is_address(host) or host in (site.host.lower(), socket.gethostname().lower())
     if not (is_loopback(host) or _is_public(site, host) or (ours and not is_loopback(site.host))):
@@ -104,7 +104,7 @@ def _is_public(site: Site, host: str) -> bool:
 
 
 def _check_origin(site: Site, request: Request) -> None:
-    """A proxy may change the Host. Under the public name, plain http is another site too."""
+    """Refuse other sites. A proxy may change the Host, and our public name on http is not us."""
     origin, host = request.headers.get("origin"), _host_name(request)
     if origin is None or origin == site.url:
         return
@@ -131,9 +131,8 @@ def _check_owner(site: Site, request: Request) -> None:
 
 
 def _check_size(request: Request, size: int) -> None:
-    megabytes = (
-        UPLOAD_MEGABYTES if _TAKE_UPLOADS.fullmatch(request.scope["path"]) else _BODY_MEGABYTES
-    )
+    takes_uploads = _TAKE_UPLOADS.fullmatch(request.scope["path"])
+    megabytes = UPLOAD_MEGABYTES if takes_uploads else _BODY_MEGABYTES
     if size > megabytes * 1_000_000:
         raise HTTPException(
             413, f"That is over the limit of {megabytes} MB. The command line takes larger files."

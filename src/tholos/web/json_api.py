@@ -18,7 +18,6 @@ from tholos.links.tokens import Invitation, invitations
 from tholos.runs.entries import Key
 from tholos.web.links import BaseUrl
 from tholos.web.problems import Problem
-from tholos.web.run.news import follow
 from tholos.web.run.start import start
 from tholos.web.site import Here, RunId, Site
 
@@ -79,8 +78,8 @@ async def follow_run(
     """The run's log, from after Last-Event-ID until the run stops. A `preview` has no id: it is a
     reply so far, and is never logged."""
     sent: dict[Key, Preview] = {}
-    with suppress(InputError):  # the run was deleted
-        async for news in follow(site, id, after):
+    with suppress(InputError):  # The run was deleted.
+        async for news in site.follow(id, after):
             for key, preview in news.previews.items() - sent.items():
                 where = {"round": key.round, "panelist": key.panelist}
                 yield ServerSentEvent(event="preview", data=where | preview._asdict())
@@ -100,5 +99,5 @@ def list_invitations(site: Here, id: RunId, base_url: BaseUrl) -> list[Invitatio
 
 
 def _result(site: Site, id: str, status: int) -> Response:
-    # Not by way of dicts: a large survey has most of a million answers.
+    # The result is dumped directly, as dicts are slow for a survey's million answers.
     return Response(result_of(site.load(id)).model_dump_json(), status, None, "application/json")

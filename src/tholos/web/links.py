@@ -1,11 +1,10 @@
 """Whose private link a request came by. Every route under `/p/` goes through this."""
 
-import re
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from tholos.store import people
+from tholos.links.tokens import holders_by_token
 from tholos.store.people import Person
 from tholos.web.site import Here, Site
 
@@ -16,20 +15,15 @@ _ADVICE = (
 
 
 def _holder(request: Request, site: Here, token: str) -> Person:
-    if is_token(token):
-        with site.database.reading() as connection:
-            if person := people.by_token(connection, token):
-                return person
+    if person := holders_by_token(site.database, [token]).get(token):
+        return person
     raise refusal(request, site)
 
 
-def is_token(text: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]{32}", text, re.ASCII))
-
-
 def refusal(request: Request, site: Site) -> HTTPException:
-    # Only now: a link cannot be guessed, and a whole hospital may share one address.
-    site.attempts.judge(request, "link", failed=True, advice=_ADVICE)
+    # Only a wrong link is made to wait: none can be guessed, and a whole hospital may share one
+    # address.
+    site.attempts.check(request, "link", failed=True, advice=_ADVICE)
     return HTTPException(404, _ADVICE)
 
 

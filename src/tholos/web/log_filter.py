@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from urllib.parse import quote_plus
 
 _IN_AN_ADDRESS = r"(?<=/p/)[\w-]+|(?<=token=)[\w%.~-]+"
-# As `people.new_token` makes them. The capital spares the long names in a traceback.
+# This matches `people.new_token`. Asking for a capital spares the long names in a traceback.
 _BARE = r"(?<![\w-])(?=[\w-]*[A-Z])[\w-]{32}(?![\w-])"
 
 
@@ -24,7 +24,7 @@ class _Redacting(logging.Formatter):
 
 @contextmanager
 def logging_without_tokens(owners_token: str) -> Iterator[None]:
-    """Every library's warnings and errors go to standard error through this."""
+    """Send every library's warnings and errors to standard error, with tokens blanked."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Redacting(owners_token))
     logging.root.addHandler(handler)

@@ -12,7 +12,7 @@ from tholos.store.database import StoreError
 from tholos.text.plain import clean
 from tholos.web.layout import page, wants_page
 
-_FRAMEWORKS = {
+_PLAINER_MESSAGES = {
     "Not Found": "There is nothing at this address. Check it, or start from the home page.",
     "Method Not Allowed": "This address does not take that method. See /openapi.json.",
 }
@@ -35,9 +35,10 @@ def explain(request: Request, error: Exception) -> Response:
     headers = None
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
-        message = _FRAMEWORKS.get(error.detail, error.detail)
+        message = _PLAINER_MESSAGES.get(error.detail, error.detail)
     elif isinstance(error, StoreError) and request.scope["path"].startswith("/p/"):
-        logging.getLogger(__name__).error("%s", error)  # it says where the store is
+        # A panelist must not learn the store's place.
+        logging.getLogger(__name__).error("%s", error)
         status, message = 503, "The study cannot be reached just now. Try again in a moment."
     elif isinstance(error, TholosError):
         status, message = 400 if isinstance(error, InputError) else 500, str(error)

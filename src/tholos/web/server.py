@@ -20,8 +20,7 @@ from tholos.web import claims
 from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
 from tholos.web.log_filter import logging_without_tokens
-from tholos.web.people.deadlines import keep_deadlines
-from tholos.web.people.outbox import keep_sending
+from tholos.web.people.background import keep_deadlines, keep_sending
 from tholos.web.site import Site
 
 _GRACE_SECONDS = 2
@@ -36,8 +35,8 @@ class Server(uvicorn.Server):
             ws="none",
             log_config=None,
             log_level="warning",
-            access_log=False,  # the link holds the token
-            proxy_headers=site.url is not None,  # without a proxy, any client could send them
+            access_log=False,  # A request's address may hold a token.
+            proxy_headers=site.url is not None,  # Without a proxy, any client could send them.
             forwarded_allow_ips=["127.0.0.0/8", "::1"],
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
@@ -62,10 +61,10 @@ class Server(uvicorn.Server):
         self.run([self._listener])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self.site.closing.set()  # an open stream would hold the server up
+        self.site.closing.set()  # An open stream would hold the server up.
         self.site.mail_due.set()
         await super().shutdown(sockets)
-        self._sender.join(_LAST_MAIL_SECONDS)  # or its outcome would be unknown
+        self._sender.join(_LAST_MAIL_SECONDS)  # Otherwise the last mail's outcome would be unknown.
         self.site.scheduler.close()
 
 
@@ -73,15 +72,15 @@ class Server(uvicorn.Server):
 def listening(
     host: str, port: int, model: str | None, base_url: str | None, url: str | None = None
 ) -> Iterator[Server]:
-    """Port 0 takes any that is free. `base_url` is the model's, and `url` is ours."""
+    """Yield a server. Port 0 takes any free port. `base_url` is the model's, and `url` is ours."""
     url, relay = public_url(url), configured_relay()
-    usual = declare_fields({"question": "?", "model": model, "base_url": base_url})
+    defaults = declare_fields({"question": "?", "model": model, "base_url": base_url})
     with open_database() as database, _listener(host, port) as listener:
-        trust.remember(database, trust.addresses_of(usual))
+        trust.remember(database, trust.addresses_of(defaults))
         port = listener.getsockname()[1]
         scheduler = Scheduler(database, claims.claim, claims.release)
         token, secret = owner_token(), kept_secret()
-        model, base_url = usual.model[0], usual.base_url
+        model, base_url = defaults.model[0], defaults.base_url
         site = Site(
             database, scheduler, token, host, port, model, base_url, url, secret=secret, relay=relay
         )

@@ -1,25 +1,57 @@
 """What every request can reach: the store, the scheduler, and what `serve` was given."""
 
+import asyncio
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from threading import Event, Lock
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Row
+from starlette.concurrency import run_in_threadpool
 
+from tholos.app.background.news import News, news_of, stored_row
 from tholos.app.background.scheduler import Scheduler
 from tholos.errors import InputError
 from tholos.links.relay import Relay
+from tholos.people.feedback import feedback_on
+from tholos.ratings.feedback import ItemFeedback
+from tholos.runs.entries import Status
 from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror
 from tholos.web.attempts import Attempts
-from tholos.web.cache import Kept
 
 if TYPE_CHECKING:
-    from tholos.ratings.feedback import ItemFeedback
     from tholos.screening.ranker import Ranker
+
+_BUSY_SECONDS = 0.05
+_IDLE_SECONDS = 0.2
+_Value = TypeVar("_Value")
+
+
+class _Cache(Generic[_Value]):
+    """Keeps the values last used. Unlike `lru_cache`, it makes one for two requests at once."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._values: OrderedDict[str, _Value] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, id: str, make: Callable[[], _Value]) -> _Value:
+        with self._lock:
+            if id not in self._values:
+                self._values[id] = make()
+            self._values.move_to_end(id)
+            if len(self._values) > self._most:
+                self._values.popitem(last=False)
+            return self._values[id]
+
+    def forget(self, id: str) -> None:
+        with self._lock:
+            self._values.pop(id, None)
 
 
 @dataclass(frozen=True)
@@ -41,28 +73,26 @@ class Site:
     mail_due: Event = field(default_factory=Event)
     closing: Event = field(default_factory=Event)
     spending: Lock = field(default_factory=Lock)
-    """Held from the check for a repeat until the request is logged, as the two may come at once."""
+    """Held from the check for a double click until the request is logged."""
     auditing: set[str] = field(default_factory=set)
     """The runs whose audits this server is holding."""
     audit_faults: dict[str, str] = field(default_factory=dict)
-    """By run: why its last audit here stopped."""
+    """Why the last audit here stopped, by run."""
 
-    _mirrors: Kept[Mirror] = field(default_factory=lambda: Kept(16))
-    _rankers: "Kept[Ranker]" = field(default_factory=lambda: Kept(3))
-    _feedback: "Kept[dict[str, ItemFeedback]]" = field(default_factory=lambda: Kept(16))
+    _mirrors: _Cache[Mirror] = field(default_factory=lambda: _Cache(16))
+    _rankers: "_Cache[Ranker]" = field(default_factory=lambda: _Cache(3))
+    _feedback: _Cache[dict[str, ItemFeedback]] = field(default_factory=lambda: _Cache(16))
 
     def mirror(self, id: str) -> Mirror:
         return self._mirrors.get(id, lambda: Mirror(self.database, id))
 
     def ranker(self, id: str) -> "Ranker":
-        from tholos.screening.ranker import Ranker  # scikit-learn is slow to import
+        from tholos.screening.ranker import Ranker  # It is slow to import.
 
         return self._rankers.get(id, lambda: Ranker(self.mirror(id)))
 
-    def feedback(self, run: Run, number: int) -> "dict[str, ItemFeedback]":
-        """On a closed round. Call it while holding the run's mirror."""
-        from tholos.people.feedback import feedback_on
-
+    def feedback(self, run: Run, number: int) -> dict[str, ItemFeedback]:
+        """Return the feedback on a closed round. The caller holds the run's mirror."""
         # The owner may edit a closed round's reasons, and change the rule, after it was shown.
         edits = (run.fieldwork.plan_of(number + 1).rewritten, len(run.amendments))
         key = f"{run.id}/{self.mirror(run.id).edition}/{number}/{edits}"
@@ -73,8 +103,10 @@ class Site:
         self._rankers.forget(id)
 
     def row(self, id: str) -> Row[Any]:
-        with self.database.reading() as connection:
-            return log.run_row(connection, id)
+        return stored_row(self.database, id)
+
+    def status(self, id: str) -> Status:
+        return self.scheduler.status(id, log.status_of(self.row(id)))
 
     def has(self, id: str) -> bool:
         try:
@@ -86,6 +118,15 @@ class Site:
         run = log.load(self.database, id)
         run.status = self.scheduler.status(id, run.status)
         return run
+
+    async def follow(self, id: str, after: int) -> AsyncIterator[News]:
+        """Yield a run's news until the server closes. Raise `InputError` once it is deleted."""
+        while not self.closing.is_set():
+            self.scheduler.activity(id).watch()
+            news = await run_in_threadpool(news_of, self.database, self.scheduler, id, after)
+            after = news.last_seq  # A restore can take it back.
+            yield news
+            await asyncio.sleep(_IDLE_SECONDS if news.stopped else _BUSY_SECONDS)
 
 
 async def _site(request: Request) -> Site:

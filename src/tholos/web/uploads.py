@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +23,7 @@ def save(uploads: Sequence[UploadFile], folder: Path) -> list[Path]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for upload in uploads:
-            paths.append(_unused(folder, *_harmless(upload.filename or "")))
+            paths.append(_unused_path(folder, upload.filename or ""))
             with paths[-1].open("xb") as file:
                 shutil.copyfileobj(upload.file, file)
     except OSError as error:
@@ -34,8 +34,8 @@ def save(uploads: Sequence[UploadFile], folder: Path) -> list[Path]:
 
 
 @contextmanager
-def passing(uploads: Sequence[UploadFile]) -> Iterator[tuple[Path, list[Path]]]:
-    """A folder and the files in it, for as long as the block lasts. No error names the folder."""
+def temporary(uploads: Sequence[UploadFile]) -> Iterator[tuple[Path, list[Path]]]:
+    """Yield a folder and the uploads in it, and delete them after. No error names the folder."""
     with TemporaryDirectory() as folder:
         try:
             yield Path(folder), save(uploads, Path(folder))
@@ -44,15 +44,12 @@ def passing(uploads: Sequence[UploadFile]) -> Iterator[tuple[Path, list[Path]]]:
             raise InputError(told) from None
 
 
-def _harmless(given: str) -> tuple[str, str]:
-    """A stem and a suffix that name a plain, visible file on any system."""
+def _unused_path(folder: Path, given: str) -> Path:
+    """Return a new path whose name makes a plain, visible file on any system."""
     name = re.sub(r'[<>:"|?*]', "_", re.split(r"[/\\]", one_line(given))[-1])
     suffix = found[0] if (found := re.search(r"\.\w{1,10}$", name, re.ASCII)) else ""
     stem = name.removesuffix(suffix).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
     stem = stem.lstrip(".~$ ").rstrip(". ") or "upload"
-    return f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem, suffix
-
-
-def _unused(folder: Path, stem: str, suffix: str) -> Path:
-    paths = (folder / f"{stem}{f' ({n})' if n > 1 else ''}{suffix}" for n in count(1))
-    return next(path for path in paths if not path.exists())
+    stem = f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+    names = chain([f"{stem}{suffix}"], (f"{stem} ({n}){suffix}" for n in count(2)))
+    return next(folder / name for name in names if not (folder / name).exists())

@@ -1,6 +1,10 @@
 """Let a person leave a study, and erase them from it. Either can be repeated safely.
 
-Both may leave the run running, so someone must then advance it.
+Both may leave the run `running`, so the caller must see that a runner advances it.
+
+Erasure is the only rewrite of a log. It changes the run's `edition`, so mirrors and live pages fold
+again, and raises its epoch, so a runner can log nothing until it too has folded again. It holds the
+workspace (`store/leftovers.py`), and the next start clears up after a kill.
 """
 
 from contextlib import suppress
@@ -12,7 +16,7 @@ from tholos.app.outputs import default_report_path
 from tholos.errors import InputError
 from tholos.panels.response import open_round
 from tholos.people.erasure.log import answers_were_promised, without_answers, without_background
-from tholos.people.fieldwork import after_leaving
+from tholos.people.fieldwork import close_if_all_in
 from tholos.runs.events import Event
 from tholos.runs.people import Planned, Withdrew
 from tholos.runs.run import Run
@@ -30,7 +34,7 @@ from tholos.study.identities import Identity
 
 
 def withdraw(mirror: Mirror, panelist: str) -> None:
-    """They are asked nothing more. Their answers in closed rounds still count."""
+    """Ask a person nothing more. Their answers in closed rounds still count."""
     with mirror.writing() as (run, connection):
         _check_is_a_person(run, panelist)
         if panelist not in run.fieldwork.withdrawn:
@@ -52,7 +56,7 @@ def erase(mirror: Mirror, panelist: str) -> None:
 
 
 def erase_in_store(mirror: Mirror, panelist: str, *, promised: bool) -> None:
-    """In one store, which may be a backup's. The caller holds the workspace."""
+    """Erase a person in one store, which may be a backup's. The caller holds the workspace."""
     with mirror.writing() as (run, connection):
         known = people.of_run(connection, run.id).get(panelist)
         promised |= _answers_must_go(run, connection, panelist)
@@ -63,26 +67,23 @@ def erase_in_store(mirror: Mirror, panelist: str, *, promised: bool) -> None:
         row.id for row in log.family(mirror.database, mirror.id) if row.id not in done
     ]:
         for id in (id for id in others if id != mirror.id):
-            with suppress(InputError):  # deleted since
+            with suppress(InputError):  # The fork has been deleted since.
                 _erase_in(Mirror(mirror.database, id), panelist, person, promised)
-        if mirror.id in others:  # after its forks, as only it knows the name
+        if mirror.id in others:  # The run goes after its forks, as only it knows the name.
             _erase_in(mirror, panelist, person, promised)
         done.update(others)
     scrub(mirror.database)
 
 
 def _erase_in_copy(copy: Database, person: Person, promised: bool) -> bool:
-    """After a restore, a copy may know somebody else by the same id."""
+    """Return whether the copy held the person. There, the same id may be somebody else's."""
     with copy.reading() as connection:
         then = people.of_run(connection, person.run_id).get(person.panelist)
-    if not then or not {then.name, then.email, then.token} & _known_by(person):
+    known_by = {person.name, person.email, person.token} - {"", None}
+    if not then or known_by.isdisjoint({then.name, then.email, then.token}):
         return False
     erase_in_store(Mirror(copy, person.run_id), person.panelist, promised=promised)
     return True
-
-
-def _known_by(person: Person) -> set[str]:
-    return set(filter(None, (person.name, person.email, person.token)))
 
 
 def _answers_must_go(run: Run, connection: Connection, panelist: str) -> bool:
@@ -106,8 +107,8 @@ def _erase_in(mirror: Mirror, panelist: str, person: Identity, promised: bool) -
         if leaves:
             _rewrite(mirror, run, connection, panelist, answers=promised)
         people.remove(connection, run.id, panelist)
-        report.unlink(missing_ok=True)  # before the commit, which a kill may follow
-    report.unlink(missing_ok=True)
+        report.unlink(missing_ok=True)  # A kill may follow the commit.
+    report.unlink(missing_ok=True)  # Another process may have written it meanwhile.
 
 
 def _is_a_person(run: Run, panelist: str) -> bool:
@@ -129,7 +130,7 @@ def _leaving(run: Run, connection: Connection, leaves: Withdrew) -> list[Event]:
     if round := open_round(run):
         connection.execute(drafts.delete().filter_by(**theirs, round=round.number))
     connection.execute(mails.delete().filter_by(**theirs).where(mails.c.state != "sent"))
-    return [leaves, *after_leaving(run, connection, leaves.panelist)]
+    return [leaves, *close_if_all_in(run, connection, leaves)]
 
 
 def _rewrite(
@@ -138,7 +139,7 @@ def _rewrite(
     old = _events(connection, run)
     new = without_background(without_answers(old, panelist) if answers else old, panelist)
     log.rewrite(connection, run.id, old, new)
-    if _plans(new) < _plans(old):  # nobody can approve what is gone
+    if _count_plans(new) < _count_plans(old):  # Nobody can approve a plan that is gone.
         mirror.log(connection, move(run.status, "wake"))
 
 
@@ -146,5 +147,5 @@ def _events(connection: Connection, run: Run) -> list[Event]:
     return [event for _, event in log.read(connection, run.id)]
 
 
-def _plans(events: list[Event]) -> int:
+def _count_plans(events: list[Event]) -> int:
     return sum(isinstance(event, Planned) for event in events)

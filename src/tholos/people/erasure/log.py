@@ -1,4 +1,7 @@
-"""Take a person out of a log. Every event keeps its place, and erasing twice changes nothing."""
+"""Take a person out of a log, without I/O. Erasing twice changes nothing.
+
+Every event keeps its place, and an `Erased` stands where one must go.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +31,7 @@ from tholos.text.echoes import ERASED, blank
 
 
 def answers_were_promised(log: Sequence[Event], panelist: str) -> bool:
-    """Whether the study promised to erase answers at any time since the person consented."""
+    """Return whether erasing answers was promised at any time since the person consented."""
     promised = consented = False
     for event in log:
         if isinstance(event, events.Created | events.Amended):
@@ -38,7 +41,7 @@ def answers_were_promised(log: Sequence[Event], panelist: str) -> bool:
 
 
 def without_background(log: Sequence[Event], panelist: str) -> list[Event]:
-    """Less what a person said about themselves, and what they submitted that never counted."""
+    """Return the log without a person's background, or their submissions that never counted."""
     counting: dict[int, Submitted] = {}
     open_rounds: set[int] = set()
     for event in log:
@@ -61,7 +64,7 @@ def without_background(log: Sequence[Event], panelist: str) -> list[Event]:
 
 
 def without_answers(log: Sequence[Event], panelist: str) -> list[Event]:
-    """Less a person's answers in all rounds, and their words wherever those went.
+    """Return the log without a person's answers, or their words wherever those went.
 
     Items that were put to the panel stay, and so do other people's answers.
     """
@@ -86,13 +89,13 @@ def without_answers(log: Sequence[Event], panelist: str) -> list[Event]:
 
 
 def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
-    """Every event is listed, so that a new one fails the type check until it is placed."""
+    """Return an event without the person. A new event fails the type check until it is listed."""
     wording = traces.wording
     match event:
         case events.Called():
             return _call(event, traces)
         case events.Drafted():  # If a later step still needs it, it is made again without them.
-            return Erased() if traces.reach(event.key) else event
+            return Erased() if traces.touched_step(event.key) else event
         case events.StepFailed():
             return _changed(event, key=_key(event.key, traces), error=blank(event.error, wording))
         case events.Retrieved(key=key):
@@ -114,7 +117,7 @@ def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
             return _changed(event, report=final_report_without(event.report, traces))
         case events.Noted() | events.Warned():
             return _changed(event, text=blank(event.text, wording))
-        case Forked():  # its changes quote its note
+        case Forked():  # Its changes quote its note.
             return _changed(event, changes=[blank(change, wording) for change in event.changes])
         case events.StatusChanged():
             return _changed(event, error=event.error and blank(event.error, wording))
@@ -137,9 +140,9 @@ def _rewritten(event: Event, traces: Traces, panelist: str) -> Event:
 
 
 def _call(call: events.Called, traces: Traces) -> Event:
-    """What it cost and what it drew on stay."""
+    """Return a call without the person's words. Its cost and its sources stay."""
     error = call.error and blank(call.error, traces.wording)
-    if traces.sources.isdisjoint(call.sources):  # but the owner's message may quote them
+    if traces.sources.isdisjoint(call.sources):  # The owner's message may still quote them.
         messages = [Message(m.role, blank(m.text, traces.wording)) for m in call.messages]
         reply = call.reply and blank(call.reply, traces.wording)
         return _changed(call, messages=messages, reply=reply, error=error)
@@ -155,8 +158,8 @@ def _call(call: events.Called, traces: Traces) -> Event:
 
 
 def _key(key: Key, traces: Traces) -> Key:
-    """A step about a claim is named by the claim's words."""
-    return replace(key, part="") if traces.reach(key) and key.purpose == "opposite" else key
+    """Return a key without its part, where the part is the words of the person's claim."""
+    return replace(key, part="") if traces.touched_step(key) and key.purpose == "opposite" else key
 
 
 def _answer(answer: Answer, traces: Traces) -> Answer:
@@ -184,13 +187,13 @@ def _plan(
     asked: set[tuple[str, str]],
     opened: set[int],
 ) -> Event:
-    """An item that came from them goes, or loses their words, unless the panel has had it."""
+    """Drop or blank the items that came from the person, unless the panel has been asked them."""
     items = []
     for item in plan.items:
         origin = plan.origins.get(item.id)
         if (item.id, item.text) in asked:
             items.append(item)
-        elif not (origin and traces.are_all_of(origin.answers)):
+        elif not (origin and traces.are_all_theirs(origin.answers)):
             items.append(item.model_copy(update={"text": blank(item.text, traces.wording)}))
     origins = {item.id: plan.origins[item.id] for item in items if item.id in plan.origins}
     rewritten = {}
@@ -209,7 +212,7 @@ def _plan(
 
 
 def _without_empty_plans(old: Sequence[Event], new: list[Event], opened: set[int]) -> list[Event]:
-    """A round that was to ask nothing but their items is planned anew."""
+    """Erase each plan that held only the person's items, so that the round is planned anew."""
     emptied = {
         after.round: bool(before.items and not after.items)
         for before, after in zip(old, new, strict=True)

@@ -1,4 +1,4 @@
-"""A facilitator's report, less one person's answers."""
+"""Take one person's answers out of a facilitator's report."""
 
 from typing import TypeVar
 
@@ -10,10 +10,9 @@ _Point = TypeVar("_Point", bound=Point)
 
 
 def round_report_without(report: RoundReport, traces: Traces) -> tuple[RoundReport, dict[str, str]]:
-    """With the new name of each part that stays, by its old one: the owner's edits go by these."""
-    lists: dict[str, list[Point | Disagreement]] = {
-        name: [] for name in ("agreements", "disagreements", "minority_views", "questions")
-    } | {"uncovered": []}
+    """Return the report, and each part's new name by its old one, which the owner's edits use."""
+    parts = ("agreements", "disagreements", "minority_views", "questions", "uncovered")
+    lists: dict[str, list[Point | Disagreement]] = {name: [] for name in parts}
     names = {"summary": "summary"}
 
     def put(old: str, name: str, entry: Point | Disagreement) -> str:
@@ -58,7 +57,7 @@ def final_report_without(report: FinalReport, traces: Traces) -> FinalReport:
 
 
 def _kept(points: list[_Point], traces: Traces) -> dict[int, _Point]:
-    """By their old places."""
+    """Return the points that others still support, by their old places."""
     return {
         place: point.model_copy(
             update={
@@ -67,7 +66,7 @@ def _kept(points: list[_Point], traces: Traces) -> dict[int, _Point]:
             }
         )
         for place, point in enumerate(points)
-        if not traces.are_all_of(point.answers)
+        if not traces.are_all_theirs(point.answers)
     }
 
 
@@ -77,10 +76,10 @@ def _dispute(dispute: Disagreement, traces: Traces) -> Disagreement:
 
 
 def _loose_texts(report: Report, traces: Traces) -> dict[str, object]:
-    """Those that cite no answer."""
+    """Return the fields that cite no answer, without the person's words."""
     cited = [id for point in report.points() for id in point.answers]
     summary = "Every answer that this report rested on has been erased."
-    if traces.are_all_of(cited):
+    if traces.are_all_theirs(cited):
         return {"summary": summary, "untied": []}
     untied = [blank(text, traces.wording) for text in report.untied]
     return {"summary": blank(report.summary, traces.wording), "untied": untied}

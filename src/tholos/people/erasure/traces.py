@@ -1,4 +1,4 @@
-"""What in a log comes from one person: their answers, their wording, and what drew on those."""
+"""What in a log comes from one person, found by following `Called.sources` from their answers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,18 +14,18 @@ from tholos.text.echoes import Phrase, phrases, telling_phrases
 @dataclass
 class Traces:
     answers: set[str] = field(default_factory=set)
-    """Their own, by id."""
+    """The ids of the person's own answers."""
     sources: set[str] = field(default_factory=set)
-    """Those, and every answer and report that drew on them, however indirectly."""
+    """Their answers, and every answer and report that drew on one, however indirectly."""
     steps: set[tuple[int, str]] = field(default_factory=set)
-    """The rounds and purposes in which a call drew on any of those."""
+    """The rounds and purposes in which a call drew on any of the sources."""
     wording: set[Phrase] = field(default_factory=set)
     """What they were the first to say, and how others put it for them."""
 
-    def reach(self, key: Key) -> bool:
+    def touched_step(self, key: Key) -> bool:
         return (key.round, key.purpose) in self.steps
 
-    def are_all_of(self, answers: Sequence[str]) -> bool:
+    def are_all_theirs(self, answers: Sequence[str]) -> bool:
         return bool(answers) and self.answers.issuperset(answers)
 
 
@@ -38,7 +38,7 @@ def traces_of(log: Sequence[Event], panelist: str) -> Traces:
             case events.Called():
                 if drew_on_them := not traces.sources.isdisjoint(event.sources):
                     traces.steps.add((event.key.round, event.key.purpose))
-            case events.Answered() if drew_on_them:  # it is logged right after its call
+            case events.Answered() if drew_on_them:  # An answer is logged right after its call.
                 traces.sources.add(event.answer.id)
             case events.RoundClosed() if not traces.sources.isdisjoint(event.counted):
                 traces.sources.add(f"report:{event.round}")
@@ -53,7 +53,7 @@ def _given(log: Sequence[Event], panelist: str) -> Iterator[tuple[int, Answer]]:
 
 
 def _wording(log: Sequence[Event], panelist: str, traces: Traces) -> set[Phrase]:
-    """A phrase is not theirs if it was there for them to read, or another hit on it too."""
+    """Return the person's own phrases, less any that they could have read or another also used."""
     said: dict[int, set[Phrase]] = {}
     for number, text in _said_for(log, panelist, traces):
         said.setdefault(number, set()).update(telling_phrases(text))
@@ -66,21 +66,21 @@ def _wording(log: Sequence[Event], panelist: str, traces: Traces) -> set[Phrase]
 
 
 def _said_for(log: Sequence[Event], panelist: str, traces: Traces) -> Iterator[tuple[int, str]]:
-    """Their texts, the owner's rewordings of those, and points that rest on nothing else."""
+    """Yield their texts, the owner's rewordings, and the points that rest on nothing else."""
     yield from ((number, answer.text or "") for number, answer in _given(log, panelist))
     for event in log:
         if isinstance(event, Planned):
             reworded = traces.answers & event.rewritten.keys()
             yield from ((event.round - 1, event.rewritten[id]) for id in reworded)
         elif isinstance(event, events.Reported):
-            own = (point for point in event.report.points() if traces.are_all_of(point.answers))
+            own = (point for point in event.report.points() if traces.are_all_theirs(point.answers))
             yield from ((event.round, point.text) for point in own)
 
 
 def _said_by_others(
     log: Sequence[Event], panelist: str, traces: Traces
 ) -> Iterator[tuple[int, str]]:
-    """Each text, after the first round whose answers it cannot have drawn on."""
+    """Yield each other text, with the first round whose answers it cannot have drawn on."""
     for event in log:
         match event:
             case events.Created(study=study) | events.Amended(study=study):

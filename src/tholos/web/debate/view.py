@@ -43,7 +43,7 @@ def _conclusion(run: Run) -> Markup | None:
 
 
 def _speaking(run: Run) -> list[Seat]:
-    """Those whose turn is on its way."""
+    """Return the debaters whose turns are on their way."""
     if run.status != "running" or not run.rounds:
         return []
     round = run.rounds[-1]

@@ -29,7 +29,7 @@ def field_name(place: int, name: str) -> str:
 
 
 def entries(fields: Mapping[str, str], items: Sequence[Item]) -> dict[str, Entry]:
-    """Of the items that the form has any field for."""
+    """Return what was typed for each item that the form has any field for."""
     found, sent = {}, {name.partition("-")[0] for name in fields}
     for place, item in enumerate(items, 1):
         if f"q{place}" in sent:

@@ -34,7 +34,9 @@ _TOOLS = {
 }
 
 
-def drawn(name: str, run: Run, person: Person, status: int = 200, /, **view: Any) -> Response:
+def panelist_page(
+    name: str, run: Run, person: Person, status: int = 200, /, **view: Any
+) -> Response:
     withdrawn = person.panelist in run.fieldwork.withdrawn
     own = {"study": run.study, "status": run.status, "address": f"/p/{person.token}"}
     return page(f"panelist/{name}.html", status, **own, withdrawn=withdrawn, **view)
@@ -61,13 +63,15 @@ def form_view(
     unsaved: Mapping[str, Typed] = {},
     outcome: Outcome | None = None,
 ) -> dict[str, Any]:
-    """`unsaved` is shown in place of what is stored, for the person to send again."""
-    items, before = own_answers.asked(run, round), run.rounds[: round.number - 1][-1:]
+    """Return the form's variables. `unsaved` replaces what is stored, to be sent again."""
+    items = own_answers.asked(run, round)
+    before = run.rounds[round.number - 2] if round.number > 1 else None
     outcome = outcome or Outcome()
     conflicts = {
         i.id: conflict(i, outcome.conflicts[i.id]) for i in items if i.id in outcome.conflicts
     }
     notes = [note.text for note in run.notes_for(round.number)]
+    message = run.fieldwork.plan_of(round.number).message
     return _TOOLS | {
         "round": round,
         "items": items,
@@ -77,10 +81,10 @@ def form_view(
         "conflicts": conflicts,
         "doubts": own_answers.problems(items, stored),
         "page": secrets.token_hex(8),
-        "messages": [*filter(None, [run.fieldwork.plan_of(round.number).message]), *notes],
+        "messages": [message, *notes] if message else notes,
         "deadline": run.fieldwork.closing_of(round.number).deadline,
         "shown": shown_to(run, round.number - 1, panelist, feedback) if before else {},
-        "report": _report(run, before[0], panelist) if before and before[0].report else None,
+        "report": _report(run, before, panelist) if before and before.report else None,
     }
 
 

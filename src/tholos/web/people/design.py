@@ -25,7 +25,7 @@ def design_page(site: Here, id: StudyId) -> Response:
 
 @router.post("")
 def edit(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    """The buttons that lead on send this form too, so that no edit is left behind."""
+    """Save the design. The buttons that lead on send this form too, so that no edit is lost."""
 
     def edited(study: Study) -> dict[str, Any]:
         return {
@@ -38,8 +38,8 @@ def edit(request: Request, site: Here, id: StudyId, form: Submitted) -> Response
         }
 
     design.edit_design(site.mirror(id), edited)
-    onward = form.text("then") in ("preview", "round")
-    return go_to(request, f"/runs/{id}/{form.text('then') if onward else 'design#stored'}")
+    onward = form.text("then") if form.text("then") in ("preview", "round") else "design#stored"
+    return go_to(request, f"/runs/{id}/{onward}")
 
 
 @router.post("/rule")
@@ -49,7 +49,7 @@ def change_rule(request: Request, site: Here, id: StudyId, form: Submitted) -> R
 
 
 def basics(form: Form) -> dict[str, Any]:
-    """The fields that a new study's form has too."""
+    """Return the fields that this form shares with the form for a new study."""
     try:
         scale = typed_scale(form.text("scale"), form.text("labels"))
     except InputError as error:
@@ -59,7 +59,7 @@ def basics(form: Form) -> dict[str, Any]:
 
 
 def _consensus(form: Form) -> dict[str, Any]:
-    """The fields of other rules are hidden, and may hold what was typed for those."""
+    """Return the chosen rule's fields. Other rules' fields are hidden, and may hold stale text."""
     rule = form.text("rule")
     fields: dict[str, Any] = {name: form.has(name) for name in ("count_unable", "every_group")}
     if rule not in ("rand", "ipras"):

@@ -14,6 +14,7 @@ from tholos.ratings.figures import given
 from tholos.runs.run import Round, Run
 from tholos.web.forms import Submitted
 from tholos.web.layout import go_to, page, with_query
+from tholos.web.paging import paged
 from tholos.web.panelist.views import consent_view, form_view
 from tholos.web.people.frame import StudyId
 from tholos.web.people.rounds import round_named
@@ -37,10 +38,7 @@ def feedback_page(site: Here, id: StudyId, part: str = "1") -> Response:
         if not (plan := plan_under_review(run)):
             return RedirectResponse(f"/runs/{id}/round", 303)
         texts = _texts(run, run.rounds[-1])
-    parts = max(-(-len(texts) // _TEXTS_A_PAGE), 1)
-    number = min(max(int(part[:9]) if part.isdecimal() else 1, 1), parts)
-    shown = texts[(number - 1) * _TEXTS_A_PAGE : number * _TEXTS_A_PAGE]
-    return page("people/feedback.html", run=run, plan=plan, texts=shown, part=number, parts=parts)
+    return page("people/feedback.html", run=run, plan=plan, **paged(texts, _TEXTS_A_PAGE, part))
 
 
 @router.post("/feedback")
@@ -57,7 +55,7 @@ def edit_feedback(request: Request, site: Here, id: StudyId, form: Submitted) ->
 
 @router.get("/preview")
 def preview(site: Here, id: StudyId, consent: str = "") -> Response:
-    """Of the round that is open, or else the next."""
+    """Show the open round as a panelist sees it, or else the next round."""
     here = f"/runs/{id}"
     links = {"The consent page": f"{here}/preview?consent=1", "The form": f"{here}/preview"}
     with site.mirror(id).current() as run:
@@ -84,6 +82,6 @@ def _texts(run: Run, round: Round) -> list[Text]:
             if (answer := round.given(seat.id, item.id)) and answer.status == "answered":
                 who = "A person" if seat.kind == "human" else "A language model"
                 label = ": ".join(filter(None, [who, given(answer.value, item)]))
-                text = anonymous(seat, answer.text or "")
-                texts += [Text(answer.id, item.text, label, text)] if text else []
+                if text := anonymous(seat, answer.text or ""):
+                    texts.append(Text(answer.id, item.text, label, text))
     return texts

@@ -16,12 +16,12 @@ _LABEL = re.compile(r"([-+−]?\d{1,9})\s*(?:[=:.)–—-]\s*|\s)(.+)")
 
 
 def items_seen(items: Sequence[Item]) -> str:
-    """The editor sends this back, so that an edit never lands on another item than it was for."""
+    """Return a digest that the editor sends back, so that no edit lands on the wrong item."""
     return hashlib.sha256("".join(i.model_dump_json() for i in items).encode()).hexdigest()[:16]
 
 
 def edited_items(form: Form, prefix: str, before: list[Item]) -> list[dict[str, Any]]:
-    """Every field of each item that stays, then of the new ones, whose `id` is blank.
+    """Return the fields of each item that stays, then of the new items, whose `id` is blank.
 
     Each is a valid `Item`. A rating whose scale was left blank has none, and takes the study's.
     """
@@ -41,7 +41,7 @@ def edited_items(form: Form, prefix: str, before: list[Item]) -> list[dict[str, 
 
 
 def typed_scale(span: str, labels: str) -> dict[Any, Any] | None:
-    """A study's `scale` from a range, lines such as `1 = Never`, or both."""
+    """Return a study's `scale` from a range, from lines such as `1 = Never`, or from both."""
     named = {}
     for line in filter(None, map(str.strip, labels.splitlines())):
         if not (found := _LABEL.fullmatch(line)):
@@ -53,7 +53,7 @@ def typed_scale(span: str, labels: str) -> dict[Any, Any] | None:
 
 
 def _item(typed: dict[str, str], id: str, name: str) -> dict[str, Any]:
-    """The fields of other kinds are hidden, and may hold what was typed before the kind changed."""
+    """Return one checked item. Other kinds' fields are hidden, and may hold stale text."""
     fields: dict[str, Any] = {each: typed[each] or None for each in ("kind", "section", "help")}
     try:
         if not typed["text"]:

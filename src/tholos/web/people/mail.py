@@ -10,11 +10,10 @@ from typing import Any, get_args
 from fastapi import APIRouter, Request, Response
 
 from tholos.errors import InputError
-from tholos.links.tokens import people_of
 from tholos.panels.response import invited, open_round
 from tholos.people import letters
-from tholos.people import outbox as people_outbox
 from tholos.people.letters import Purpose, Wording
+from tholos.people.outbox import people_and_mail, queue, recipients, retry
 from tholos.runs.run import Run
 from tholos.store import mails
 from tholos.store.mails import Mail
@@ -41,8 +40,7 @@ _STATES = {
 
 @router.get("")
 def mail_page(site: Here, id: StudyId, base_url: BaseUrl, show: str = "") -> Response:
-    with site.mirror(id).writing() as (run, connection):
-        people, outbox = people_of(run, connection), mails.of_run(connection, id)
+    people, outbox = people_and_mail(site.mirror(id))
     with site.mirror(id).current() as run:
         round = open_round(run)
         asked = [people[id] for id in invited(run, round.number) if id in people] if round else []
@@ -61,7 +59,7 @@ def mail_page(site: Here, id: StudyId, base_url: BaseUrl, show: str = "") -> Res
             shown=show or (outbox[0].mailing if outbox else ""),
             pending=any(mail.state in mails.PENDING for mail in outbox),
             states=_STATES,
-            told=_told,
+            local_time=_local_time,
         )
 
 
@@ -73,15 +71,15 @@ def send(
     if not (purpose := _PURPOSES.get(form.text("purpose"))):
         raise InputError("A mail is an invitation or a reminder. Reload the page.")
     wording, asked = Wording(form.text("subject"), form.text("body")), seen or secrets.token_hex()
-    people_outbox.queue(site.mirror(id), asked, round_named(form), purpose, wording, base_url)
+    queue(site.mirror(id), asked, round_named(form), purpose, wording, base_url)
     site.mail_due.set()
     return go_to(request, f"/runs/{id}/mail#queued")
 
 
 @router.post("/retry")
-def retry(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
+def send_again(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
     _check_can_send(site)
-    people_outbox.retry(site.mirror(id), form.text("mailing"), form.text("panelist"))
+    retry(site.mirror(id), form.text("mailing"), form.text("panelist"))
     site.mail_due.set()
     return go_to(request, f"/runs/{id}/mail")
 
@@ -97,12 +95,12 @@ def _check_can_send(site: Site) -> None:
 def _letter(
     run: Run, people: Mapping[str, Person], outbox: Sequence[Mail], purpose: Purpose
 ) -> tuple[Wording, int]:
-    """The words that were last used for this in this round, and how many would get them."""
+    """Return the wording last used for this purpose in this round, and how many would get it."""
     number = len(run.rounds)
     deadline = run.fieldwork.closing_of(number).deadline
     used = (Wording(m.subject, m.body) for m in outbox if (m.round, m.purpose) == (number, purpose))
     usual = letters.suggested(purpose, run.study.question, number, bool(deadline))
-    return next(used, usual), len(people_outbox.recipients(run, people, outbox, purpose))
+    return next(used, usual), len(recipients(run, people, outbox, purpose))
 
 
 def _mailing(messages: list[Mail]) -> dict[str, Any]:
@@ -115,5 +113,5 @@ def _mailing(messages: list[Mail]) -> dict[str, Any]:
     }
 
 
-def _told(moment: float) -> str:
+def _local_time(moment: float) -> str:
     return datetime.fromtimestamp(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z")

@@ -12,12 +12,11 @@ from tholos.study.people_list import as_panelists
 from tholos.study.source import StudySource, read_fields
 from tholos.web import uploads
 from tholos.web.forms import Form, Submitted
-from tholos.web.home.page import chosen_model, offered_models
+from tholos.web.home.home import chosen_model, offered_models
 from tholos.web.layout import go_to, page
 from tholos.web.people.design import basics
 from tholos.web.people.roster import listed_people
-from tholos.web.run import repeats
-from tholos.web.run.start import start
+from tholos.web.run.start import start_once
 from tholos.web.site import Here
 
 router = APIRouter(prefix="/studies")
@@ -43,20 +42,17 @@ def study_form(site: Here) -> Response:
 
 @router.post("")
 def build(request: Request, site: Here, form: Submitted, seen: str = "") -> Response:
-    fields = _of_the_file(form) if form.has("from_file") else _of_the_form(form)
+    fields = _fields_from_file(form) if form.has("from_file") else _fields_from_form(form)
     study = requested_study(site, {**fields, "review": True})
     if not study.has_people:
         raise InputError("The study has no people. List them in it, or upload a sheet of them.")
     # A study's own dump leaves the addresses out.
     addresses = [seat.email for seat in study.panel] if isinstance(study.panel, list) else []
-    id = repeats.run_id(seen and f"{seen}{addresses}", study, [])
-    with site.spending:
-        if not site.has(id):
-            start(site, study, id=id)
+    id = start_once(site, seen and f"{seen}{addresses}", study)
     return go_to(request, f"/runs/{id}/design")
 
 
-def _of_the_form(form: Form) -> dict[str, Any]:
+def _fields_from_form(form: Form) -> dict[str, Any]:
     model, personas = chosen_model(form), [_persona(line) for line in form.lines("personas")]
     if personas and not model["model"]:
         raise InputError("Personas need a model to play them. Choose one, or remove them.")
@@ -72,23 +68,23 @@ def _of_the_form(form: Form) -> dict[str, Any]:
     }
 
 
-def _of_the_file(form: Form) -> Mapping[str, Any]:
-    """An upload stands in for a sheet that the file names, which must not be sought here."""
+def _fields_from_file(form: Form) -> Mapping[str, Any]:
+    """Read an uploaded study. A sheet that it names must be uploaded too, never sought here."""
     if not (files := form.files("study")):
         raise InputError("Choose a study file, written in YAML.")
     given = {"items": _sheet_items(form), "people": _people(form)}
     given = {name: value for name, value in given.items() if value}
-    with uploads.passing(files[:1]) as (_, (path,)):
+    with uploads.temporary(files[:1]) as (_, (path,)):
         fields = read_fields(path)
         for name in ("items", "people"):
             if name not in given and isinstance(fields.get(name), str):
                 raise InputError(f"{path} names a sheet of {name}. Upload that too, below it.")
-        StudySource(fields, given, path).study()  # blames a mistake on its line
+        StudySource(fields, given, path).study()  # This names the line of a mistake.
     return {**fields, **given}
 
 
 def _sheet_items(form: Form) -> list[dict[str, Any]]:
-    with uploads.passing(form.files("items_sheet")) as (_, paths):
+    with uploads.temporary(form.files("items_sheet")) as (_, paths):
         sources = (StudySource({"question": "?", "items": path}).with_sheets() for path in paths)
         return [item.model_dump() for source in sources for item in source.study().items]
 

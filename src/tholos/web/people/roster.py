@@ -18,6 +18,7 @@ from tholos.web import uploads
 from tholos.web.forms import Form, Submitted
 from tholos.web.layout import go_to, page
 from tholos.web.links import BaseUrl
+from tholos.web.paging import paged
 from tholos.web.people.frame import StudyId
 from tholos.web.site import Here, Site
 
@@ -34,27 +35,21 @@ def people_page(
 ) -> Response:
     everyone = roster.members(site.mirror(id), base_url)
     tally = Counter(each.state for each in everyone)
-    found = _found(everyone, show, find)
-    parts = max(1, -(-len(found) // _A_PAGE))
-    number = min(max(int(part[:9]), 1), parts) if part.isdecimal() else 1
     return _page(
         site,
         id,
         "people/roster.html",
         base_url=base_url,
-        members=found[(number - 1) * _A_PAGE : number * _A_PAGE],
         states={state: tally[state] for state in get_args(Standing) if tally[state]},
-        total=len(found),
         show=show,
         find=find,
-        number=number,
-        parts=parts,
+        **paged(_found(everyone, show, find), _A_PAGE, part),
     )
 
 
 @router.get("/links.csv")
 def links(site: Here, id: StudyId, base_url: BaseUrl, show: str = "", find: str = "") -> Response:
-    """For a mail merge, so without those who must not be written to."""
+    """Return a sheet for a mail merge, without the people who must not be written to."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
@@ -114,8 +109,8 @@ def erase(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
 
 
 def listed_people(form: Form) -> list[Listed]:
-    """From the fields of `people/listing.html`. The sheet is not kept."""
-    with uploads.passing(form.files("people_sheet")) as (folder, paths):
+    """Return the people in the fields of `people/listing.html`. The sheet is not kept."""
+    with uploads.temporary(form.files("people_sheet")) as (folder, paths):
         listed = [each for path in paths for each in read_people(path)]
     named = [Listed(where.removeprefix(str(folder))[1:], fields) for where, fields in listed]
     return [*named, *pasted_people(form.text("people"))]

@@ -14,7 +14,6 @@ from tholos.ratings.findings import brief
 from tholos.ratings.rounds import table_of
 from tholos.runs.people import PROPOSAL, ClosingSet, Planned
 from tholos.runs.run import Round, Run
-from tholos.store import drafts, log
 from tholos.study.schema import MAX_ROUNDS
 from tholos.web.forms import Form, Submitted
 from tholos.web.layout import go_to, page
@@ -27,7 +26,7 @@ router = APIRouter(prefix="/runs/{id}/round")
 
 @router.get("")
 def round_page(site: Here, id: StudyId) -> Response:
-    status = site.scheduler.status(id, log.status_of(site.row(id)))
+    status = site.status(id)
     with site.mirror(id).current() as run:
         round, plan = response.open_round(run), response.plan_under_review(run)
         view = _collecting(site, run, round) if round else {}
@@ -54,11 +53,11 @@ def close(request: Request, site: Here, id: StudyId, form: Submitted) -> Respons
 
 @router.post("/plan")
 def edit_plan(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
-    """The button that opens the round sends this form, so that no edit is left behind."""
+    """Save the plan. The button that opens the round sends this form too, so no edit is lost."""
     mirror, closing = site.mirror(id), _closing(form)
     with mirror.current() as run:
         plan = run.fieldwork.plan_of(closing.round)
-    if form.has("open") and plan.approved:  # a second click
+    if form.has("open") and plan.approved:  # This is the second click of a double click.
         return go_to(request, f"/runs/{id}/round")
     if form.has("open"):
         fieldwork.check_deadline(closing)
@@ -78,7 +77,7 @@ def end(request: Request, site: Here, id: StudyId, form: Submitted) -> Response:
 
 
 def round_named(form: Form) -> int:
-    """A form says which round it is about, so that a stale page cannot act on a later one."""
+    """Return the round that a form names, so that a stale page cannot act on a later one."""
     if not ((text := form.text("round")).isdecimal() and 0 < int(text[:9]) <= MAX_ROUNDS):
         raise InputError("That form names no round. Reload the page.")
     return int(text)
@@ -89,7 +88,8 @@ def _closing(form: Form) -> ClosingSet:
     if typed := form.text("deadline"):
         try:
             deadline = datetime.fromisoformat(typed)
-            if deadline.tzinfo is None and (zone := form.text("zone")):  # the browser's
+            # The script sends the zone.
+            if deadline.tzinfo is None and (zone := form.text("zone")):
                 deadline = deadline.replace(tzinfo=ZoneInfo(zone))
             deadline = deadline if deadline.tzinfo else deadline.astimezone()
         except (ValueError, LookupError, OverflowError, OSError):
@@ -98,12 +98,12 @@ def _closing(form: Form) -> ClosingSet:
 
 
 def _collecting(site: Site, run: Run, round: Round) -> dict[str, Any]:
-    with site.database.reading() as connection:
-        started = drafts.started(connection, run.id, round.number)
+    started = fieldwork.started(site.database, run, round)
     groups: dict[str, Counter[str]] = {}
     for id in response.invited(run, round.number):
-        finished = response.has_finished(run, round.number, id)
-        state = "finished" if finished else "started" if id in started else "not started"
+        state = "started" if id in started else "not started"
+        if response.has_finished(run, round.number, id):
+            state = "finished"
         groups.setdefault(run.seats[id].group or "No group", Counter())[state] += 1
     models = [run.panel[place].id for place in run.study.model_seats()]
     return {
@@ -113,7 +113,7 @@ def _collecting(site: Site, run: Run, round: Round) -> dict[str, Any]:
         "models_done": sum(map(round.responded, models)),
         "closing": run.fieldwork.closing_of(round.number),
         "quorum": response.quorum(run, round.number),
-        "overdue": fieldwork.is_overdue(run, round),
+        "overdue": fieldwork.has_passed(fieldwork.deadline_of(run)),
     }
 
 

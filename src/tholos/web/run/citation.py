@@ -35,7 +35,7 @@ def citation_page(site: Here, id: RunId, answer: str = "", number: str = "") -> 
 
 
 def highlighted(text: str, quote: str) -> Markup:
-    """A checked quote may still differ in case, spacing and punctuation, or skip some words."""
+    """Mark a quote in a text. It may differ in case, spacing and punctuation, or skip words."""
     letters = [(letter, at) for at, each in enumerate(text) for letter in _letters(each)]
     joined, html = "".join(letter for letter, _ in letters), Markup()
     found = done = 0

@@ -27,6 +27,7 @@ def comparison_page(site: Here, id: RunId, other: str = "") -> Response:
     other = other or (kin[0].id if kin else "")
     chosen = [each for each in others if each.id == other]
     offered = {each.id: each for each in [*kin, *chosen, *others[:_MOST_OFFERED]]}
-    found = compare(*((other, id) if other == parent else (id, other))) if other else None
+    first, second = (other, id) if other == parent else (id, other)
+    found = compare(first, second) if other else None
     blocks = render_blocks(deeper(side_by_side(found))) if found else None
     return page("run/compare.html", run=run, other=other, offered=offered.values(), blocks=blocks)

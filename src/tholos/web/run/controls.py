@@ -24,7 +24,7 @@ def pause(request: Request, id: RunId) -> Response:
 
 @router.post("/resume")
 def resume(request: Request, site: Here, id: RunId, form: Submitted) -> Response:
-    # Never a base URL: one that is given on resuming is trusted with the key.
+    # The form takes no base URL, since one would be trusted with the key.
     options = form.filled("model", "max_cost", "max_tokens")
     check_model(site, one_line(form.text("model")))
     if options and site.load(id).status not in ("failed", "finished"):

@@ -29,9 +29,8 @@ _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors
 
 @router.get("/report")
 def report(id: RunId) -> Response:
-    return Response(
-        _made(id, "html"), 200, {"Content-Security-Policy": _REPORT_POLICY}, "text/html"
-    )
+    headers = {"Content-Security-Policy": _REPORT_POLICY}
+    return Response(_made(id, "html"), 200, headers, "text/html")
 
 
 @router.get("/download.{suffix}")

@@ -13,7 +13,7 @@ from tholos.web.site import Here, RunId
 router = APIRouter(prefix="/runs/{id}")
 
 _VIEWS: dict[str, Literal["agree", "disagree"]] = {"agree": "agree", "disagree": "disagree"}
-_OF_A_KIND: dict[str, Any] = {"scale": None, "unit": None, "options": []}
+_CLEARED_WITH_KIND: dict[str, Any] = {"scale": None, "unit": None, "options": []}
 
 
 @router.post("/personas")
@@ -34,7 +34,7 @@ def set_persona(request: Request, site: Here, id: RunId, form: Submitted) -> Res
 
 @router.post("/items")
 def set_items(request: Request, site: Here, id: RunId, form: Submitted) -> Response:
-    """The button that starts a study sends this form, so that no edit is left behind."""
+    """Save the items. The button that starts a study sends this form too, so no edit is lost."""
     before = [item.model_dump() for item in site.load(id).study.items]
     if (items := _edited(before, form)) != before:
         requests.set_items(id, items)
@@ -52,7 +52,8 @@ def mark(request: Request, site: Here, id: RunId, form: Submitted) -> Response:
     earlier = site.load(id).marks.get(answer)
     note = form.text("note") if form.has("note") or not earlier else earlier.note
     requests.mark(id, answer, _VIEWS.get(view), note)
-    return go_to(request, f"/runs/{id}{'/summary' * form.has('note')}", resting_at=answer)
+    location = f"/runs/{id}/summary" if form.has("note") else f"/runs/{id}"
+    return go_to(request, location, resting_at=answer)
 
 
 def _edited(before: list[dict[str, Any]], form: Form) -> list[dict[str, Any]]:
@@ -60,7 +61,7 @@ def _edited(before: list[dict[str, Any]], form: Form) -> list[dict[str, Any]]:
     if not len(before) == len(texts) == len(kinds):
         raise InputError("The items were changed elsewhere. Reload the page, and edit them again.")
     items = [
-        item | {"text": text, "kind": kind} | ({} if kind == item["kind"] else _OF_A_KIND)
+        item | {"text": text, "kind": kind} | ({} if kind == item["kind"] else _CLEARED_WITH_KIND)
         for item, text, kind in zip(before, texts, kinds, strict=True)
         if text
     ]

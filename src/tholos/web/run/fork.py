@@ -1,12 +1,10 @@
 """The form that forks a run."""
 
-import hashlib
 import secrets
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tholos.app import start
 from tholos.app.fork import branch, departure, last_forkable, refusal
 from tholos.app.served_study import check_model
 from tholos.errors import InputError
@@ -15,6 +13,7 @@ from tholos.runs.run import Run
 from tholos.text.plain import one_line
 from tholos.web.forms import Form, Submitted
 from tholos.web.layout import go_to, page
+from tholos.web.run import repeats
 from tholos.web.site import Here, RunId
 
 router = APIRouter(prefix="/runs/{id}")
@@ -39,15 +38,13 @@ def fork(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "
     if not (number.isdecimal() and len(number) < 4):
         raise InputError("Choose the first round to run anew.")
     check_model(site, one_line(form.text("model")))
-    # Never a base URL, which would be trusted with the key.
+    # The form takes no base URL, since one would be trusted with the key.
     options: dict[str, Any] = form.filled("model", "rounds", "feedback", "max_cost", "max_tokens")
     options["panel"] = _panel(run, form)
     if template := form.text("template"):
         options["prompts"] = {form.text("prompt"): template}
     how = departure(int(number), options, form.text("note") or None)
-    # A double click sends the same form from the same page, and must not pay twice.
-    asked = repr((seen, id, number, options, how.note)).encode()
-    new = hashlib.sha256(asked).hexdigest()[:10] if seen else start.new_id()
+    new = repeats.run_id(seen, id, number, options, how.note)
     with site.spending:
         if not site.has(new):
             with site.scheduler.taking_up(new):
@@ -56,14 +53,15 @@ def fork(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "
 
 
 def _panel(run: Run, form: Form) -> list[dict[str, Any]] | None:
-    """None where it stays as it was."""
-    leaving, newcomer = form.every("leaves"), form.filled("title", "background")
-    if not (leaving or newcomer or form.lines("beliefs")):
+    """Return the fork's panel, or None if it stays as it was."""
+    leaving, beliefs = form.every("leaves"), form.lines("beliefs")
+    role = form.filled("title", "background")
+    joining = [role | {"beliefs": beliefs}] if role or beliefs else []
+    if not (leaving or joining):
         return None
     staying = [
         panelist.model_dump(include={"title", "background", "beliefs", "emoji", "group"})
         for seat, panelist in zip(run.panel, run.panelists(), strict=True)
         if seat.kind == "model" and seat.id not in leaving
     ]
-    joins = bool(newcomer or form.lines("beliefs"))
-    return staying + [newcomer | {"beliefs": form.lines("beliefs")}] * joins
+    return staying + joining

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
 from tholos.app.background.activity import Preparation, Preview
+from tholos.app.background.news import fold_to_follow, news_of
 from tholos.app.background.stage import stage
 from tholos.app.caveats import caveats
 from tholos.app.runs import forks_with_answers
@@ -23,15 +24,13 @@ from tholos.errors import InputError
 from tholos.panels.speakers import authors
 from tholos.protocols.registry import protocol_named, protocol_of
 from tholos.runs.entries import Key
+from tholos.runs.fold import apply
 from tholos.runs.run import Run
-from tholos.store import log
 from tholos.web.debate.view import debate_view, summary_view
 from tholos.web.layout import fragment, page
 from tholos.web.run import repeats
-from tholos.web.run.news import follow
 from tholos.web.site import Here, RunId, Site
 from tholos.web.study.view import study_view
-from tholos.web.sweeps.placement import with_workers
 
 router = APIRouter(prefix="/runs/{id}")
 
@@ -42,9 +41,8 @@ _REST_PER_RENDER = 4
 @router.get("")
 def run_page(site: Here, id: RunId) -> Response:
     if not protocol_named((row := site.row(id)).protocol).has_rounds:
-        return RedirectResponse(
-            f"/runs/{id}/{'read' if row.status == 'waiting' else 'counts'}", 303
-        )
+        tab = "read" if row.status == "waiting" else "counts"
+        return RedirectResponse(f"/runs/{id}/{tab}", 303)
     return _page(site, site.load(id), summary=False)
 
 
@@ -61,15 +59,15 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
     shown, not_before = None, 0.0
     sent: dict[Key, Preview] = {}
     try:
-        run, seq, edition = await run_in_threadpool(_fold, site, id)
-        if not protocol_of(run).has_rounds:  # its pages are not live
+        run, seq, edition = await run_in_threadpool(fold_to_follow, site.database, id)
+        if not protocol_of(run).has_rounds:  # A screening's pages are not live.
             return
-        async for news in follow(site, id, seq):
+        async for news in site.follow(id, seq):
             if news.edition != edition:
-                run, seq, edition = await run_in_threadpool(_fold, site, id)
+                run, seq, edition = await run_in_threadpool(fold_to_follow, site.database, id)
             for number, event in news.events:
-                if number > seq:  # a new fold may be ahead of the news
-                    run.apply(event)
+                if number > seq:  # A new fold may be ahead of the news.
+                    apply(run, event)
                     seq = number
             run.status = news.status
             state = (edition, seq, news.status, news.preparation, set(news.previews))
@@ -86,17 +84,9 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
         yield ServerSentEvent(event="deleted", data=id)
 
 
-def _fold(site: Site, id: str) -> tuple[Run, int, str | None]:
-    with site.database.reading() as connection:
-        row = log.run_row(connection, id)
-        return log.fold_row(connection, row), row.last_seq, row.edition
-
-
 def _page(site: Site, run: Run, *, summary: bool) -> Response:
-    activity = site.scheduler.activity(run.id)
-    with site.database.reading() as connection:
-        preparation = with_workers(connection, log.run_row(connection, run.id))
-    view = _view(run, summary, preparation or activity.preparation, activity.previews)
+    news = news_of(site.database, site.scheduler, run.id)
+    view = _view(run, summary, news.preparation, news.previews)
     return page("run/page.html", run=run, summary=summary, view=view)
 
 

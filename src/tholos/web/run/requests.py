@@ -19,18 +19,20 @@ router = APIRouter(prefix="/runs/{id}")
 
 @router.post("/rounds")
 def add_round(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
-    with _asking(site, id) as run:
+    with _with_budget_left(site, id) as run:
         if seen not in ("", repeats.rounds_seen(run)):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
         with site.scheduler.taking_up(id):
             requests.add_round(id)
-    return _to_next_round(request, run)
+    if run.status in ("paused", "failed"):  # The round cannot begin yet, and the page says why.
+        return go_to(request, f"/runs/{id}", resting_at="held")
+    return go_to(request, f"/runs/{id}#round-{run.next_round}")
 
 
 @router.post("/notes")
 def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str = "") -> Response:
     text, to = form.text("text"), form.text("to") or None
-    with _asking(site, id) as run:
+    with _with_budget_left(site, id) as run:
         if seen.isdecimal() and repeats.noted_since(run, int(seen[:9]), clean(text), to):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{run.notes[-1].round}")
         with site.scheduler.taking_up(id):
@@ -40,7 +42,7 @@ def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str
 
 @router.post("/personas/cast")
 def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
-    with _asking(site, id) as run:
+    with _with_budget_left(site, id) as run:
         if seen in ("", repeats.personas_seen(run)):
             with site.scheduler.taking_up(id):
                 requests.want_persona(id)
@@ -49,7 +51,7 @@ def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Res
 
 @router.post("/turns/retry")
 def retry_turns(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
-    with _asking(site, id) as run:
+    with _with_budget_left(site, id) as run:
         if seen in ("", repeats.turns_seen(run)):
             with site.scheduler.taking_up(id):
                 requests.retry_turns(id)
@@ -57,17 +59,10 @@ def retry_turns(request: Request, site: Here, id: RunId, seen: str = "") -> Resp
 
 
 @contextmanager
-def _asking(site: Site, id: str) -> Iterator[Run]:
+def _with_budget_left(site: Site, id: str) -> Iterator[Run]:
     with site.spending:
         run = site.load(id)
         if run.status == "finished" and run.stop_reason == "budget":
             message = "The budget is used up. Give a larger one, then ask again."
             raise FixedElsewhere(message, f"/runs/{id}#budget", "Raise the budget")
         yield run
-
-
-def _to_next_round(request: Request, run: Run) -> Response:
-    """A run that waits to be resumed has no such round yet, and says so beside the form."""
-    if run.status in ("paused", "failed"):
-        return go_to(request, f"/runs/{run.id}", resting_at="held")
-    return go_to(request, f"/runs/{run.id}#round-{run.next_round}")

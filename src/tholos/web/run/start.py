@@ -9,11 +9,19 @@ from tholos.app.start import create, new_id
 from tholos.store.database import uploads_of
 from tholos.study.schema import Study
 from tholos.web import uploads
+from tholos.web.run import repeats
 from tholos.web.site import Site
 
 
 def with_uploads(study: Study, id: str) -> Study:
     return study.model_copy(update={"evidence": [*study.evidence, str(uploads_of(id))]})
+
+
+def start_once(site: Site, page: str, study: Study, files: Sequence[UploadFile] = ()) -> str:
+    """Start the run unless the same form from the same page has, and return its id."""
+    id = repeats.run_id(page, study.model_dump_json(), [(f.filename, f.size) for f in files])
+    with site.spending:
+        return id if site.has(id) else start(site, study, files, id)
 
 
 def start(site: Site, study: Study, files: Sequence[UploadFile] = (), id: str = "") -> str:

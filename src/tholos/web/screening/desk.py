@@ -13,8 +13,7 @@ from tholos.errors import InputError
 from tholos.runs.run import Run
 from tholos.runs.screening.events import OWNER, Choice, Screened
 from tholos.runs.screening.standings import conflicts, may_read, unread
-from tholos.screening import decisions as screening_decisions
-from tholos.screening import hand_sample
+from tholos.screening import decisions, hand_sample
 from tholos.screening.calibration import has_verdicts, shortfall
 from tholos.screening.progress import reading
 from tholos.text.plain import clean, one_line
@@ -34,7 +33,7 @@ _CURVE_POINTS = 200
 
 
 class Desk(NamedTuple):
-    """Whose reading a page shows."""
+    """The screener whose reading a page shows."""
 
     site: Site
     run: str
@@ -45,17 +44,15 @@ class Desk(NamedTuple):
 @router.get("/read")
 def reading_page(site: Here, id: ScreeningId, record: str = "", offered: str = "") -> Response:
     with site.mirror(id).current() as run:
-        if run.collection.screeners:
-            view = _resolving_view(run, record)
-            return page("screening/read.html", **frame(site, run), **view, **_sample_view(run))
-    view = reading_view(_owners(site, id), record, bool(offered))
+        conflict_view = _resolving_view(run, record) if run.collection.screeners else None
+    view = conflict_view or reading_view(_owners_desk(site, id), record, bool(offered))
     with site.mirror(id).current() as run:
         return page("screening/read.html", **frame(site, run), **view, **_sample_view(run))
 
 
 @router.post("/read")
 def decide(site: Here, id: ScreeningId, form: Submitted) -> Response:
-    return decided(_owners(site, id), form)
+    return decided(_owners_desk(site, id), form)
 
 
 @router.post("/sample")
@@ -66,7 +63,7 @@ def draw_sample(request: Request, site: Here, id: ScreeningId, form: Submitted) 
 
 @router.post("/finish")
 def finish(request: Request, site: Here, id: ScreeningId) -> Response:
-    screening_decisions.finish(site.mirror(id))
+    decisions.finish(site.mirror(id))
     return go_to(request, f"/runs/{id}/counts")
 
 
@@ -92,7 +89,7 @@ def reading_view(desk: Desk, picked: str, offered: bool) -> dict[str, Any]:
 
 
 def _sample_view(run: Run) -> dict[str, Any]:
-    """For the owner alone: the offer of a random sample, or what came of one."""
+    """Return, for the owner alone, the offer of a random sample or what came of one."""
     done, ratings = run.collection.calibration, run.collection.ratings.values()
     settled = Counter(each.verdict for each in ratings if each.reason.endswith("the cut-off"))
     return {
@@ -103,7 +100,7 @@ def _sample_view(run: Run) -> dict[str, Any]:
 
 
 def _resolving_view(run: Run, picked: str) -> dict[str, Any]:
-    """With two screeners, what waits for the owner is their conflicts."""
+    """Return the owner's desk in a screening with two screeners, which shows their conflicts."""
     waiting = conflicts(run)
     return _record_view(run, OWNER, picked, next(iter(waiting), None)) | {
         "address": f"/runs/{run.id}/read",
@@ -114,25 +111,26 @@ def _resolving_view(run: Run, picked: str) -> dict[str, Any]:
 
 
 def _record_view(run: Run, screener: str, picked: str, next_up: str | None) -> dict[str, Any]:
-    records, decisions = run.collection.records, run.collection.decided_by(screener)
-    if picked and not (picked in records if screener == OWNER else may_read(run, screener, picked)):
+    records, own = run.collection.records, run.collection.decided_by(screener)
+    allowed = picked in records if screener == OWNER else may_read(run, screener, picked)
+    if picked and not allowed:
         raise InputError("This screening has no such record. Go back, and reload the page.")
-    last = next(reversed(decisions), None)
+    last = next(reversed(own), None)
     return {
         "record": records.get(picked or next_up or ""),
-        "earlier": decisions.get(picked),
-        "last": last and (records[last], decisions[last]),
+        "earlier": own.get(picked),
+        "last": last and (records[last], own[last]),
         "settings": run.study.screening,
     }
 
 
 def decided(desk: Desk, form: Form) -> Response:
-    """A form names its record, so that sending it twice decides nothing more."""
+    """Log a form's decision. The form names its record, so sending it twice decides no more."""
     mirror = desk.site.mirror(desk.run)
     if undone := form.text("undo"):
         with mirror.current() as run:
             offered = _was_offered(run, desk.screener, undone)
-        screening_decisions.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
+        decisions.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
         return RedirectResponse(with_query(desk.address, record=undone, offered=offered), 303)
     reason = one_line(form.text("reason"))[:1000]
     if not (choice := _CHOICES.get("exclude" if reason else form.text("choice"))):
@@ -145,12 +143,12 @@ def decided(desk: Desk, form: Form) -> Response:
         note=clean(form.text("note")),
         offered=form.has("offered"),
     )
-    screening_decisions.decide(mirror, decision)
+    decisions.decide(mirror, decision)
     hand_sample.settle(mirror)
     return RedirectResponse(desk.address, 303)
 
 
-def _owners(site: Site, id: str) -> Desk:
+def _owners_desk(site: Site, id: str) -> Desk:
     return Desk(site, id, OWNER, f"/runs/{id}/read")
 
 
@@ -172,7 +170,7 @@ def _marked(text: str, terms: "Highlights | None") -> Markup:
 
 
 def _curve(finds: list[bool]) -> str:
-    """An SVG line's points in a box of 100 by 50: relevant records found, against records read."""
+    """Return SVG points in a box of 100 by 50: relevant records found, against records read."""
     found = [0, *accumulate(map(int, finds))]
     places = sorted({round(n * len(finds) / _CURVE_POINTS) for n in range(_CURVE_POINTS + 1)})
     across, up = 100 / max(len(finds), 1), 50 / max(found[-1], 1)

@@ -6,7 +6,6 @@ from fastapi import Depends, HTTPException
 
 from tholos.protocols.registry import protocol_named
 from tholos.runs.run import Run
-from tholos.store import log
 from tholos.web.site import Here, RunId, Site
 
 
@@ -23,6 +22,6 @@ def frame(site: Site, run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "here": f"/runs/{run.id}",
-        "status": site.scheduler.status(run.id, log.status_of(site.row(run.id))),
+        "status": site.status(run.id),
         "preparation": site.scheduler.activity(run.id).preparation,
     }

@@ -1,7 +1,6 @@
 """A screening's records and merges as lists, and its counts."""
 
 from collections.abc import Callable
-from math import ceil
 
 from fastapi import APIRouter, Request, Response
 
@@ -15,6 +14,7 @@ from tholos.screening.report import caveats, prisma_blocks
 from tholos.screening.rows import suggestions
 from tholos.web.forms import Submitted
 from tholos.web.layout import go_to, page, with_query
+from tholos.web.paging import paged
 from tholos.web.screening.frame import ScreeningId, frame
 from tholos.web.site import Here
 
@@ -43,18 +43,13 @@ def records_page(
         raise InputError("There is no such list. Choose one on the page of records.")
     with site.mirror(id).current() as run:
         ids = _listed(run, show, find.strip().casefold())
-        parts = max(ceil(len(ids) / _A_PAGE), 1)
-        number = min(max(int(part[:9]), 1), parts)
         return page(
             "screening/records.html",
             **frame(site, run),
             lists=[*_LISTS, *(_WITH_SCREENERS if run.collection.screeners else []), _MERGED],
             show=show,
             find=find,
-            total=len(ids),
-            ids=ids[(number - 1) * _A_PAGE : number * _A_PAGE],
-            number=number,
-            parts=parts,
+            **paged(ids, _A_PAGE, part),
             standing=standing,
             suggested=suggestions(run),
         )
@@ -80,7 +75,7 @@ def counts_page(site: Here, id: ScreeningId) -> Response:
 
 
 def _listed(run: Run, show: str, wanted: str) -> list[str]:
-    """The owner's latest decisions first, then what one screener kept, then the rest by rating."""
+    """Return ids: the owner's latest decisions, what one screener kept, then the rest by rating."""
     collection = run.collection
     if show == _MERGED:
         ids = list(collection.merges)

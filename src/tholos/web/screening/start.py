@@ -25,8 +25,10 @@ def screening_form() -> Response:
 
 @router.post("/screenings")
 def start(request: Request, site: Here, form: Submitted) -> Response:
-    with uploads.passing(_exports(form)) as (_, paths):
-        id = decisions.start_by_hand(paths, form.text("title"), settings(form), *_reading(form))
+    with uploads.temporary(_exports(form)) as (_, paths):
+        id = decisions.start_by_hand(
+            paths, form.text("title"), settings(form), *_duplicates_and_encoding(form)
+        )
     if form.has("sample"):
         with site.mirror(id).current() as run:
             size = hand_sample.size_to_offer(run)
@@ -37,8 +39,8 @@ def start(request: Request, site: Here, form: Submitted) -> Response:
 
 @router.post("/runs/{id}/searches")
 def add_search(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
-    with uploads.passing(_exports(form)) as (_, paths):
-        decisions.add_search(site.mirror(id), paths, *_reading(form))
+    with uploads.temporary(_exports(form)) as (_, paths):
+        decisions.add_search(site.mirror(id), paths, *_duplicates_and_encoding(form))
     return go_to(request, f"/runs/{id}/counts")
 
 
@@ -60,5 +62,5 @@ def _exports(form: Form) -> list[UploadFile]:
     return files
 
 
-def _reading(form: Form) -> tuple[bool, str | None]:
+def _duplicates_and_encoding(form: Form) -> tuple[bool, str | None]:
     return form.has("keep_duplicates"), form.text("encoding") or None

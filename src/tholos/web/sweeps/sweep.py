@@ -1,7 +1,6 @@
 """A sweep's progress, its runs and its report. The command line starts it."""
 
 from collections import Counter
-from math import ceil
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -9,10 +8,11 @@ from sqlalchemy import Row
 
 from tholos.app import runs
 from tholos.errors import InputError
-from tholos.store import sweeps
 from tholos.study.sweep import Design, SweepLimits, labels, outline
+from tholos.sweeps.details import find_sweep, runs_and_standings
 from tholos.sweeps.overview import overview
 from tholos.web.layout import go_to, page
+from tholos.web.paging import paged
 from tholos.web.run import downloads
 from tholos.web.site import Here
 
@@ -23,8 +23,7 @@ _RUNS_A_PAGE = 50
 
 def _sweep(id: str, site: Here) -> Row[Any]:
     try:
-        with site.database.reading() as connection:
-            return sweeps.find(connection, id)
+        return find_sweep(site.database, id)
     except InputError as error:
         raise HTTPException(404, str(error)) from None
 
@@ -34,11 +33,8 @@ Stored = Annotated[Row[Any], Depends(_sweep)]
 
 @router.get("")
 def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Response:
-    with site.database.reading() as connection:
-        members = [(row, sweeps.standing(row)) for row in sweeps.members(connection, sweep.id)]
-    chosen = [pair for pair in members if only in ("", pair[1])]
-    pages = max(ceil(len(chosen) / _RUNS_A_PAGE), 1)
-    number = min(max(int(at[:9]), 1), pages) if at.isdecimal() else 1
+    members = runs_and_standings(site.database, sweep.id)
+    chosen = [(row, standing) for row, standing in members if only in ("", standing)]
     design = Design.model_validate_json(sweep.design)
     return page(
         "sweeps/sweep.html",
@@ -49,10 +45,8 @@ def sweep_page(site: Here, sweep: Stored, only: str = "", at: str = "") -> Respo
         design=design,
         outline=outline(len(design.conditions), design.questions, design.repeats),
         conditions=labels(design.conditions),
-        runs=chosen[(number - 1) * _RUNS_A_PAGE : number * _RUNS_A_PAGE],
         only=only,
-        number=number,
-        pages=pages,
+        **paged(chosen, _RUNS_A_PAGE, at),
     )
 
 

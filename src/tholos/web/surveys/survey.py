@@ -15,7 +15,7 @@ from tholos.web.layout import go_to, page
 
 router = APIRouter()
 
-# Listed, since `analyze` also takes paths to write to.
+# The options are listed, since `analyze` also takes paths to write to.
 _TEXTS = ("title", "scale", "kind", "labels", "items", "rule", "agree", "threshold", "columns")
 _LAYOUT = ("id", "round", "group", "item", "value", "bound", "encoding", "decimal", "repeats")
 _LISTS = ("unable", "skip", "take", "sheet")
@@ -37,14 +37,14 @@ def suggested_order(name: Annotated[list[str], Query(max_length=MOST_FILES)]) ->
 def analyse(request: Request, form: Submitted) -> Response:
     if not (files := form.files("files")):
         raise InputError("Choose the survey's exports: one file for each round.")
-    with uploads.passing(files) as (folder, paths):
+    with uploads.temporary(files) as (folder, paths):
         rounds = [folder] if form.has("one_round") else _in_order(paths, form)
         result = analyze(rounds, progress=False, **_options(form))
     return go_to(request, f"/runs/{result.id}")
 
 
 def _in_order(paths: list[Path], form: Form) -> list[Path]:
-    """As the page showed them. Without its script, by their names or else as they were sent."""
+    """Return the files in the order that the page showed, or without a script by their names."""
     shown = form.every("order")
     if not shown:
         return [paths[place] for place in order_of_files([path.name for path in paths])]

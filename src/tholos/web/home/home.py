@@ -11,13 +11,12 @@ from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.runs.usage import Usage
-from tholos.store import workers
+from tholos.sweeps.details import workers_and_queue
 from tholos.sweeps.overview import list_sweeps
 from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs
 from tholos.web.layout import go_to, page, wants_page
-from tholos.web.run import repeats
-from tholos.web.run.start import start, with_uploads
+from tholos.web.run.start import start_once, with_uploads
 from tholos.web.site import Here, Site
 
 router = APIRouter()
@@ -60,17 +59,13 @@ def estimate(request: Request, site: Here, form: Submitted) -> Response:
 @router.post("/runs")
 def ask(request: Request, site: Here, form: Submitted, seen: str = "") -> Response:
     study, files = requested_study(site, _fields(form)), form.files("files")
-    id = repeats.run_id(seen, study, files)
-    with site.spending:
-        if not site.has(id):
-            start(site, study, files, id)
-    site.scheduler.activity(id).watch()  # its page is about to open
+    id = start_once(site, seen, study, files)
+    site.scheduler.activity(id).watch()  # The run's page is about to open.
     return go_to(request, f"/runs/{id}")
 
 
 def _home(site: Site, form: Form) -> Response:
-    with site.database.reading() as connection:
-        alive, awaiting = workers.alive(connection), workers.awaited_by(connection)
+    alive, awaiting = workers_and_queue(site.database)
     return page(
         "home/home.html",
         form=form,
@@ -86,7 +81,7 @@ def _home(site: Site, form: Form) -> Response:
 
 
 def offered_models(site: Site) -> dict[str, str]:
-    """Labels by name: the default first, then those that need nothing more to be set."""
+    """Return labels by model name: the default first, then the models that are ready to use."""
     refs = [ModelRef(site.model, site.base_url), ModelRef(EMBEDDED)]
     refs += [ref for ref in suggested_models() if ref.key()]
     labels = {ref.name: ref.label for ref in refs}
@@ -94,7 +89,7 @@ def offered_models(site: Site) -> dict[str, str]:
 
 
 def _estimate(site: Site, form: Form) -> Usage | str:
-    """Or what is wrong with the form so far."""
+    """Return the estimate, or else what is wrong with the form so far."""
     try:
         study = requested_study(site, _fields(form) | {"question": form.text("question") or "?"})
         return estimate_study(with_uploads(study, "") if form.has("has_files") else study)
@@ -126,7 +121,7 @@ def chosen_model(form: Form) -> dict[str, str | None]:
 
 
 def _chosen(form: Form, name: str, if_blank: str) -> str | None:
-    """A menu's choice or, where that is "other", what was typed beside it."""
+    """Return a menu's choice or, where the choice is "other", what was typed beside it."""
     if form.text(name) != "other":
         return form.text(name) or None
     if not (typed := form.text(f"other_{name}")):

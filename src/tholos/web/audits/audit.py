@@ -24,13 +24,14 @@ _POLL_SECONDS = 0.1
 
 @router.get("/audit")
 def audit_page(site: Here, id: RunId) -> Response:
-    going, run = id in site.auditing, site.load(id)  # in this order, so an ending is never missed
+    going = id in site.auditing  # This is read before the run, so an ending is never missed.
+    run = site.load(id)
     try:
         check_auditable(run, {})
     except InputError as refusal:
         return page("audits/audit.html", run=run, refusal=str(refusal))
-    trials = [(trial, _status(site, trial)) for trial in planned_trials(run)]
     if going:
+        trials = [(t, site.row(t.id).status if site.has(t.id) else "") for t in planned_trials(run)]
         return page("audits/audit.html", run=run, refusal="", going=True, trials=trials)
     found = audit_of(run)
     return page(
@@ -72,7 +73,3 @@ def _hold(site: Site, run: Run, options: AuditOptions) -> None:
         site.audit_faults[run.id] = f"This is a bug in Tholos: {error!r}."
     finally:
         site.auditing.discard(run.id)
-
-
-def _status(site: Site, trial: Planned) -> str:
-    return site.row(trial.id).status if site.has(trial.id) else ""

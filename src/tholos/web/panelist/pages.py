@@ -1,0 +1,134 @@
+"""A panelist's pages. What their link shows follows from where they and the study stand."""
+
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from tholos.panels import own_answers
+from tholos.panels.response import has_finished, is_invited, open_round
+from tholos.people import answers
+from tholos.people.answers import Outcome, Sent, revision
+from tholos.people.erasure.api import erase, withdraw
+from tholos.protocols.registry import protocol_named
+from tholos.runs.run import Round, Run
+from tholos.store.drafts import Typed
+from tholos.store.people import Person
+from tholos.web.links import Holder
+from tholos.web.panelist.fields import Fields, entries, sent_by
+from tholos.web.panelist.views import consent_view, form_view, in_words, panelist_page
+from tholos.web.people.background import current_run
+from tholos.web.site import Here, Site
+
+router = APIRouter(prefix="/p/{token}")
+
+PAGES_AT_ONCE = 2
+
+
+async def _take_turn(request: Request, fields: Fields) -> AsyncIterator[None]:
+    """Make whole pages take turns, once their bodies are in. If all of them queued for the run's
+    mirror, the quick saves of the people who are typing would wait behind them."""
+    async with request.app.state.page_turns:
+        yield
+
+
+_IN_TURN = [Depends(_take_turn, scope="function")]
+
+
+@router.get("", dependencies=_IN_TURN)
+def link_page(site: Here, person: Holder, edit: str = "", saved: str = "") -> Response:
+    if not protocol_named(site.row(person.run_id).protocol).has_rounds:
+        return RedirectResponse(f"/p/{person.token}/read", 303)
+    with current_run(site, person.run_id) as run:
+        round, id = open_round(run), person.panelist
+        if round is None or not is_invited(run, round.number, id):
+            return _resting(run, person, {})
+        if id not in run.fieldwork.background:
+            return panelist_page("consent", run, person, **consent_view(run))
+        stored = answers.saved(site.database, run, round, id)
+        if has_finished(run, round.number, id) and not (edit or saved):
+            return _resting(run, person, stored)
+        view = form_view(run, round, id, site.feedback(run, round.number - 1), stored)
+    return panelist_page("form", run, person, **view, just_saved=bool(saved))
+
+
+@router.post("", dependencies=_IN_TURN)
+def send(site: Here, person: Holder, fields: Fields) -> Response:
+    """Take the whole form, to submit it or to save it for later."""
+    mirror, address = site.mirror(person.run_id), f"/p/{person.token}"
+    with current_run(site, person.run_id) as run:
+        sent = sent_by(run, person.panelist, fields)
+    if "later" in fields:
+        (outcome,) = answers.save_all(mirror, [sent])
+        return _refused(site, person, sent, outcome) or RedirectResponse(f"{address}?saved=1", 303)
+    outcome = answers.submit(mirror, sent)
+    with mirror.current() as run:
+        if run.status == "running" and not open_round(run):
+            site.scheduler.take_up(run.id)
+    return _refused(site, person, sent, outcome) or RedirectResponse(address, 303)
+
+
+def _refused(site: Site, person: Person, sent: Sent, outcome: Outcome) -> Response | None:
+    """Return a page that says why a form was refused and holds all that was sent, or None."""
+    if not (outcome.closed or outcome.conflicts or outcome.problems):
+        return None
+    typed = {id: entry.typed for id, entry in sent.entries.items()}
+    with site.mirror(person.run_id).current() as run:
+        round = answers.answerable_round(run, person.panelist)
+        if round is None or round.number != sent.round:
+            items = own_answers.asked(run, run.rounds[sent.round - 1]) if typed else []
+            said = [(item, in_words(item, typed[item.id])) for item in items if typed.get(item.id)]
+            return panelist_page("late", run, person, 409, number=sent.round, said=said)
+        # An item that this page left alone shows what is stored, which may be another tab's.
+        changed = {id for id, entry in sent.entries.items() if entry.seen != revision(entry.typed)}
+        unsaved = {id: typed[id] for id in {*outcome.conflicts, *outcome.problems} & changed}
+        stored = answers.saved(site.database, run, round, person.panelist)
+        feedback = site.feedback(run, round.number - 1)
+        view = form_view(run, round, person.panelist, feedback, stored, unsaved, outcome)
+    return panelist_page("form", run, person, 409 if outcome.conflicts else 400, **view)
+
+
+def _resting(run: Run, person: Person, stored: dict[str, Typed]) -> Response:
+    """Return the page for a person who has nothing to fill in."""
+    id, round = person.panelist, run.rounds[-1] if run.rounds else Round(0)
+    said = [
+        (item, in_words(item, stored.get(item.id) or own_answers.submitted_fields(round, id, item)))
+        for item in (own_answers.asked(run, round) if stored or round.responded(id) else [])
+    ]
+    return panelist_page(
+        "resting", run, person, round=round, is_open=bool(open_round(run)), said=said
+    )
+
+
+@router.post("/consent", dependencies=_IN_TURN)
+def consent(site: Here, person: Holder, fields: Fields) -> Response:
+    mirror = site.mirror(person.run_id)
+    with mirror.current() as run:
+        items = run.study.background_questions()
+    typed = {id: entry.typed for id, entry in entries(fields, items).items()}
+    problems = {"": "To take part, tick the box to say that you agree."}
+    if fields.get("agree"):
+        problems = answers.consent(mirror, person.panelist, typed)
+    if not problems:
+        return RedirectResponse(f"/p/{person.token}", 303)
+    return panelist_page("consent", run, person, 400, **consent_view(run, typed, problems))
+
+
+@router.get("/withdraw")
+def leaving_page(site: Here, person: Holder) -> Response:
+    return panelist_page("leaving", _study(site, person), person)
+
+
+@router.post("/withdraw")
+def leave(site: Here, person: Holder, fields: Fields) -> Response:
+    run, remove = _study(site, person), erase if "erase" in fields else withdraw
+    with site.scheduler.taking_up(run.id):
+        remove(site.mirror(run.id), person.panelist)
+    return panelist_page("left", _study(site, person), person, erased="erase" in fields)
+
+
+def _study(site: Site, person: Person) -> Run:
+    with site.mirror(person.run_id).current() as run:
+        if not run.study.has_people:
+            raise HTTPException(404, "To stop taking part, tell the person who invited you.")
+        return run
