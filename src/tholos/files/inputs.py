@@ -1,4 +1,4 @@
-"""Keep an output from taking the place of an input."""
+"""The files that a command was given. An output never takes the place of one."""
 
 import hashlib
 import os
@@ -9,8 +9,14 @@ from tholos.errors import InputError
 from tholos.files.disk import PathLike
 
 
+def paths_in(*files: PathLike | Iterable[PathLike]) -> list[Path]:
+    """Return one flat list from arguments that are each a path or several paths."""
+    groups = ([each] if isinstance(each, str | os.PathLike) else each for each in files)
+    return [Path(path).expanduser() for group in groups for path in group]
+
+
 def path_digests(paths: Iterable[PathLike]) -> list[str]:
-    """What a log keeps of its input files. A path may hold a name, and a digest does not."""
+    """Return what a log keeps of its input files: digests, since a path may hold a name."""
     real = (os.fsencode(os.path.normcase(os.path.realpath(path))) for path in paths)
     return list(dict.fromkeys(hashlib.sha256(each).hexdigest()[:16] for each in real))
 

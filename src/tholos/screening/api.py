@@ -11,6 +11,7 @@ from tholos.app.progress import Progress
 from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
+from tholos.files.inputs import paths_in
 from tholos.runs.run import Run
 from tholos.runs.usage import usage_of
 from tholos.screening import sample_files, setup
@@ -20,8 +21,8 @@ from tholos.screening.examples import gather
 from tholos.screening.report import model_views
 from tholos.screening.retrieval.methods import METHODS
 from tholos.screening.rows import screened_table
-from tholos.screening.search_files import check_output, paths_in, records
-from tholos.screening.verdicts import Screening, Setting, Sifted, judge_records, replay_review
+from tholos.screening.search_files import check_output, records
+from tholos.screening.verdicts import Job, PanelResult, Screening, judge_records, replay_review
 from tholos.store import log
 
 Paths = PathLike | Iterable[PathLike]
@@ -63,10 +64,10 @@ def screen(
     Where the language models fail, `output` is written all the same, and `RunFailed` is raised.
     """
     paths, profiles, table = paths_in(*files), paths_in(relevant), paths_in(labels or ())
-    asked = [explain] if isinstance(explain, str) else list(explain)
+    to_explain = [explain] if isinstance(explain, str) else list(explain)
     criteria = (criteria or "").strip()
     _check_options(method, recall, seed or 0, bool(criteria or embeddings or simulate))
-    if simulate and (table or profiles or criteria or asked or dry_run or models.get("model")):
+    if simulate and (table or profiles or criteria or to_explain or dry_run or models.get("model")):
         raise InputError(
             "--simulate reads the file's own label column. Leave out --labels, --relevant, "
             "--criteria, --explain, --model and --dry-run."
@@ -76,7 +77,7 @@ def screen(
             "--random-sample vouches that the --labels, irrelevant ones included, are a random "
             "sample of the records. Give it with --labels, and without --sample."
         )
-    if sample is not None and (simulate or asked or models.get("model")):
+    if sample is not None and (simulate or to_explain or models.get("model")):
         raise InputError(
             "--sample only draws records. Leave out --simulate, --explain and --model."
         )
@@ -89,9 +90,9 @@ def screen(
         if target:
             check_output(target, inputs, [".csv"])
         check_for_words(read)
-        setting = Setting(read, recall, embeddings, shown)
+        job = Job(read, recall, embeddings, shown)
         if simulate:
-            return _written(replay_review(setting, seed or 0, encoding), target)
+            return _write_rows(replay_review(job, seed or 0, encoding), target)
         labelled = next(iter(table), None)
         if sample is not None:
             if target:
@@ -99,33 +100,32 @@ def screen(
             earlier = gather(read.records, labelled, [], "", encoding, needs_relevant=False)
             rows = sample_files.draw(read.records, sample, seed, earlier)
             drawn = Screening(rows, {"sample": sample}, {}, [*read.warnings, *earlier.warnings])
-            return _written(drawn, None if dry_run else target)
-        lesson = gather(read.records, labelled, profiles, criteria, encoding)
-        sifted = judge_records(setting, lesson, method, asked, random_sample)
-    events = [*search_events(read), *sifted.events]
-    run = setup.unstored(study.model_copy(update={"question": title_of(read)}), events)
+            return _write_rows(drawn, None if dry_run else target)
+        examples = gather(read.records, labelled, profiles, criteria, encoding)
+        judged = judge_records(job, examples, method, to_explain, random_sample)
+    events = [*search_events(read), *judged.events]
+    run = setup.unstored_run(study.model_copy(update={"question": title_of(read)}), events)
     if dry_run:
-        return replace(_result(run, sifted), usage=setup.estimate_judging(run))
+        return replace(_result(run, judged), usage=setup.estimate_judging(run))
     setup.store(run, events, inputs)
     if not study.model:
-        return _written(_result(run, sifted), target)
+        return _write_rows(_result(run, judged), target)
     try:
         start.follow(run.id, None, None, Progress(progress))
     finally:
-        result = _written(_result(log.load_named(run.id), sifted), target)
+        result = _write_rows(_result(log.load_named(run.id), judged), target)
     return result
 
 
-def _result(run: Run, sifted: Sifted) -> Screening:
+def _result(run: Run, judged: PanelResult) -> Screening:
     columns, cells = screened_table(run)
     rows = [dict(zip(columns, row, strict=True)) for row in cells]
     counts = Counter(row["verdict"] for row in rows)
     figures = {verdict: counts[verdict] for verdict in ("relevant", "contested", "irrelevant")}
-    explanations = {id: text + model_views(run, id) for id, text in sifted.explanations.items()}
-    warnings = [*sifted.warnings, *run.warnings]
-    if run.collection.judgements and not (
-        run.collection.trial and run.collection.trial.may_exclude
-    ):
+    explanations = {id: text + model_views(run, id) for id, text in judged.explanations.items()}
+    warnings = [*judged.warnings, *run.warnings]
+    trial = run.collection.trial
+    if run.collection.judgements and not (trial and trial.may_exclude):
         warnings.append(f"The language models settled no record. {models_basis(run)}")
     if run.stop_reason == "budget":
         warnings.append(
@@ -136,7 +136,7 @@ def _result(run: Run, sifted: Sifted) -> Screening:
     return Screening(rows, dict(figures), explanations, warnings, run.id or None, usage)
 
 
-def _written(result: Screening, target: Path | None) -> Screening:
+def _write_rows(result: Screening, target: Path | None) -> Screening:
     if target:
         write_csv(target, Tidy(list(result.rows[0]), (list(r.values()) for r in result.rows)))
     return result

@@ -1,4 +1,4 @@
-"""What a screening's verdicts rest on, in words."""
+"""Say in words what a screening's verdicts rest on, and how large a sample they need."""
 
 import math
 
@@ -10,7 +10,7 @@ from tholos.screening.limits import FEWEST_EXAMPLES
 from tholos.text.plain import count
 
 _MARGIN = 1.5
-"""A sample that holds just enough on average falls short half of the time."""
+"""Samples are made this much larger, since one of just the expected size fails half the time."""
 
 
 def shortfall(sample: Calibration) -> str:
@@ -21,14 +21,14 @@ def shortfall(sample: Calibration) -> str:
 
 
 def larger_sample(sample: Calibration, records: int) -> int:
-    """The size at which it would likely hold enough."""
+    """Return the size at which the sample would likely hold enough records of each kind."""
     rarer = max(min(sample.relevant, sample.size - sample.relevant), 1)
     size = sample.size * max(FEWEST_EXAMPLES / rarer, 1) * _MARGIN
     return min(math.ceil(size / 10) * 10, records)
 
 
 def is_unchecked(run: Run) -> bool:
-    """Whether the panel's verdicts are a stored run's, from examples that may be chosen ones."""
+    """Whether an older run set cut-offs from examples that it did not check were random."""
     collection = run.collection
     return collection.suggested_from is None and any(
         rating.reason.endswith("the cut-off") for rating in collection.ratings.values()
@@ -62,7 +62,7 @@ def panel_basis(run: Run) -> str:
 
 
 def models_basis(run: Run) -> str:
-    """What the language models may settle, and why."""
+    """Say what the language models may settle, and why."""
     trial, sample = run.collection.trial, run.collection.calibration
     if not trial or not sample:
         named = (model for id in run.collection.judgements for model in models_of(run, id).values())

@@ -1,4 +1,7 @@
-"""Store a screening, and log what people do with it."""
+"""Store a screening, and log what people do with it.
+
+Changes go through a `Mirror`, which folds only the new events of a large log.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +11,6 @@ from tholos.app.start import create
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
 from tholos.references.collection import Records, collect, some
-from tholos.references.record import Export
 from tholos.runs.events import Amended, Event, Warned
 from tholos.runs.run import Run
 from tholos.runs.screening.collection import Decision
@@ -30,7 +32,7 @@ from tholos.text.plain import clip
 from tholos.text.stems import split_words
 
 MOST_NOTE_CHARACTERS = 2000
-_RECORDS_A_PART = 200
+_RECORDS_PER_EVENT = 200
 
 
 def start_by_hand(
@@ -42,11 +44,11 @@ def start_by_hand(
     id: str | None = None,
 ) -> str:
     """Store a screening that no panel has rated, and return its id."""
-    read = collect(_exports(paths, encoding), keep_duplicates)
+    read = collect(read_exports(paths, encoding), keep_duplicates)
     check_for_words(read)
     fields = {"question": title or title_of(read), "protocol": "screen", "screening": settings}
-    told = [Warned(text=text) for text in read.warnings]
-    first = [*search_events(read), *told, *move("running", "wait")]
+    warnings = [Warned(text=text) for text in read.warnings]
+    first = [*search_events(read), *warnings, *move("running", "wait")]
     return create(StudySource(fields).study(), id, first)
 
 
@@ -60,10 +62,10 @@ def title_of(read: Records) -> str:
 
 
 def search_events(read: Records) -> list[Event]:
-    starts = range(0, len(read.imported), _RECORDS_A_PART)
-    # Built as they are: checking them again would copy every record.
+    starts = range(0, len(read.imported), _RECORDS_PER_EVENT)
+    # Validation is skipped, because it would copy every record.
     parts = [
-        RecordsAdded.model_construct(records=read.imported[start : start + _RECORDS_A_PART])
+        RecordsAdded.model_construct(records=read.imported[start : start + _RECORDS_PER_EVENT])
         for start in starts
     ]
     search = SearchAdded(
@@ -77,8 +79,8 @@ def search_events(read: Records) -> list[Event]:
 def add_search(
     mirror: Mirror, paths: Sequence[Path], keep_duplicates: bool, encoding: str | None = None
 ) -> None:
-    """Duplicates merge into the records that are there, which keep their decisions."""
-    exports = _exports(paths, encoding)
+    """Add more exports. Duplicates merge into the existing records, which keep their decisions."""
+    exports = read_exports(paths, encoding)
     with mirror.current() as run:
         edition, known = run.collection.edition, list(run.collection.records.values())
         taken = list(run.collection.imported)
@@ -87,19 +89,23 @@ def add_search(
     def plan(run: Run) -> list[Event]:
         if run.collection.edition != edition:
             raise InputError("The records changed while these files were read. Add them again.")
-        told = [Warned(text=text) for text in read.warnings if text not in run.warnings]
-        fresh = len(read.imported) > len(read.merges)
-        return [*search_events(read), *told, *(move(run.status, "reopen") if fresh else [])]
+        warnings = [Warned(text=text) for text in read.warnings if text not in run.warnings]
+        has_new_records = len(read.imported) > len(read.merges)
+        return [
+            *search_events(read),
+            *warnings,
+            *(move(run.status, "reopen") if has_new_records else []),
+        ]
 
     change(mirror, plan)
 
 
 def unmerge(mirror: Mirror, record: str) -> None:
-    """The record then stands alone, unread. Asking twice changes nothing."""
+    """Undo a record's merge, so that it stands alone and unread. Asking twice changes nothing."""
 
     def plan(run: Run) -> list[Event]:
         if record not in run.collection.imported:
-            raise _unknown(record)
+            raise _unknown_record(record)
         merged = record in run.collection.merges
         return [Unmerged(record=record), *move(run.status, "reopen")] if merged else []
 
@@ -107,15 +113,15 @@ def unmerge(mirror: Mirror, record: str) -> None:
 
 
 def decide(mirror: Mirror, decision: Screened) -> None:
-    """It is durable when this returns. Settling the last record finishes the run."""
+    """Log a decision durably. Settling the last record finishes the run."""
 
     def plan(run: Run) -> list[Event]:
         if decision.record not in run.collection.records:
-            raise _unknown(decision.record)
+            raise _unknown_record(decision.record)
         if len(decision.note) > MOST_NOTE_CHARACTERS:
             raise InputError(f"Keep the note to {MOST_NOTE_CHARACTERS:,} characters.")
         if decision.by != OWNER and not may_read(run, decision.by, decision.record):
-            raise _unknown(decision.record)
+            raise _unknown_record(decision.record)
         if decision.choice is None or not _is_settled_after(run, decision):
             return [decision, *move(run.status, "reopen")]
         if any(id != decision.record for id in unsettled(run)):
@@ -139,7 +145,7 @@ def _is_settled_after(run: Run, decision: Screened) -> bool:
 
 
 def finish(mirror: Mirror) -> None:
-    """Stop with records unread. Reading on reopens the run."""
+    """Finish the run with records unread. A later decision reopens it."""
     change(mirror, lambda run: move(run.status, "close"))
 
 
@@ -156,6 +162,7 @@ def change_settings(mirror: Mirror, settings: Mapping[str, Any]) -> None:
 
 
 def change(mirror: Mirror, plan: Callable[[Run], list[Event]]) -> None:
+    """Log the events that `plan` returns for the current run, in one transaction."""
     with mirror.writing() as (run, connection):
         check_is_open(run)
         mirror.log(connection, plan(run))
@@ -168,16 +175,5 @@ def check_is_open(run: Run) -> None:
         raise InputError(f"Run {run.id} was cancelled. Start a new one.")
 
 
-def _exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Export]]:
-    """Warnings are logged, so they name a file without its folder."""
-    return [
-        (
-            path,
-            export._replace(warnings=[w.replace(path, Path(path).name) for w in export.warnings]),
-        )
-        for path, export in read_exports(paths, encoding)
-    ]
-
-
-def _unknown(record: str) -> InputError:
+def _unknown_record(record: str) -> InputError:
     return InputError(f"This screening has no record '{clip(record, 60)}'. Reload the page.")

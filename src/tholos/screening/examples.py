@@ -18,13 +18,19 @@ from tholos.text.plain import clip, count
 from tholos.text.stems import keywords, language_of, split_words
 
 
-class Lesson(NamedTuple):
+class Examples(NamedTuple):
     records: list[Record]
-    """Those to screen, then the examples that are not among them, then the criteria."""
+    """The records to screen, then the examples that are not among them, then the criteria."""
     labels: Labels
     warnings: list[str]
     table_rows: Sequence[int] = ()
     """The rows that the table of labels names. Only these can be a random sample."""
+
+
+def labels_by_row(labels: Labels) -> dict[int, bool]:
+    """Return whether each labelled row is relevant."""
+    irrelevant = dict.fromkeys(labels.irrelevant.tolist(), False)
+    return irrelevant | dict.fromkeys(labels.relevant.tolist(), True)
 
 
 _Source = tuple[Path, list[tuple[Record, bool]]]
@@ -38,7 +44,7 @@ def gather(
     encoding: str | None,
     *,
     needs_relevant: bool = True,
-) -> Lesson:
+) -> Examples:
     sources = [(table, list(read_labels(table, encoding, records)))] if table else []
     warnings = []
     for path in profiles:
@@ -52,7 +58,7 @@ def gather(
             )
     if table and not sources[0][1]:
         warnings.append(f"The column label of {table} is blank, so nothing was learned from it.")
-    known, labels, doubts, first_rows = _place(sources, records)
+    known, labels, doubts, first_rows = _match_examples(sources, records)
     if criteria:
         _check_criteria(criteria, records)
         labels = labels._replace(criteria=np.array([len(known)]))
@@ -65,48 +71,50 @@ def gather(
             f"{cause}. Give relevant examples with --labels or --relevant, or describe them with "
             "--criteria. If a random sample holds none, draw a larger --sample."
         )
-    return Lesson(known, labels, warnings + doubts, first_rows if table else ())
+    return Examples(known, labels, warnings + doubts, first_rows if table else ())
 
 
-def _place(sources: Sequence[_Source], records: Sequence[Record]) -> Lesson:
-    """Each source's relevant examples are a profile, less those that an earlier one has."""
-    known, rows = _rows([record for _, labelled in sources for record, _ in labelled], records)
+def _match_examples(sources: Sequence[_Source], records: Sequence[Record]) -> Examples:
+    """Label the rows. A source's relevant examples form a profile, less any in an earlier one."""
+    known, rows = _example_rows(
+        [record for _, labelled in sources for record, _ in labelled], records
+    )
     row_of = iter(rows)
     relevant: set[int] = set()
     irrelevant: set[int] = set()
     profiles, warnings = [], []
     for path, labelled in sources:
-        profile, lost, strangers = set[int](), [], []
+        profile, unmatched, outside_ids = set[int](), [], []
         for record, label in labelled:
             if (row := next(row_of)) is None:
-                lost.append(record)
+                unmatched.append(record)
                 continue
             if row >= len(records):
-                strangers.append(record.id or clip(record.title or record.abstract, 40))
+                outside_ids.append(record.id or clip(record.title or record.abstract, 40))
             (profile if label else irrelevant).add(row)
-        warnings += _unmatched(path, lost, len(labelled), records[0])
-        # Where some do match, the others were likely meant to.
-        if 0 < len(strangers) < len(labelled) - len(lost):
+        warnings += _unmatched_warnings(path, unmatched, len(labelled), records[0])
+        # If some examples match records, the others were probably meant to match too.
+        if 0 < len(outside_ids) < len(labelled) - len(unmatched):
             warnings.append(
-                f"Only learned from {count(len(strangers), 'example')} in {path} matching no "
-                f"record: {some(strangers)}."
+                f"Only learned from {count(len(outside_ids), 'example')} in {path} matching no "
+                f"record: {some(outside_ids)}."
             )
         if own := sorted(profile - relevant):
             profiles.append(np.array(own))
         relevant |= profile
-    if torn := [known[row].id or known[row].title for row in sorted(irrelevant & relevant)]:
-        warnings.append(f"Labelled both ways, and taken as relevant: {some(torn)}.")
+    if both_ways := [known[row].id or known[row].title for row in sorted(irrelevant & relevant)]:
+        warnings.append(f"Labelled both ways, and taken as relevant: {some(both_ways)}.")
     labels = Labels(profiles, np.array(sorted(irrelevant - relevant), np.intp))
     first_rows = {row for row in rows[: len(sources[0][1])] if row is not None} if sources else ()
-    return Lesson(known, labels, warnings, sorted(first_rows))
+    return Examples(known, labels, warnings, sorted(first_rows))
 
 
-def _rows(
+def _example_rows(
     examples: Sequence[Record], records: Sequence[Record]
 ) -> tuple[list[Record], list[int | None]]:
-    """The records and the examples that are not among them, and each example's row there.
+    """Return the records followed by the outside examples, and each example's row in that list.
 
-    A study gets one row, or its copy would give it away while its label is hidden.
+    Copies of one study share a row, or a copy would give away a label that is hidden for a test.
     """
     known, rows = list(records), list(map(finder(records), examples))
     outside = [n for n, e in enumerate(examples) if rows[n] is None and (e.title or e.abstract)]
@@ -123,16 +131,20 @@ def _rows(
     return known, rows
 
 
-def _unmatched(path: Path, lost: Sequence[Record], total: int, example: Record) -> list[str]:
-    if not lost:
+def _unmatched_warnings(
+    path: Path, unmatched: Sequence[Record], total: int, example: Record
+) -> list[str]:
+    if not unmatched:
         return []
-    names = some([r.id or r.fields.get("doi") or r.fields.get("pmid", "(blank)") for r in lost])
-    if len(lost) == total:
+    names = some(
+        [r.id or r.fields.get("doi") or r.fields.get("pmid", "(blank)") for r in unmatched]
+    )
+    if len(unmatched) == total:
         raise InputError(
             f"No label in {path} matches a record: it names {names}, where the records have ids "
             f"such as {example.id}. Use their ids, or add the columns title and abstract."
         )
-    return [f"Left out {count(len(lost), 'label')} in {path} matching no record: {names}."]
+    return [f"Left out {count(len(unmatched), 'label')} in {path} matching no record: {names}."]
 
 
 def _check_criteria(criteria: str, records: Sequence[Record]) -> None:

@@ -13,14 +13,14 @@ from tholos.store.mirror import Mirror
 
 
 def size_to_offer(run: Run) -> int | None:
-    """None where a sample is being read, has given verdicts, or would take every record."""
+    """Return a sample size, or None if a sample is being read, gave verdicts or would take all."""
     collection, records = run.collection, len(run.collection.records)
     done = collection.calibration
     if has_verdicts(run):
         return None
     if len(sample_labels(run)) < len(collection.sample):
         return None
-    if collection.sample and not done:  # it held no relevant record to learn from
+    if collection.sample and not done:  # The sample held no relevant record to learn from.
         size = 3 * len(collection.sample)
     else:
         size = larger_sample(done, records) if done else min(USUAL_SAMPLE, records // 2)
@@ -28,15 +28,15 @@ def size_to_offer(run: Run) -> int | None:
 
 
 def start(mirror: Mirror, size: str) -> None:
-    """A larger sample takes in the last one, and decisions that were made already count."""
+    """Draw a sample. It includes any earlier sample, and decisions already made still count."""
     from tholos.screening.retrieval import samples
-    from tholos.screening.sample_files import ring_of
+    from tholos.screening.sample_files import sample_order
 
     def plan(run: Run) -> list[Event]:
         collection = run.collection
         if has_verdicts(run):
             raise InputError("This screening has its verdicts. Start a new one for a new sample.")
-        ring, ids = ring_of(list(collection.records.values())), list(collection.records)
+        ring, ids = sample_order(list(collection.records.values())), list(collection.records)
         if not (size.isdecimal() and len(size) < 10 and 1 <= int(size) <= len(ring)):
             raise InputError(f"Give the sample a size from 1 to {len(ring)}.")
         done = collection.calibration
@@ -49,20 +49,20 @@ def start(mirror: Mirror, size: str) -> None:
 
 
 def settle(mirror: Mirror) -> None:
-    """Have the panel give its verdicts, once the sample is read, or has changed."""
+    """Have the panel give its verdicts, once the sample is fully read or its labels change."""
     with mirror.current() as run:
-        if not _is_due(run):
+        if not _needs_verdicts(run):
             return
-        from tholos.screening import hand_verdicts  # scikit-learn is slow to import
+        from tholos.screening import hand_verdicts  # The experts are slow to import.
 
-        decided = hand_verdicts.decided_in(run)
+        decided = hand_verdicts.snapshot(run)
     if not (rated := hand_verdicts.rate(decided)):
         return
 
     def plan(run: Run) -> list[Event]:
-        if sample_labels(run) != decided.sample or not _is_due(run):
-            return []  # the request that changed it settles again
-        # What people have read stays theirs, also where only one of two screeners has.
+        if sample_labels(run) != decided.sample or not _needs_verdicts(run):
+            return []  # The request that changed the sample will call settle() itself.
+        # The panel gives no verdict on a record that anyone has read, even one of two screeners.
         read = set(run.collection.sample).union(*run.collection.decisions.values())
         ratings = {
             id: Rating(rating.score, "contested", "") if id in read else rating
@@ -71,18 +71,12 @@ def settle(mirror: Mirror) -> None:
         return [rated.model_copy(update={"ratings": ratings})]
 
     change(mirror, plan)
-    change(mirror, _resting)
+    change(mirror, lambda run: move(run.status, "reopen" if any(unsettled(run)) else "close"))
 
 
-def _is_due(run: Run) -> bool:
+def _needs_verdicts(run: Run) -> bool:
     assert run.study.screening
     labels, done = sample_labels(run), run.collection.calibration
     if not labels or len(labels) < len(run.collection.sample):
         return False
     return not done or (done.labels, done.recall) != (labels, run.study.screening.recall)
-
-
-def _resting(run: Run) -> list[Event]:
-    if any(unsettled(run)):
-        return move(run.status, "reopen")
-    return move(run.status, "close")

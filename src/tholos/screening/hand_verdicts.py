@@ -16,11 +16,11 @@ from tholos.screening.sample_files import Sample
 from tholos.screening.verdicts import rated_event
 
 
-class Decided(NamedTuple):
+class Snapshot(NamedTuple):
     """A copy of what the panel needs, so that the run is not held while it works."""
 
     records: list[Record]
-    teachers: list[tuple[Record, bool]]
+    outside: list[tuple[Record, bool]]
     """Examples from outside the collection."""
     criteria: str
     labels: dict[str, bool]
@@ -28,7 +28,7 @@ class Decided(NamedTuple):
     recall: float
 
 
-def decided_in(run: Run) -> Decided:
+def snapshot(run: Run) -> Snapshot:
     assert run.study.screening
     collection, settings = run.collection, run.study.screening
     ids = collection.sampled_from or list(collection.records)
@@ -38,7 +38,7 @@ def decided_in(run: Run) -> Decided:
         for id, each in standings.items()
         if each.by in PEOPLE and each.verdict != "contested"
     }
-    return Decided(
+    return Snapshot(
         [collection.records[id] for id in ids],
         list(collection.outside),
         settings.criteria,
@@ -49,17 +49,17 @@ def decided_in(run: Run) -> Decided:
 
 
 def suggest(run: Run) -> dict[str, str]:
-    """For a screening that was begun by hand: the panel's leanings, from the decisions so far."""
-    rated = rate(decided_in(run)._replace(sample={}))
+    """Return the panel's suggestions for a screening begun by hand, from the decisions so far."""
+    rated = rate(snapshot(run)._replace(sample={}))
     return leanings(rated.ratings, rated.suggested_from) if rated else {}
 
 
-def rate(decided: Decided) -> Rated | None:
-    """None where nothing says what is relevant."""
+def rate(decided: Snapshot) -> Rated | None:
+    """Return the panel's ratings, or None if no criteria or example says what is relevant."""
     row_of = {record.id: row for row, record in enumerate(decided.records)}
-    known = [*decided.records, *(record for record, _ in decided.teachers)]
+    known = [*decided.records, *(record for record, _ in decided.outside)]
     taught = {row_of[id]: label for id, label in decided.labels.items()}
-    taught |= {row: label for row, (_, label) in enumerate(decided.teachers, len(row_of))}
+    taught |= {row: label for row, (_, label) in enumerate(decided.outside, len(row_of))}
     if not decided.criteria and not any(taught.values()):
         return None
     rows, relevant = np.fromiter(taught, np.intp), np.fromiter(taught.values(), bool)

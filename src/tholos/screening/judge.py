@@ -1,4 +1,4 @@
-"""One expert's view of one record.
+"""Ask one language model for its view of one record.
 
 The model names a sentence by its number, so a quote is always the record's own words.
 """
@@ -24,7 +24,7 @@ ROLES = (
     Panelist(title="Advocate", background="You look for how the record could meet the criteria."),
     Panelist(title="Sceptic", background="You test the record against each criterion in turn."),
 )
-"""They lean opposite ways, so that one model's agreement with itself means a little more."""
+"""The roles lean opposite ways, so that one model's agreement with itself means a little more."""
 REPLY_TOKENS = 150
 _MOST_TOKENS = 3000
 _MOST_SENTENCES = 100
@@ -37,7 +37,7 @@ class _View(BaseModel):
     decision: Choice
 
 
-class _Reading(NamedTuple):
+class _Excerpt(NamedTuple):
     lines: list[str]
     whole: bool
 
@@ -48,7 +48,7 @@ def key_of(record: str, panelist: str) -> Key:
 
 def prompt_for(study: Study, profile: Profile, seat: int, record: Record) -> Prompt:
     assert study.screening and isinstance(study.panel, list)
-    lines, role = _reading(record, profile).lines, study.panel[seat]
+    lines, role = _excerpt(record, profile).lines, study.panel[seat]
     text = render(
         study,
         profile,
@@ -71,7 +71,7 @@ def ask(run: Run, seat: int, record: Record) -> Ask:
     profile = run.profile(model)
 
     def read(text: str) -> list[Event]:
-        view, (lines, whole) = parse(text, _View), _reading(record, profile)
+        view, (lines, whole) = parse(text, _View), _excerpt(record, profile)
         if not 1 <= view.sentence <= len(lines):
             raise BadReply("the sentence that it named is not in the record")
         return [
@@ -91,10 +91,10 @@ def ask(run: Run, seat: int, record: Record) -> Ask:
     return Ask(key, model, lambda: prompt_for(run.study, profile, seat, record), read)
 
 
-def _reading(record: Record, profile: Profile) -> _Reading:
-    """As much of the record's start as there is room for."""
+def _excerpt(record: Record, profile: Profile) -> _Excerpt:
+    """Return as many of the record's first sentences as the model has room for."""
     room = min(profile.window // 2, _MOST_TOKENS)
     every = [line for line in map(one_line, [record.title, *sentences(record.abstract)]) if line]
     sizes = accumulate(estimate_tokens(line) + 3 for line in every[:_MOST_SENTENCES])
     lines = every[: sum(size <= room for size in sizes)]
-    return _Reading(lines or [clip(every[0], characters_for(room, every[0]))], lines == every)
+    return _Excerpt(lines or [clip(every[0], characters_for(room, every[0]))], lines == every)

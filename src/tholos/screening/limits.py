@@ -1,5 +1,5 @@
-"""Sizes that reports and pages quote. They stand apart, as the monitor is slow to import."""
+"""Sample sizes. They have their own module so that pages need not import the slow monitor."""
 
 FEWEST_EXAMPLES = 10
-"""Of each kind, in a sample that settles records."""
+"""A sample needs this many relevant records, and as many irrelevant ones, to give verdicts."""
 USUAL_SAMPLE = 300

@@ -33,14 +33,20 @@ def prisma(run: Run) -> Prisma:
     )
 
 
+def nonzero_counts(*pairs: tuple[int, str]) -> list[str]:
+    return [f"{total:,} {what}" for total, what in pairs if total]
+
+
 def outcome_line(counts: Prisma) -> str:
     unique = counts.identified - counts.duplicates
     parts = [
         f"{counts.included + counts.included_automatically:,} relevant",
         f"{counts.excluded + counts.excluded_automatically:,} irrelevant",
-        *([f"{counts.unsure:,} unsure"] if counts.unsure else []),
-        *([f"{counts.conflicts:,} in conflict"] if counts.conflicts else []),
-        *([f"{counts.read_once:,} read by one screener only"] if counts.read_once else []),
-        *([f"{counts.unread:,} not read"] if counts.unread else []),
+        *nonzero_counts(
+            (counts.unsure, "unsure"),
+            (counts.conflicts, "in conflict"),
+            (counts.read_once, "read by one screener only"),
+            (counts.unread, "not read"),
+        ),
     ]
     return f"Of {count(unique, 'record')}: {listed(parts)}."

@@ -26,9 +26,9 @@ def reading(run: Run, screener: str = OWNER) -> Reading:
     decisions, searches = run.collection.decided_by(screener), len(run.collection.searches)
     own = {id: each for id, each in decisions.items() if automatic(run, id).by is None}
     left = sum(1 for _ in unread(run, screener))
-    # Only what was offered from today's whole collection is a draw from it. A doubt breaks a run
-    # of exclusions as a find does, but is not counted as found.
-    # The random sample is left out, as it also drew from records that automation then settled.
+    # The stopping rule counts only records that were offered since the last search was added.
+    # "Unsure" breaks a streak of exclusions as "include" does, but is not counted as found.
+    # The random sample is left out, because it also drew on records that automation then settled.
     offered = [each for id, each in own.items() if id not in run.collection.sample]
     drawn = np.array([each.choice != "exclude" for each in offered if each.drawn_from == searches])
     found = sum(each.choice == "include" for each in own.values())

@@ -1,7 +1,7 @@
 """Keep a screening's unread records in order of likelihood while people decide on them.
 
-Learning happens on a thread of its own. Where it is slow, the next record comes from the ranking
-before, so nobody waits for it.
+Learning happens on a thread of its own. While it is slow, the next record comes from the previous
+ranking, so nobody waits.
 """
 
 import time
@@ -20,7 +20,7 @@ from tholos.screening.retrieval.traces import term_pulls
 from tholos.store.mirror import Mirror
 from tholos.text.stems import keywords, language_of
 
-_UNNOTICED_SECONDS = 0.04
+_BRIEF_WAIT_SECONDS = 0.04
 _INDEXING_SECONDS = 15
 """How long a first record is held back for the collection to be indexed."""
 _TERMS = 10
@@ -36,13 +36,13 @@ class Highlights(NamedTuple):
 class Offer(NamedTuple):
     record: str | None
     ranked: bool
-    """False where it was drawn at random, for the sample or for want of a ranking."""
+    """False if the record was drawn at random, for the sample or for lack of a ranking."""
 
 
 class _Index(NamedTuple):
     edition: tuple[int, str]
     ids: list[str]
-    """Of the first rows. The rest only teach."""
+    """The ids of the corpus's first rows. Its other rows are outside examples and the criteria."""
     rows: dict[str, int]
     corpus: Corpus
 
@@ -54,10 +54,10 @@ class _Learned(NamedTuple):
 
 
 @dataclass
-class _Pupil:
-    """What is learned from one screener, and from no other."""
+class _Learner:
+    """One screener's ranking, which learns from nobody else's decisions."""
 
-    lesson: object = None
+    learned_from: object = None
     job: Future[None] | None = None
     learned: _Learned | None = None
 
@@ -66,27 +66,31 @@ class Ranker:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._index: _Index | None = None
-        self._pupils: dict[str, _Pupil] = {}
+        self._learners: dict[str, _Learner] = {}
         self._worker = ThreadPoolExecutor(1, "ranking")
         self._lock = Lock()
 
     def offer(self, screener: str) -> Offer:
-        """The sample's next record that waits for this screener, or else the likeliest."""
+        """Return this screener's next unread record: from the sample, or else the likeliest."""
         with self._mirror.current() as run:
             sample = run.collection.sample
             if sample and (drawn := _first(sample, set(unread(run, screener)))):
                 return Offer(drawn, False)
-        learned = self._freshest(screener)
+        learned = self._latest_ranking(screener)
         with self._mirror.current() as run:
             waiting = set(unread(run, screener))
-            if ranked := _first(_in_order(learned) or run.collection.ratings, waiting):
+            likeliest: Iterable[str] = run.collection.ratings
+            if learned:
+                likeliest = (learned.indexed.ids[row] for row in learned.ranking.rows)
+            if ranked := _first(likeliest, waiting):
                 return Offer(ranked, True)
             order = list(run.collection.records)
             run.random("reading").shuffle(order)
             return Offer(_first(order, waiting), False)
 
     def terms(self, screener: str, record: Record) -> Highlights:
-        learned = self._pupils.get(screener, _Pupil()).learned
+        """Return the record's words that weigh most for and against it, for this screener."""
+        learned = self._learners.get(screener, _Learner()).learned
         if not learned or record.id not in learned.indexed.rows or not learned.ranking.weights:
             return Highlights()
         view, weights = learned.indexed.corpus["wording"], learned.ranking.weights["wording"]
@@ -102,42 +106,45 @@ class Ranker:
             frozenset(word for word in words[: _TERMS // 2] if pulls[word] < -least),
         )
 
-    def _freshest(self, screener: str) -> _Learned | None:
+    def _latest_ranking(self, screener: str) -> _Learned | None:
         with self._mirror.current() as run:
-            lesson = (_edition(run), _labels(run, screener))
-            teaches = bool(lesson[0][1]) or any(lesson[1].values())
-            teaches |= any(label for _, label in run.collection.outside)
+            edition, labels = _edition(run), _labels(run, screener)
+            has_example = any(labels.values()) or any(label for _, label in run.collection.outside)
+        learned_from, can_learn = (edition, labels), has_example or bool(edition[1])
         with self._lock:
-            pupil = self._pupils.setdefault(screener, _Pupil())
-            if lesson != pupil.lesson:
-                if pupil.job:
-                    pupil.job.cancel()  # if it has not begun
-                pupil.lesson, pupil.job = lesson, self._worker.submit(self._learn, screener)
-            job, last = pupil.job, pupil.learned
+            learner = self._learners.setdefault(screener, _Learner())
+            if learned_from != learner.learned_from:
+                if learner.job:
+                    learner.job.cancel()  # This has no effect on a job that has begun.
+                learner.learned_from, learner.job = (
+                    learned_from,
+                    self._worker.submit(self._learn, screener),
+                )
+            job, last = learner.job, learner.learned
         assert job
-        if teaches and (not last or last.indexed.edition != lesson[0]):
+        if can_learn and (not last or last.indexed.edition != edition):
             wait([job], _INDEXING_SECONDS)
-        elif last and last.seconds < _UNNOTICED_SECONDS:
-            wait([job], _UNNOTICED_SECONDS)
+        elif last and last.seconds < _BRIEF_WAIT_SECONDS:
+            wait([job], _BRIEF_WAIT_SECONDS)
         if job.done() and not job.cancelled():
-            job.result()  # a fault must not pass for a ranking that stands still
-        return pupil.learned if teaches else None
+            job.result()  # Raise any fault, which would look like an unchanged ranking.
+        return learner.learned if can_learn else None
 
     def _learn(self, screener: str) -> None:
         with self._mirror.current() as run:
             edition, labels = _edition(run), _labels(run, screener)
-            records, teachers = list(run.collection.records.values()), list(run.collection.outside)
+            records, outside = list(run.collection.records.values()), list(run.collection.outside)
         if criteria := edition[1]:
-            teachers.append((Record("", criteria, "", {}), True))
+            outside.append((Record("", criteria, "", {}), True))
         if not self._index or self._index.edition != edition:
-            self._index = _index(edition, records, [record for record, _ in teachers])
+            self._index = _index(edition, records, [record for record, _ in outside])
         known = {self._index.rows[id]: label for id, label in labels.items()}
-        known |= {row: label for row, (_, label) in enumerate(teachers, len(records))}
+        known |= {row: label for row, (_, label) in enumerate(outside, len(records))}
         if any(known.values()):
             began = time.monotonic()
             ranking = rank_unread(self._index.corpus, known)
             learned = _Learned(self._index, ranking, time.monotonic() - began)
-            self._pupils[screener].learned = learned
+            self._learners[screener].learned = learned
 
 
 def _edition(run: Run) -> tuple[int, str]:
@@ -150,14 +157,10 @@ def _labels(run: Run, screener: str) -> dict[str, bool]:
     return {id: each.choice == "include" for id, each in decisions if each.choice != "unsure"}
 
 
-def _index(edition: tuple[int, str], records: list[Record], teachers: list[Record]) -> _Index:
-    every, ids = [*records, *teachers], [record.id for record in records]
+def _index(edition: tuple[int, str], records: list[Record], outside: list[Record]) -> _Index:
+    every, ids = [*records, *outside], [record.id for record in records]
     corpus = build_corpus([each.title for each in every], [each.abstract for each in every])
     return _Index(edition, ids, {id: row for row, id in enumerate(ids)}, corpus)
-
-
-def _in_order(learned: _Learned | None) -> Iterable[str] | None:
-    return map(learned.indexed.ids.__getitem__, learned.ranking.rows) if learned else None
 
 
 def _first(order: Iterable[str], waiting: set[str]) -> str | None:

@@ -12,12 +12,16 @@ from tholos.runs.run import Run
 from tholos.runs.screening.counts import Prisma
 from tholos.runs.screening.standings import automatic, standing
 from tholos.runs.usage import usage_line
-from tholos.screening.agreement import agreement
 from tholos.screening.calibration import is_unchecked, models_basis, panel_basis
-from tholos.screening.prisma import outcome_line, prisma
+from tholos.screening.prisma import nonzero_counts, outcome_line, prisma
 from tholos.screening.progress import reading
 from tholos.screening.rows import screened_records, screened_table
-from tholos.screening.screeners_report import agreement_blocks, screeners_caveats, screeners_method
+from tholos.screening.screeners_report import (
+    agreement,
+    agreement_blocks,
+    screeners_caveats,
+    screeners_method,
+)
 from tholos.text.plain import clip, count, listed
 
 _MOST_LISTED = 500
@@ -79,7 +83,7 @@ def caveats(run: Run) -> list[str]:
 
 
 def model_views(run: Run, record: str) -> str:
-    """Markdown to follow the retrieval panel's explanation, or nothing."""
+    """Return Markdown to follow the retrieval panel's explanation, or "" if no model read it."""
     views = [
         Bullet(f"{view.reason} “{view.quote}”", f"{run.seats[id].title}, {view.choice}:")
         for id, view in run.collection.judgements.get(record, {}).items()
@@ -89,22 +93,21 @@ def model_views(run: Run, record: str) -> str:
 
 
 def _stages(counts: Prisma) -> list[Stage]:
-    def facts(*pairs: tuple[int, str]) -> list[str]:
-        return [f"{total:,} {what}" for total, what in pairs if total]
-
-    before = facts(
+    before = nonzero_counts(
         (counts.duplicates, "removed in merging duplicates"),
         (counts.excluded_automatically, "marked ineligible by automation"),
         (counts.included_automatically, "marked eligible by automation"),
         (counts.unread, "not read"),
         (counts.read_once, "read by one screener only"),
     )
-    kept = facts(
+    kept = nonzero_counts(
         (counts.included, "of them included by hand"),
         (counts.unsure, "of them unsure"),
         (counts.included_automatically, "of them marked by automation"),
     )
-    excluded = facts((counts.excluded, "excluded on screening"), (counts.conflicts, "in conflict"))
+    excluded = nonzero_counts(
+        (counts.excluded, "excluded on screening"), (counts.conflicts, "in conflict")
+    )
     return [
         Stage("Identified", [count(counts.identified, "record")]),
         Stage("Screened by hand", [count(counts.screened, "record")], before),
@@ -117,14 +120,13 @@ def _relevant(run: Run) -> list[Block]:
     standings = {id: standing(run, id) for id in collection.ratings | collection.records}
     kept = [id for id, each in standings.items() if each.verdict == "relevant"]
     names = {"person": "owner"} if collection.screeners else {}
-    by = {id: str(standings[id].by) for id in kept[:_MOST_LISTED]}
-    rows = [
-        [id, clip(record.title or record.abstract, 300), names.get(by[id], by[id]).capitalize()]
-        for id in by
-        if (record := collection.records[id])
-    ]
+    rows = []
+    for id in kept[:_MOST_LISTED]:
+        record, by = collection.records[id], str(standings[id].by)
+        title = clip(record.title or record.abstract, 300)
+        rows.append([id, title, names.get(by, by).capitalize()])
     more = f"The first {_MOST_LISTED} of {len(kept):,}. An export has them all."
-    blocks: list[Block] = [Paragraph(more, "note")] if kept[_MOST_LISTED:] else []
+    blocks: list[Block] = [Paragraph(more, "note")] if len(kept) > _MOST_LISTED else []
     table = Grid(["Id", "Title", "Decided by"], rows, "Records judged relevant.", words=[1, 2])
     return [*blocks, table] if rows else []
 

@@ -13,7 +13,7 @@ _HELD: dict[str | None, str] = {"conflict": "in conflict", "once": "read by one 
 
 
 def screened_table(run: Run, suggested: Mapping[str, str] | None = None) -> Tidy:
-    """`suggested` stands in for the suggestions that the run holds."""
+    """Return the table of records. `suggested` replaces the suggestions that the run holds."""
     added = ["score", "verdict", "decided_by", "reason", "suggestion"]
     if any(each.note for each in run.collection.decided_by().values()):
         added.append("note")
@@ -29,7 +29,7 @@ def screened_table(run: Run, suggested: Mapping[str, str] | None = None) -> Tidy
         ]
         for record, verdict in _verdicts(run, suggested or suggestions(run))
     )
-    return Tidy([*REQUIRED, *added, *made_way(own, added)], rows)
+    return Tidy([*REQUIRED, *added, *rename_clashes(own, added)], rows)
 
 
 def screened_records(table: Tidy) -> Iterator[Record]:
@@ -41,12 +41,12 @@ def screened_records(table: Tidy) -> Iterator[Record]:
 
 
 def suggestions(run: Run) -> dict[str, str]:
-    """The panel's leaning on each record that it rated. It settles nothing."""
+    """Return the panel's leaning on each record that it rated. A leaning settles nothing."""
     return leanings(run.collection.ratings, run.collection.suggested_from)
 
 
 def leanings(ratings: Mapping[str, Rating], least: float | None) -> dict[str, str]:
-    """`least` is the score from which a contested record is suggested as relevant."""
+    """Return each verdict, with a contested record suggested as relevant from the score `least`."""
     if least is None and ratings:
         import numpy as np
 
@@ -60,13 +60,14 @@ def leanings(ratings: Mapping[str, Rating], least: float | None) -> dict[str, st
     return suggested
 
 
-def made_way(own: Sequence[str], added: Collection[str]) -> list[str]:
-    """The input's columns, renamed where one of ours has the name."""
+def rename_clashes(own: Sequence[str], added: Collection[str]) -> list[str]:
+    """Return the input's column names, with "original_" before any that Tholos adds too."""
     names = []
     for name in own:
-        clashes = name in added
-        while clashes:
-            clashes = (name := f"original_{name}") in own
+        if name in added:
+            name = f"original_{name}"
+            while name in own:
+                name = f"original_{name}"
         names.append(name)
     return names
 

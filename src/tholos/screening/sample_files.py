@@ -1,4 +1,4 @@
-"""A screening's random sample as a file: write it out to be labelled, and know it on its return."""
+"""Write a screening's random sample out to be labelled, and recognise it when it comes back."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from tholos.references.labels import read_labels
 from tholos.references.record import Record
 from tholos.runs.screening.events import Calibration
 from tholos.screening.calibration import larger_sample, shortfall
-from tholos.screening.examples import Lesson
+from tholos.screening.examples import Examples, labels_by_row
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
 from tholos.screening.retrieval import samples
 from tholos.screening.retrieval.matrices import NO_ROWS, Rows
@@ -24,26 +24,25 @@ class Sample(NamedTuple):
     rows: Rows = NO_ROWS
     vouched: bool = False
     gaps: Sequence[str] = ()
-    """The records that a drawn sample lacks labels for. It then has no `rows`."""
+    """The ids in a drawn sample that have no label. A sample with gaps has no `rows`."""
     size: int = 0
-    """Of a sample with gaps."""
+    """The full size, which is set only for a sample with gaps."""
 
 
-def ring_of(records: Sequence[Record]) -> Rows:
+def sample_order(records: Sequence[Record]) -> Rows:
     return samples.ring_of([record.title or record.abstract for record in records])
 
 
 def draw(
-    records: Sequence[Record], size: int, seed: int | None, earlier: Lesson
+    records: Sequence[Record], size: int, seed: int | None, earlier: Examples
 ) -> list[dict[str, Cell]]:
-    """The rows to label. They go on from the sample among the `earlier` labels, and keep those."""
-    ring = ring_of(records)
+    """Return the rows to label. They extend any sample in the `earlier` labels, and keep those."""
+    ring = sample_order(records)
     if not 1 <= size <= len(ring):
         raise InputError(f"--sample: give a number from 1 to {len(ring)}, the number of records.")
     begun = samples.find(ring, np.array(earlier.table_rows, np.intp)).rows
     rows = samples.draw(ring, size, seed, int(begun[0]) if len(begun) else None).tolist()
-    labels: dict[int, Cell] = dict.fromkeys(earlier.labels.irrelevant.tolist(), 0)
-    labels |= dict.fromkeys(earlier.labels.relevant.tolist(), 1)
+    labels = labels_by_row(earlier.labels)
     # Labels from outside the new sample follow it, so that one file holds them all.
     rows += sorted(labels.keys() - set(rows))
     known = earlier.records
@@ -52,7 +51,7 @@ def draw(
             "id": known[row].id,
             "title": known[row].title,
             "abstract": known[row].abstract,
-            "label": labels.get(row, ""),
+            "label": int(labels[row]) if row in labels else "",
         }
         for row in rows
     ]
@@ -63,7 +62,7 @@ def check_holds_no_labels(target: Path) -> None:
     try:
         labelled = target.is_file() and any(True for _ in read_labels(target, None))
     except InputError:
-        labelled = True  # it may be a typing mistake among good labels
+        labelled = True  # The fault may be one typing mistake among good labels.
     if labelled:
         raise InputError(
             f"Cannot write {target}: it is there already, and may hold labels. Choose another "
@@ -71,20 +70,20 @@ def check_holds_no_labels(target: Path) -> None:
         )
 
 
-def sample_in(lesson: Lesson, inside: int, vouched: bool) -> Sample:
-    """The first `inside` of the lesson's records are the collection."""
-    labelled = np.array(lesson.table_rows, np.intp)
+def sample_in(examples: Examples, inside: int, vouched: bool) -> Sample:
+    """Find the random sample in the labels. The first `inside` records are the collection."""
+    labelled = np.array(examples.table_rows, np.intp)
     if vouched or not len(labelled):
         return Sample(labelled, vouched)
-    found = samples.find(ring_of(lesson.records[:inside]), labelled)
+    found = samples.find(sample_order(examples.records[:inside]), labelled)
     if len(found.gaps):
-        gaps = [lesson.records[row].id for row in found.gaps.tolist()]
+        gaps = [examples.records[row].id for row in found.gaps.tolist()]
         return Sample(gaps=gaps, size=len(found.rows))
     return Sample(found.rows)
 
 
 def how_to_get_verdicts(sample: Sample, calibration: Calibration | None, records: int) -> str:
-    """One line, for a screening whose labels settle nothing."""
+    """Return one line of advice for a screening whose labels settle nothing."""
     lead = "The records are ranked and suggested, but left contested"
     if sample.gaps:
         return (

@@ -22,11 +22,13 @@ MOST_NAME_CHARACTERS = 200
 
 
 def invite_screeners(mirror: Mirror, names: Sequence[str]) -> None:
-    """A name may be blank. Asking twice invites nobody else."""
+    """Invite two screeners, whose names may be blank. Asking twice invites nobody else."""
     paired = Paired()
     if len(names) != len(paired.screeners):
         raise InputError("A screening takes exactly two screeners. Give two names, or two blanks.")
-    identities = {id: Identity(_name(n)) for id, n in zip(paired.screeners, names, strict=True)}
+    identities = {
+        id: Identity(_checked_name(n)) for id, n in zip(paired.screeners, names, strict=True)
+    }
     with mirror.writing() as (run, connection):
         check_is_open(run)
         if run.collection.screeners:
@@ -37,19 +39,19 @@ def invite_screeners(mirror: Mirror, names: Sequence[str]) -> None:
 
 
 def rename_screener(mirror: Mirror, screener: str, name: str) -> None:
-    """The old name is erased from the store, with its mentions in notes."""
+    """Change a name, and erase the old one from the store and from notes that mention it."""
     with workspace(home(), mirror.database):
         with mirror.writing() as (run, connection):
             old = find_person(run, connection, screener).name
-            people.change(connection, run.id, screener, name=_name(name))
-            if old in ("", _name(name)):
+            people.change(connection, run.id, screener, name=_checked_name(name))
+            if old in ("", _checked_name(name)):
                 return
             remove_mentions(connection, run.id, screener, Identity(old))
             default_report_path(run.id).unlink(missing_ok=True)
         scrub(mirror.database)
 
 
-def _name(given: str) -> str:
+def _checked_name(given: str) -> str:
     if len(given) > MOST_NAME_CHARACTERS:
         raise InputError(f"Keep a name to {MOST_NAME_CHARACTERS} characters.")
     return one_line(given)

@@ -1,4 +1,4 @@
-"""What a screening's report says of its two screeners."""
+"""How far a screening's two screeners agree, and what its report says of them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,11 +7,13 @@ from tholos.documents.blocks import Block, Grid, Paragraph
 from tholos.ratings.figures import fixed, p_value, percent
 from tholos.runs.run import Run
 from tholos.runs.screening.counts import Agreement, Prisma
-from tholos.runs.screening.events import pseudonym
+from tholos.runs.screening.events import Choice, pseudonym
 from tholos.runs.screening.standings import VERDICTS, by_screeners, kept_by_one
-from tholos.screening.agreement import CHOICES, agreement
 from tholos.screening.progress import reading
+from tholos.stats.kappa import cohen_kappa
 from tholos.text.plain import count, listed
+
+CHOICES: tuple[Choice, ...] = ("include", "unsure", "exclude")
 
 
 def agreement_blocks(run: Run) -> list[Block]:
@@ -24,7 +26,7 @@ def agreement_blocks(run: Run) -> list[Block]:
     rows = [[name, *(f"{n:,}" for n in row)] for name, row in zip(names, found.table, strict=True)]
     said = (
         f"They made the same choice on {found.agreed:,} of the {count(found.records, 'record')} "
-        f"that both read ({percent(found.agreed / found.records)}). {_kappa(found)}"
+        f"that both read ({percent(found.agreed / found.records)}). {_kappa_sentence(found)}"
     )
     return [Paragraph(said), Grid([one, *names], rows, f"{one} in rows, {other} in columns.")]
 
@@ -44,16 +46,16 @@ def screeners_caveats(run: Run, counts: Prisma, recall: str) -> Iterator[str]:
                 f"rule {'holds' if so_far.may_stop else 'does not yet hold'} that they found "
                 f"{recall}% of the relevant ones (hypergeometric p: {p_value(so_far.chance)})."
             )
-    if alone := _by_the_owner(run)["alone"]:
+    if alone := _owner_tally(run)["alone"]:
         yield f"The owner decided {count(alone, 'record')} that the screeners had not both read."
 
 
 def screeners_method(run: Run) -> str:
     read = [f"{len(run.collection.decided_by(each)):,}" for each in run.collection.screeners]
-    owner = _by_the_owner(run)
-    overruled = f", and overruled {count(owner['overruled'], 'agreement')}" * bool(
-        owner["overruled"]
-    )
+    owner = _owner_tally(run)
+    overruled = ""
+    if owner["overruled"]:
+        overruled = f", and overruled {count(owner['overruled'], 'agreement')}"
     return (
         f"two people read {listed(read)} records through private links, each blind to the other, "
         "and in an order learned from their own decisions. The same choice settled a record, "
@@ -63,7 +65,7 @@ def screeners_method(run: Run) -> str:
     )
 
 
-def _kappa(found: Agreement) -> str:
+def _kappa_sentence(found: Agreement) -> str:
     if found.kappa is None:
         return "Cohen's kappa is undefined, as both made one and the same choice throughout."
     if found.interval is None:
@@ -72,7 +74,8 @@ def _kappa(found: Agreement) -> str:
     return f"Cohen's kappa is {fixed(found.kappa)} (95% interval {low} to {high})."
 
 
-def _by_the_owner(run: Run) -> Counter[str]:
+def _owner_tally(run: Run) -> Counter[str]:
+    """Count the owner's decisions as "resolved" conflicts, "overruled" agreements or "alone"."""
     tally: Counter[str] = Counter()
     for id, decision in run.collection.decided_by().items():
         theirs = by_screeners(run, run.collection.views_of(id))
@@ -81,3 +84,17 @@ def _by_the_owner(run: Run) -> Counter[str]:
         elif theirs.verdict != VERDICTS[decision.choice]:
             tally["overruled"] += 1
     return tally
+
+
+def agreement(run: Run) -> Agreement | None:
+    """Return their agreement on the records that both have read, or None without screeners."""
+    if not run.collection.screeners:
+        return None
+    one, other = map(run.collection.decided_by, run.collection.screeners)
+    pairs = Counter((one[id].choice, other[id].choice) for id in one if id in other)
+    table = [[pairs[row, column] for column in CHOICES] for row in CHOICES]
+    kappa, interval = cohen_kappa(table) or (None, None)
+    agreed = sum(pairs[choice, choice] for choice in CHOICES)
+    return Agreement(
+        records=pairs.total(), agreed=agreed, kappa=kappa, interval=interval, table=table
+    )

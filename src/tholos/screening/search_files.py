@@ -8,6 +8,7 @@ from pathlib import Path
 from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
+from tholos.files.inputs import input_refused, paths_in
 from tholos.references import ris
 from tholos.references.collection import Records, collect, some
 from tholos.references.formats import files_in, is_readable_kind, read_file
@@ -18,7 +19,7 @@ MOST_RECORDS = 1_000_000
 _MOST_FAULTS = 10
 
 _Found = list[tuple[Path, Path | None]]
-"""Each file, with the given folder that it is in."""
+"""Each file, with the folder that the user named, if the file was found in one."""
 
 
 def records(
@@ -50,12 +51,12 @@ def records(
 
 
 def read_exports(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, Export]]:
-    return _read(_find(paths)[0], encoding)
-
-
-def paths_in(*files: PathLike | Iterable[PathLike]) -> list[Path]:
-    given = [p for f in files for p in ([f] if isinstance(f, str | os.PathLike) else f)]
-    return [Path(path).expanduser() for path in given]
+    """Read exports for a stored screening. Its warnings are logged, so they name no folder."""
+    exports = []
+    for path, export in _read(_find(paths)[0], encoding):
+        warnings = [text.replace(path, Path(path).name) for text in export.warnings]
+        exports.append((path, export._replace(warnings=warnings)))
+    return exports
 
 
 def _find(paths: Sequence[Path]) -> tuple[_Found, list[str]]:
@@ -79,11 +80,11 @@ def check_output(target: Path, inputs: Sequence[Path], suffixes: Sequence[str]) 
     if target.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {target}: its name must end in {' or '.join(suffixes)}.")
     if os.path.exists(target) and any(os.path.exists(p) and target.samefile(p) for p in inputs):  # noqa: PTH110
-        raise InputError(f"Cannot write {target}: it is one of the inputs. Choose another path.")
+        raise input_refused(target)
 
 
 def _read(found: _Found, encoding: str | None) -> list[tuple[str, Export]]:
-    """Goes on after a fault, so that one attempt names several."""
+    """Read every file. Reading goes on after a fault, so that one error can name several."""
     exports, total = [], 0
     faults: dict[str, None] = {}
     for path, folder in found:

@@ -1,4 +1,4 @@
-"""Store what the retrieval panel made of a collection, and have language models read on."""
+"""Declare a screening's study, store its run, and estimate what its language models will use."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
@@ -11,25 +11,26 @@ from tholos.app.trust import settle_trust
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.runs.events import Created, Event
-from tholos.runs.run import Run, fold
-from tholos.runs.screening.standings import unread
+from tholos.runs.run import Run, Spending, fold
+from tholos.runs.screening.standings import contested, unread
 from tholos.runs.status import move
 from tholos.runs.usage import Usage, usage_of
-from tholos.screening.estimate import estimate
-from tholos.screening.judge import ROLES
+from tholos.screening import trial
+from tholos.screening.judge import ROLES, prompt_for
 from tholos.study.fields import as_list
 from tholos.study.schema import Study
 from tholos.study.source import StudySource
 
 DEFAULT_TOKENS = 1_000_000
-"""The budget where none is given: from criteria alone, every record is contested."""
+"""The default budget. One is needed, since criteria alone leave every record contested."""
 _UNTITLED = "Screening"
+_USUAL_REPLY_TOKENS = 60
 
 
 def declare(
     criteria: str, recall: float, seed: int | None, options: Mapping[str, Any], *, dry_run: bool
 ) -> Study:
-    """`options` choose the language models, if any."""
+    """Return the screening's study. `options` choose its language models, if any."""
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
     fields = {"question": _UNTITLED, "screening": {"criteria": criteria, "recall": recall}}
     plain = StudySource(fields | {"protocol": "screen"}).study()
@@ -50,12 +51,12 @@ def declare(
     return study.model_copy(update={"protocol": "screen", "screening": plain.screening})
 
 
-def unstored(study: Study, events: Sequence[Event]) -> Run:
+def unstored_run(study: Study, events: Sequence[Event]) -> Run:
     return fold("", "", [Created(release="", study=study, seed=0), *events])
 
 
 def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
-    """Gives `run` its id. With models, it is left running."""
+    """Store the run and set its id. A run with language models is left running."""
     if not run.study.model:
         (resting,) = move(run.status, "wait" if any(unread(run)) else "finish")
         events = [*events, resting]
@@ -64,7 +65,15 @@ def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
 
 
 def estimate_judging(run: Run) -> Usage | None:
+    """Estimate the usage of judging the sample and every contested record, without retries."""
     if not run.study.model:
         return None
-    profiles = {ref: look_up(ref, run.study.context_window) for ref in run.study.models()}
-    return usage_of(estimate(run, profiles))
+    spending, study = Spending(), run.study
+    profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
+    ids = list(contested(run))
+    for id in [*trial.records(run), *ids] if ids else []:
+        for seat in range(study.size):
+            profile = profiles[study.seat_model(seat)]
+            read = prompt_for(study, profile, seat, run.collection.records[id]).tokens
+            spending.add(read, _USUAL_REPLY_TOKENS, profile.cost(read, _USUAL_REPLY_TOKENS))
+    return usage_of(spending)

@@ -1,5 +1,7 @@
-"""Put the random sample to every expert, then each contested record, likeliest first. What they
-do not settle is left to a person."""
+"""The language models' steps: each judges the random sample, then the contested records.
+
+The likeliest records come first. Whatever the models do not settle is left to a person.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,7 +19,7 @@ from tholos.text.plain import count
 
 _ASKS_AT_ONCE = 400
 _FIRST_ASKS = 16
-"""If all of these fail, so would the thousands behind them."""
+"""The first batch is small: if all of it fails, so would the thousands of calls behind it."""
 _ADVICE_ONLY = (
     "A model this small only advises: its views are shown, and the records that it reads stay "
     "contested. Choose a larger --model to have them settled."
@@ -43,8 +45,8 @@ def steps(run: Run) -> list[Step]:
         return [*asks]
     failed = count(len({key.item for key in run.failures}), "record")
     warning = f"A call failed for {failed}, and gave no view. {cause} Resuming asks again."
-    told = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
-    return [*told, WAIT if any(unsettled(run)) else FINISH]
+    warnings = [Decide(Warned(text=warning))] if errors and warning not in run.warnings else []
+    return [*warnings, WAIT if any(unsettled(run)) else FINISH]
 
 
 def _has_a_small_model(run: Run) -> bool:

@@ -10,11 +10,11 @@ from tholos.runs.screening.events import ModelsTried
 from tholos.runs.screening.standings import models_choice, models_of
 from tholos.screening.limits import FEWEST_EXAMPLES
 
-_FALSE_MAJORITY = 0.05
+_SIGNIFICANCE = 0.05
 
 
 def records(run: Run) -> list[str]:
-    """The sample's relevant records, and the others that the panel would have left contested."""
+    """Return the sample's relevant records, and its others that the panel would leave contested."""
     sample, known = run.collection.calibration, run.collection.records
     if not sample or not sample.enough:
         return []
@@ -28,7 +28,7 @@ def records(run: Run) -> list[str]:
 
 
 def outcome(run: Run) -> ModelsTried | None:
-    """None where there is no sample to try them on, or they have read none of it."""
+    """Return the trial's result, or None if there is no sample or the models have read none."""
     sample, ids = run.collection.calibration, records(run)
     seated = (models_of(run, id) for id in ids)
     models = next((each for each in seated if len(each) == len(run.panel)), None)
@@ -44,7 +44,7 @@ def outcome(run: Run) -> ModelsTried | None:
     included = [id for id in left_open if choices.get(id, "include") == "include"]
     right = sum(id in choices and sample.labels[id] == "include" for id in included)
     reached = 100 * kept >= sample.recall * len(relevant)
-    mostly_right = bool(binom.sf(right - 1, len(included), 0.5) <= _FALSE_MAJORITY)
+    mostly_right = bool(binom.sf(right - 1, len(included), 0.5) <= _SIGNIFICANCE)
     return ModelsTried(
         models=models,
         relevant=len(relevant),

@@ -1,4 +1,4 @@
-"""Hand records to `screening/`, and turn what comes back into rows and figures."""
+"""Have the retrieval panel rate records or replay a review, and turn that into events and rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from tholos.references.record import REQUIRED, Record
 from tholos.runs.events import Event
 from tholos.runs.screening.events import Labelled, Rated
 from tholos.runs.usage import Usage
-from tholos.screening.examples import Lesson
+from tholos.screening.examples import Examples, labels_by_row
 from tholos.screening.explanation import explanation
 from tholos.screening.retrieval.active import replay
 from tholos.screening.retrieval.corpus import build_corpus
@@ -25,7 +25,7 @@ from tholos.screening.retrieval.methods import prepare
 from tholos.screening.retrieval.monitor import VERDICTS, Outcome, judge
 from tholos.screening.retrieval.ratings import Labels
 from tholos.screening.retrieval.stop_rule import stopping_point, work_saved
-from tholos.screening.rows import made_way
+from tholos.screening.rows import rename_clashes
 from tholos.screening.sample_files import Sample, how_to_get_verdicts, sample_in
 from tholos.text.plain import count
 
@@ -44,18 +44,20 @@ class Screening:
     """Markdown, by id."""
     warnings: list[str]
     id: str | None = None
-    """Of the stored run. A sample, a simulation and a dry run have none."""
+    """The stored run's id. A sample, a simulation and a dry run have none."""
     usage: Usage | None = None
-    """Of the language models. A dry run's is an estimate."""
+    """What the language models used. For a dry run, it is an estimate."""
 
 
-class Sifted(NamedTuple):
+class PanelResult(NamedTuple):
     events: list[Event]
     explanations: dict[str, str]
     warnings: list[str]
 
 
-class Setting(NamedTuple):
+class Job(NamedTuple):
+    """What rating and replaying both need."""
+
     read: Records
     recall: float
     """In percent."""
@@ -64,25 +66,25 @@ class Setting(NamedTuple):
 
 
 def judge_records(
-    setting: Setting, lesson: Lesson, name: str, asked: Sequence[str], vouched: bool
-) -> Sifted:
-    records, labels, progress = setting.read.records, lesson.labels, setting.progress.transfer
+    job: Job, examples: Examples, name: str, asked: Sequence[str], vouched: bool
+) -> PanelResult:
+    records, labels, progress = job.read.records, examples.labels, job.progress.transfer
     row_of = {record.id: row for row, record in enumerate(records)}
     if unknown := [id for id in asked if id not in row_of]:
         raise InputError(f"--explain: no record has the id {some(unknown)}. See the column id.")
-    sample = sample_in(lesson, len(records), vouched)
-    method = prepare(name, *_content(setting, lesson.records), progress)
+    sample = sample_in(examples, len(records), vouched)
+    method = prepare(name, *_texts_and_vectors(job, examples.records), progress)
     has_abstract = np.array([bool(record.abstract) for record in records])
-    outcome = judge(method, labels, has_abstract, setting.recall / 100, sample.rows, progress)
-    rated = rated_event(name, records, labels, sample, setting.recall, outcome)
+    outcome = judge(method, labels, has_abstract, job.recall / 100, sample.rows, progress)
+    rated = rated_event(name, records, labels, sample, job.recall, outcome)
     explanations = {
-        id: explanation(lesson.records, row_of[id], outcome, method.grounds(labels, row_of[id]))
+        id: explanation(examples.records, row_of[id], outcome, method.grounds(labels, row_of[id]))
         for id in asked
     }
-    warnings = [*_notes(setting.read), *lesson.warnings]
+    warnings = [*_reading_warnings(job.read), *examples.warnings]
     if not outcome.tested and any(each.verdict == "contested" for each in rated.ratings.values()):
         warnings.append(how_to_get_verdicts(sample, rated.calibration, len(records)))
-    return Sifted([_labelled(lesson, len(records)), rated], explanations, warnings)
+    return PanelResult([_labelled(examples, len(records)), rated], explanations, warnings)
 
 
 def rated_event(
@@ -93,16 +95,13 @@ def rated_event(
     recall: float,
     outcome: Outcome,
 ) -> Rated:
-    scores, reasons = (
-        outcome.ratings.scores().astype(float).round(_DIGITS),
-        outcome.reasons.tolist(),
-    )
+    scores = outcome.ratings.scores().astype(float).round(_DIGITS)
+    reasons = outcome.reasons.tolist()
     ratings = {
         records[row].id: (float(scores[row]), VERDICTS[reasons[row]], reasons[row])
         for row in np.argsort(-scores, kind="stable").tolist()
     }
-    choices = dict.fromkeys(labels.irrelevant.tolist(), "exclude")
-    choices |= dict.fromkeys(labels.relevant.tolist(), "include")
+    choices = {row: "include" if yes else "exclude" for row, yes in labels_by_row(labels).items()}
     inside = {row: records[row].id for row in sample.rows.tolist() if row < len(records)}
     calibration = {
         "vouched": sample.vouched,
@@ -123,26 +122,24 @@ def rated_event(
     )
 
 
-def _labelled(lesson: Lesson, inside: int) -> Labelled:
-    known = lesson.records
-    labels = dict.fromkeys(lesson.labels.irrelevant.tolist(), False)
-    labels |= dict.fromkeys(lesson.labels.relevant.tolist(), True)
+def _labelled(examples: Examples, inside: int) -> Labelled:
+    known, labels = examples.records, labels_by_row(examples.labels)
     return Labelled(
         labels={known[row].id: label for row, label in labels.items() if row < inside},
         outside=[(known[row], label) for row, label in labels.items() if row >= inside],
     )
 
 
-def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screening:
-    labels = np.array(_own_labels(setting.read, encoding))
-    progress = setting.progress.transfer
-    corpus = build_corpus(*_content(setting, setting.read.records), progress)
+def replay_review(job: Job, seed: int, encoding: str | None) -> Screening:
+    labels = np.array(_own_labels(job.read, encoding))
+    progress = job.progress.transfer
+    corpus = build_corpus(*_texts_and_vectors(job, job.read.records), progress)
     order, trainings = replay(corpus, labels, seed, progress)
     found = labels[order]
-    stop = stopping_point(found, setting.recall / 100)
-    own = [name for name in setting.read.columns[len(REQUIRED) :] if name != "label"]
-    columns = dict(zip(made_way(own, ["stop"]), own, strict=True))
-    records = setting.read.records
+    stop = stopping_point(found, job.recall / 100)
+    own = [name for name in job.read.columns[len(REQUIRED) :] if name != "label"]
+    columns = dict(zip(rename_clashes(own, ["stop"]), own, strict=True))
+    records = job.read.records
     rows = [
         _row(records[row], {"label": int(labels[row]), "stop": int(number == stop)}, columns)
         for number, row in enumerate(order.tolist(), 1)
@@ -151,10 +148,10 @@ def replay_review(setting: Setting, seed: int, encoding: str | None) -> Screenin
         "relevant": int(found.sum()),
         "stop": stop,
         "found": int(found[:stop].sum()),
-        "work_saved": round(work_saved(found, setting.recall / 100), _DIGITS),
+        "work_saved": round(work_saved(found, job.recall / 100), _DIGITS),
         "trainings": trainings,
     }
-    return Screening(rows, figures, {}, _notes(setting.read))
+    return Screening(rows, figures, {}, _reading_warnings(job.read))
 
 
 def _own_labels(read: Records, encoding: str | None) -> list[bool]:
@@ -173,11 +170,11 @@ def _own_labels(read: Records, encoding: str | None) -> list[bool]:
     return list(map(bool, labels))
 
 
-def _content(
-    setting: Setting, records: Sequence[Record]
+def _texts_and_vectors(
+    job: Job, records: Sequence[Record]
 ) -> tuple[list[str], list[str], Floats | None]:
     titles, abstracts = [r.title for r in records], [r.abstract for r in records]
-    vectors = embed(titles, abstracts, setting.progress) if setting.embeddings else None
+    vectors = embed(titles, abstracts, job.progress) if job.embeddings else None
     return titles, abstracts, vectors
 
 
@@ -186,9 +183,8 @@ def embed(titles: Sequence[str], abstracts: Sequence[str], progress: Progress) -
 
     embedder, vectors = Embedder(progress), []
     for block in blocks(len(titles), _EMBEDDED_AT_ONCE):
-        vectors += in_parallel(
-            embedder.embed, map("{}\n{}".format, titles[block], abstracts[block])
-        )
+        texts = map("{}\n{}".format, titles[block], abstracts[block])
+        vectors += in_parallel(embedder.embed, texts)
         progress.transfer("Embedding", block.stop, len(titles))
     return np.array(vectors)
 
@@ -198,7 +194,7 @@ def _row(record: Record, added: Row, columns: Mapping[str, str]) -> Row:
     return {"id": record.id, "title": record.title, "abstract": record.abstract, **added, **others}
 
 
-def _notes(read: Records) -> list[str]:
+def _reading_warnings(read: Records) -> list[str]:
     merged = count(len(read.merges), "duplicate")
     note = f"Merged {merged}; see the column merged_ids, or give --keep-duplicates."
-    return [*read.warnings, *([note] if read.merges else [])]
+    return [*read.warnings, note] if read.merges else read.warnings

@@ -1,4 +1,4 @@
-"""Answers as they were found, by the people's own ids. None of this is logged as it is."""
+"""Answers as the files hold them, under the people's own ids. None of this is logged as it is."""
 
 from dataclasses import dataclass, field
 
@@ -32,7 +32,7 @@ class Answers:
     unable: set[str] = field(default_factory=set)
     comments: dict[str, str] = field(default_factory=dict)
     signed: set[str] = field(default_factory=set)
-    """Those who wrote a percent sign."""
+    """The people who wrote a percent sign."""
 
 
 @dataclass
@@ -53,11 +53,11 @@ class Collected:
     private: set[str] = field(default_factory=set)
     """Ids and names, to keep out of the log."""
     comments: list[tuple[str, str]] = field(default_factory=list)
-    """Those that belong to no one item, each after the question that asked for it."""
+    """The comments that belong to no one item, as pairs of question and comment."""
     numbered: bool = False
     """Whether the ids are records' numbers, which each site may count from 1."""
     rows_of: str = ""
-    """The table whose rows hold this round beside others. A row pairs them, even without an id."""
+    """The table that holds this round beside others. Its rows pair the rounds, even without ids."""
 
 
 def check_size(where: object, panelists: int, items: int, answers: int) -> None:

@@ -1,6 +1,5 @@
 """Read rounds that were collected elsewhere into a run."""
 
-import os
 import secrets
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -15,7 +14,7 @@ from tholos.app.progress import Progress
 from tholos.app.result import Result, result_of
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.files.inputs import check_not_among, path_digests
+from tholos.files.inputs import check_not_among, path_digests, paths_in
 from tholos.files.tables import SUFFIXES
 from tholos.runs.events import Created, Event, RoundImported, Warned
 from tholos.runs.run import fold
@@ -27,7 +26,7 @@ from tholos.study.items import Scale, Span, read_span
 from tholos.study.rules import Consensus
 from tholos.study.schema import Study
 from tholos.study.source import unknown
-from tholos.surveys.flags import Kind, Reading, read_labels, read_pattern
+from tholos.surveys.flags import Flags, Kind, read_labels, read_pattern
 from tholos.surveys.rounds import read_survey
 from tholos.text.plain import clip
 
@@ -87,12 +86,11 @@ def analyze(
     if a file cannot be read without guessing.
     """
     check_report_name(output)
-    groups = ([each] if isinstance(each, str | os.PathLike) else each for each in files)
-    paths = [Path(file).expanduser() for group in groups for file in group]
+    paths = paths_in(*files)
     given = {name: value for name, value in options.items() if value is not None}
-    reading = _reading(given)
-    consensus = _consensus(given, reading)
-    survey = read_survey(paths, reading)
+    flags = _read_flags(given)
+    consensus = _consensus(given, flags)
+    survey = read_survey(paths, flags)
     question = clip(title or "", 1000) or "Delphi study"
     fields = {"scale": survey.scale, "rounds": survey.rounds, "consensus": consensus}
     study = Study.model_validate(
@@ -111,7 +109,7 @@ def analyze(
     )
     events = [created, *survey.events, *move("running", "finish")]
     shown = Progress(progress)
-    _tell(events, shown)
+    _show_notes(events, shown)
     id, logged = secrets.token_hex(5), log.stamp(events)
     with open_database() as database:
         log.create(database, id, logged)
@@ -129,7 +127,7 @@ def analyze(
     return result
 
 
-def _tell(events: list[Event], progress: Progress) -> None:
+def _show_notes(events: list[Event], progress: Progress) -> None:
     for event in events:
         if isinstance(event, RoundImported):
             progress.notice("\n".join(event.notes))
@@ -137,7 +135,7 @@ def _tell(events: list[Event], progress: Progress) -> None:
             progress.notice(f"Warning: {event.text}", "yellow")
 
 
-def _reading(given: dict[str, Any]) -> Reading:
+def _read_flags(given: dict[str, Any]) -> Flags:
     for name, value in given.items():
         if name not in AnalysisOptions.__annotations__:
             raise InputError(
@@ -145,7 +143,7 @@ def _reading(given: dict[str, Any]) -> Reading:
             )
         if name in _CHOICES and value not in _CHOICES[name]:
             raise InputError(f"--{name} must be {' or '.join(map(repr, _CHOICES[name]))}.")
-    fields = {name: given[name] for name in Reading.__annotations__ if name in given}
+    fields = {name: given[name] for name in Flags.__annotations__ if name in given}
     for name in fields.keys() & {"unable", "skip", "take", "sheet"}:
         several = fields[name] if isinstance(fields[name], list | tuple) else [fields[name]]
         fields[name] = [str(each) for each in several]
@@ -166,7 +164,7 @@ def _reading(given: dict[str, Any]) -> Reading:
             )
     items = read_pattern(given["items"]) if "items" in given else None
     fields.update(kind=kind, scale=scale, labels=labels, items=items)
-    return Reading(**fields)
+    return Flags(**fields)
 
 
 def _scale(given: object, kind: Kind, labels: Mapping[str, float]) -> Span | None:
@@ -183,10 +181,10 @@ def _scale(given: object, kind: Kind, labels: Mapping[str, float]) -> Span | Non
     return span
 
 
-def _consensus(given: dict[str, Any], reading: Reading) -> Consensus:
+def _consensus(given: dict[str, Any], flags: Flags) -> Consensus:
     flag = "scale"
     try:
-        scale = Scale.model_validate(reading.scale) if reading.kind == "rating" else None
+        scale = Scale.model_validate(flags.scale) if flags.kind == "rating" else None
         flag = "rule"
         consensus = Consensus.model_validate({n: given.get(n) for n in Consensus.model_fields})
     except ValidationError as error:
@@ -195,6 +193,6 @@ def _consensus(given: dict[str, Any], reading: Reading) -> Consensus:
         raise InputError(f"--{next(iter(details['loc']), flag)}: {problem}.") from None
     if scale and (mismatch := consensus.problem_with(scale, [scale])):
         raise InputError(f"--scale, --rule and --agree do not fit: {mismatch}")
-    if consensus.every_group and not reading.group:
+    if consensus.every_group and not flags.group:
         raise InputError("--every-group needs --group COLUMN.")
     return consensus

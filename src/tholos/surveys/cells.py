@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from tholos.surveys.flags import Reading
+from tholos.surveys.flags import Flags
 from tholos.text.plain import clip, one_line
 
 
@@ -23,7 +23,7 @@ class Cell(NamedTuple):
     value: float | Mark
     label: str = ""
     note: str = ""
-    """How it was read, where the user did not say."""
+    """How the cell was read, if that was a guess."""
 
 
 UNREADABLE = (Mark.OFF_SCALE, Mark.AMBIGUOUS, Mark.TEXT)
@@ -52,30 +52,30 @@ _DATE_OR_SPAN = re.compile(
 
 
 def plain(text: str) -> str:
-    """Equal for texts that differ only in case, spacing and the shape of an apostrophe."""
+    """Return a key that ignores case, spacing and the shape of an apostrophe."""
     return unicodedata.normalize("NFKC", one_line(text)).casefold().replace("’", "'")
 
 
 def argument(text: str) -> str:
-    """The text in quotes, so that it can be pasted after a flag."""
+    """Quote the text, so that it can be pasted after a flag."""
     return shlex.quote(text) if "'" in text else f"'{text}'"
 
 
 class Cells(dict[str, Cell]):
     """Cells by their text. A survey has few different ones, so each is read once."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self._labels = {plain(label): value for label, value in reading.labels.items()}
-        self._unable = set(map(plain, reading.unable))
+    def __init__(self, flags: Flags) -> None:
+        self.flags = flags
+        self._labels = {plain(label): value for label, value in flags.labels.items()}
+        self._unable = set(map(plain, flags.unable))
 
     def __missing__(self, text: str) -> Cell:
         self[text] = self._read(one_line(text).replace("−", "-"))
         return self[text]
 
     def ambiguous(self, texts: Iterable[str]) -> set[str]:
-        """1.234 among decimal commas, where the point may separate thousands."""
-        if self.reading.decimal or self.reading.kind != "quantity":
+        """Return numbers such as 1.234 among decimal commas, where the point may mark thousands."""
+        if self.flags.decimal or self.flags.kind != "quantity":
             return set()
         numbers = {text for text in texts if isinstance(self[text].value, float)}
         commas = any(re.search(r",\d\d?$", text) for text in numbers)
@@ -91,11 +91,12 @@ class Cells(dict[str, Cell]):
         return {(c.value, c.label) for c in cells if c.label and isinstance(c.value, float)}
 
     def problem(self, text: str) -> str:
+        """Say why the cell cannot be read, and which flag would mend that."""
         shown, value = repr(clip(text, 60)), self[text].value
         unable = argument(one_line(text)) if len(text) < 500 else "TEXT"
         if value is Mark.OFF_SCALE:
             return (
-                f"{shown} is off the scale {self.reading.scale}. Correct the cell or --scale, or, "
+                f"{shown} is off the scale {self.flags.scale}. Correct the cell or --scale, or, "
                 f'if it means "unable to score", add --unable {unable}.'
             )
         if value is Mark.TEXT:
@@ -106,18 +107,18 @@ class Cells(dict[str, Cell]):
         return f"{shown} may hold decimals or thousands. Add --decimal . or --decimal ,"
 
     def _read(self, text: str) -> Cell:
-        key, scale = plain(text), self.reading.scale
+        key, scale = plain(text), self.flags.scale
         if not key:
             return Cell(Mark.BLANK)
         if key in self._unable:
             return Cell(Mark.UNABLE)
         if key in self._labels:
             return Cell(self._labels[key])
-        if key == "none" and scale and scale.low == 0 and self.reading.kind == "rating":
-            return Cell(Mark.TEXT)  # as likely the scale's lowest point as a blank
+        if key == "none" and scale and scale.low == 0 and self.flags.kind == "rating":
+            return Cell(Mark.TEXT)  # "None" may be the scale's lowest point or a blank.
         if key in _BLANKS:
             return Cell(Mark.BLANK, note=f"Read '{text}' as no answer.")
-        if key in _YES_NO and scale == (0, 1) and self.reading.kind == "rating":
+        if key in _YES_NO and scale == (0, 1) and self.flags.kind == "rating":
             return Cell(_YES_NO[key], note=f"Read '{text}' as {_YES_NO[key]:g}.")
         cell = self._number(key) or self._labelled(text) or Cell(Mark.TEXT)
         if isinstance(cell.value, float):
@@ -135,26 +136,26 @@ class Cells(dict[str, Cell]):
         return cell
 
     def _number(self, text: str) -> Cell | None:
-        reading, divisor, note = self.reading, 1.0, ""
-        if text.endswith("%") and reading.kind != "rating":
+        flags, divisor, note = self.flags, 1.0, ""
+        if text.endswith("%") and flags.kind != "rating":
             text = text[:-1].rstrip()
-            if reading.kind == "probability" and reading.scale:
-                divisor = 100 / reading.scale.high
-        if reading.kind == "quantity" and (grouped := _GROUPED.fullmatch(text)):
+            if flags.kind == "probability" and flags.scale:
+                divisor = 100 / flags.scale.high
+        if flags.kind == "quantity" and (grouped := _GROUPED.fullmatch(text)):
             single = _ONE_GROUP.fullmatch(text)
-            if single and single[1] == "," and not reading.decimal:
+            if single and single[1] == "," and not flags.decimal:
                 return Cell(Mark.AMBIGUOUS)
-            if not single or single[1] != (reading.decimal or "."):
+            if not single or single[1] != (flags.decimal or "."):
                 text = text.replace(grouped[1], "")
-        if "," in text and reading.decimal != ".":
+        if "," in text and flags.decimal != ".":
             text, note = text.replace(",", "."), "Read commas in numbers as decimal marks."
         if not _NUMBER.fullmatch(text) or abs(float(text)) > 1e100:
             return None
         return Cell(float(text) / divisor, note=note)
 
     def _labelled(self, text: str) -> Cell | None:
-        if self.reading.kind != "rating":
-            return None  # in "5 Million", the word is no label
+        if self.flags.kind != "rating":
+            return None  # In "5 Million", the word is not a label.
         if found := _NUMBER_FIRST.fullmatch(text) or _ANCHOR_LAST.fullmatch(text):
             number, label = found.groups()
         elif found := _NUMBER_LAST.fullmatch(text) or _ANCHOR_FIRST.fullmatch(text):

@@ -36,21 +36,25 @@ _DOUBTFUL = (BY_NAME, BACKGROUND, TICKED, COUNTER, _LABELS, _OFF_SCALE, _MOSTLY_
 def rated_columns(
     table: Table, cells: Cells, taken: Collection[Column]
 ) -> dict[Column, list[Column]]:
-    """Each item's column, with those of its comments. The notes say what was left out."""
+    """Return each item's column with its comments' columns, and note what was left out."""
     items: list[Column] = []
     left: dict[str, list[Column]] = defaultdict(list)
     for column, reason in _reasons(table, cells, taken).items():
-        (left[reason] if reason else items).append(column)
+        if reason:
+            left[reason].append(column)
+        else:
+            items.append(column)
     _refuse_unclear(table, left)
     if not items:
         raise _no_items(table, cells, left)
-    stems = {re.sub(r"\d+", "#", column.header) for column in items}
-    strays = [column for column in left[_OFF_SCALE] if _among(items, stems, column, cells)]
+    templates = {column.template for column in items}
+    strays = [
+        column for column in left[_OFF_SCALE] if _is_item_anyway(items, templates, column, cells)
+    ]
     for column in items + strays:
-        check_cells(
-            table, column, cells, f" If the column is no item, add --skip {column.argument}."
-        )
-    alike = [column for column in left[_TEXT] if re.sub(r"\d+", "#", column.header) in stems]
+        advice = f" If the column is no item, add --skip {column.argument}."
+        check_cells(table, column, cells, advice)
+    alike = [column for column in left[_TEXT] if column.template in templates]
     left[_LABELS] += alike
     left[_TEXT] = [column for column in left[_TEXT] if column not in alike]
     # A text question that is asked again after each item is about that item.
@@ -70,8 +74,8 @@ def rated_columns(
 
 
 def _reasons(table: Table, cells: Cells, taken: Collection[Column]) -> dict[Column, str | None]:
-    """Why each column is no item, or None for an item."""
-    remarks, pattern = named_comments(table.columns), cells.reading.items
+    """Return why each column is not an item, or None for an item."""
+    remarks, pattern = named_comments(table.columns), cells.flags.items
     reasons = {
         column: _first_reason(table, column, cells, remarks)
         for column in table.columns
@@ -79,7 +83,7 @@ def _reasons(table: Table, cells: Cells, taken: Collection[Column]) -> dict[Colu
     }
     judged = [column for column in reasons if any(column.cells) and not _is_wanted(column, cells)]
     if pattern:
-        judged = [column for column in judged if _chosen(pattern, column)]
+        judged = [column for column in judged if _matches(pattern, column)]
     # A pattern that picks some columns has settled that they are items. One such as `.` has not.
     settled = pattern and not pattern.search("\0")
     numeric = [column for column, reason in reasons.items() if reason in (None, _OFF_SCALE)]
@@ -91,17 +95,15 @@ def _reasons(table: Table, cells: Cells, taken: Collection[Column]) -> dict[Colu
         if column.role in _LIKE_ITEMS and may_be_ratings(column, cells):
             reason = judge_named(table, column, cells, items)
             reasons[column] = None if settled and reason == UNCLEAR else reason
-        elif column in remarks and _only_ratings(column, cells):
+        elif column in remarks and _is_full_of_ratings(column, cells):
             reasons[column] = UNCLEAR
     return reasons
 
 
 def _refuse_unclear(table: Table, left: dict[str, list[Column]]) -> None:
     if columns := left[UNCLEAR]:
-        skip, take = (
-            " ".join(f"{flag} {column.argument}" for column in columns)
-            for flag in ("--skip", "--take")
-        )
+        skip = " ".join(f"--skip {column.argument}" for column in columns)
+        take = " ".join(f"--take {column.argument}" for column in columns)
         raise InputError(
             f"{table.at(0, columns[0])}: cannot tell whether these are items, or facts about the "
             f"panelists or the survey: {listed(columns, 30)}. To leave them out, add {skip}. To "
@@ -120,7 +122,7 @@ def check_cells(table: Table, column: Column, cells: Cells, advice: str = "") ->
     texts = set(column.cells)
     if bad := {text for text in texts if cells[text].value in UNREADABLE} | cells.ambiguous(texts):
         rows = [row for row, text in enumerate(column.cells) if text in bad]
-        more = f" The column has {len(rows):,} such cells." if rows[1:] else ""
+        more = f" The column has {len(rows):,} such cells." if len(rows) > 1 else ""
         problem = cells.problem(column.cells[rows[0]])
         if rows == [0] and cells[column.cells[0]].value is Mark.TEXT:
             advice += f" If this row is the header, add --header-row {table.rows[0]}."
@@ -128,18 +130,18 @@ def check_cells(table: Table, column: Column, cells: Cells, advice: str = "") ->
     table.notes += sorted({cells[text].note for text in texts} - {""})
 
 
-def _among(items: list[Column], stems: set[str], column: Column, cells: Cells) -> bool:
+def _is_item_anyway(items: list[Column], templates: set[str], column: Column, cells: Cells) -> bool:
     """Whether a column that is all off the scale is still an item, by name, place or values."""
-    scale, places = cells.reading.scale, {item.index for item in items}
+    scale, places = cells.flags.scale, {item.index for item in items}
     near = {str(end) for end in (scale.low - 1, scale.high + 1)} if scale else set()
     return (
-        re.sub(r"\d+", "#", column.header) in stems
+        column.template in templates
         or {column.index - 1, column.index + 1} <= places
         or set(column.cells) <= {"", *near}
     )
 
 
-def _only_ratings(column: Column, cells: Cells) -> bool:
+def _is_full_of_ratings(column: Column, cells: Cells) -> bool:
     full = len(column.cells) > 1 and all(column.cells)
     return full and cells.on_scale(column.cells) and not cells.labels_in(column.cells)
 
@@ -158,23 +160,20 @@ def _first_reason(table: Table, column: Column, cells: Cells, remarks: set[Colum
 
 
 def _is_wanted(column: Column, cells: Cells) -> bool:
-    """A pattern that spells a name out means it; one such as `.*` does not."""
-    pattern = cells.reading.items
-    return column.wanted or bool(pattern and _spells_out(pattern, column))
+    """Whether --take names the column, or --items spells its name out as `.*` does not."""
+    pattern = cells.flags.items
+    if column.wanted or not pattern:
+        return column.wanted
+    spelled_out = f" {spaced(column.header)} " in f" {spaced(pattern.pattern)} "
+    return spelled_out and _matches(pattern, column)
 
 
-def _spells_out(pattern: re.Pattern[str], column: Column) -> bool:
-    return f" {spaced(column.header)} " in f" {spaced(pattern.pattern)} " and _chosen(
-        pattern, column
-    )
-
-
-def _chosen(pattern: re.Pattern[str], column: Column) -> bool:
+def _matches(pattern: re.Pattern[str], column: Column) -> bool:
     return any(name and pattern.search(name) for name in (column.header, column.code))
 
 
 def _by_content(table: Table, column: Column, cells: Cells) -> str | None:
-    counts, pattern = Counter(column.cells), cells.reading.items
+    counts, pattern = Counter(column.cells), cells.flags.items
     kinds: Counter[Mark | None] = Counter()
     for text, times in counts.items():
         value = cells[text].value
@@ -190,7 +189,7 @@ def _by_content(table: Table, column: Column, cells: Cells) -> str | None:
     wordy = listing or (prose > numbers and not labels)
     if wordy and COMMENT.search(spaced(f"{column.header} {column.code}")):
         return _COMMENTS
-    if pattern and not _chosen(pattern, column):
+    if pattern and not _matches(pattern, column):
         return "not matching --items"
     if prose and not numbers:
         return _LABELS if any(len(t) < 30 and _LIKERT.search(t) for t in texts) else _TEXT
@@ -204,7 +203,7 @@ def _by_content(table: Table, column: Column, cells: Cells) -> str | None:
 
 
 def _is_numbered_prose(table: Table, column: Column, cells: Cells) -> bool:
-    """As in "1. Too vague". A scale's labels recur, and each number has only one."""
+    """Whether cells are like "1. Too vague". A scale's labels would recur, one to a number."""
     said = [text for text in column.cells if isinstance(cells[text].value, float)]
     if not said or len(set(said)) < len(said) or not all(cells[text].label for text in said):
         return False
@@ -224,11 +223,11 @@ def _no_items(table: Table, cells: Cells, left: dict[str, list[Column]]) -> NoRa
         found = sorted({clip(column.cells[row], 40) for row in unread})
         error = NoRatings(
             f"{table.at(unread[0], column)}: {cells.problem(column.cells[unread[0]])} No column "
-            f"holds {cells.reading.kind} values; this one holds: {listed(found)}."
+            f"holds {cells.flags.kind} values; this one holds: {listed(found)}."
         )
         error.headers = [c.header for c in left[_LABELS] + left[_OFF_SCALE] + left[_TEXT]]
         return error
-    what = "matches --items and holds answers" if cells.reading.items else "holds answers"
+    what = "matches --items and holds answers" if cells.flags.items else "holds answers"
     return NoRatings(
         f"{table}: no column {what}. Its columns: {listed(table.columns)}. Name the items with "
         "--take COLUMN, or the header with --header-row N."

@@ -16,18 +16,18 @@ _TEXT_BOX = re.compile(r"(\w+?)_\d+_TEXT")
 
 
 def named_comments(columns: list[Column]) -> set[Column]:
-    """Those that are comments whatever they hold: `Comments`, or `Q1 reason` beside `Q1`."""
+    """Return the columns that are comments by name: `Comments`, or `Q1 reason` beside `Q1`."""
     worded = [column for column in columns if COMMENT.search(spaced(column.header))]
     stems = {_stem(name) for c in set(columns) - set(worded) for name in (c.header, c.code)} - {""}
-    return {column for column in columns if _boxed_in(column)} | {
-        column
-        for column in worded
-        if _stem(column.header) in stems
-        or re.fullmatch(r"\S*comments?\S*( \d+)?", column.header.lower())
-    }
+    found = {column for column in columns if _question_of_text_box(column)}
+    for column in worded:
+        is_bare = re.fullmatch(r"\S*comments?\S*( \d+)?", column.header.lower())
+        if is_bare or _stem(column.header) in stems:
+            found.add(column)
+    return found
 
 
-def _boxed_in(column: Column) -> str:
+def _question_of_text_box(column: Column) -> str:
     found = _TEXT_BOX.fullmatch(column.code or column.header)
     return _stem(found[1]) if found else ""
 
@@ -37,12 +37,12 @@ def _stem(name: str) -> str:
 
 
 def asks_for_comments(column: Column) -> bool:
-    """Unlike "Why did you join?" or the organiser's "Notes", which are not for the report."""
+    """Whether the header invites comments, unlike "Why did you join?" or an organiser's "Notes"."""
     return bool(_INVITATION.search(spaced(column.header)))
 
 
 def attach(items: list[Column], comments: list[Column]) -> dict[Column, list[Column]]:
-    """By name (`q1`, `q1_comment`), or by following an item that is not the end of a grid."""
+    """Give items their comments by name (`q1`, `q1_comment`), or by place unless after a grid."""
     named: dict[str, list[Column]] = defaultdict(list)
     for item in items:
         for stem in {_stem(item.header), _stem(item.code)} - {""}:
@@ -51,10 +51,10 @@ def attach(items: list[Column], comments: list[Column]) -> dict[Column, list[Col
     attached: dict[Column, list[Column]] = {item: [] for item in items}
     unnamed = []
     for comment in comments:
-        question = _boxed_in(comment)
-        owners = named[question or _stem(comment.header)] or named[_stem(comment.code)]
-        if len(owners) == 1:
-            attached[owners[0]].append(comment)
+        question = _question_of_text_box(comment)
+        matches = named[question or _stem(comment.header)] or named[_stem(comment.code)]
+        if len(matches) == 1:
+            attached[matches[0]].append(comment)
         elif not question:
             unnamed.append(comment)
     headers = Counter(comment.header for comment in comments)

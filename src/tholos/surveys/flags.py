@@ -13,7 +13,7 @@ Kind = Literal["rating", "probability", "quantity"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Flags:
     kind: Kind
     scale: Span | None
     labels: Mapping[str, float] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Reading:
 
 
 def read_labels(given: str | Mapping[str, float]) -> dict[str, float]:
-    """`Never=0,Often=1`. A label may hold commas, because only a number ends an entry."""
+    """Parse `Never=0,Often=1`. A label may hold commas, because only a number ends an entry."""
     if not isinstance(given, str):
         given = ",".join(f"{label}={value}" for label, value in given.items())
     labels: dict[str, float] = {}

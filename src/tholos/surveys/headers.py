@@ -1,6 +1,7 @@
 """Find a grid's header, and read the header rows of each survey tool."""
 
 import re
+from collections import defaultdict
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from tholos.text.plain import count, one_line
 
 MAX_COLUMNS = 5 * MAX_ITEMS
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
-# "S1. Text", "1.2) Text", and LimeSurvey's "Q1[SQ001]. Text".
+# This matches "S1. Text", "1.2) Text", and LimeSurvey's "Q1[SQ001]. Text".
 _CODED = re.compile(r"([A-Za-z_]{0,12}\d[\w.]{0,20}?(?:\[\w+\])?)(?:[.:)]| [-–]) (\S.*)")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}\b")
 _FORM_STATUS = {"", "0", "1", "2", "Incomplete", "Unverified", "Complete"}
@@ -50,11 +51,13 @@ def table_of(path: Path, grid: Grid, sheet: str | None, header_row: int | None) 
         raise NoRatings(f"{table} is empty.")
     if (width := max(len(row) for _, row in rows)) > MAX_COLUMNS:
         raise InputError(f"{table} has {width:,} columns, over the limit of {MAX_COLUMNS:,}.")
-    start = _start(table, rows, header_row)
+    start = _header_index(table, rows, header_row)
     if header_row == 0:
         header = Header(None, 0, [f"Column {column_letters(n)}" for n in range(width)], [])
     else:
-        header = _header([[one_line(cell) for cell in row] for _, row in rows[start : start + 3]])
+        header = _read_header(
+            [[one_line(cell) for cell in row] for _, row in rows[start : start + 3]]
+        )
     body = rows[start + header.height :]
     if not body:
         raise NoRatings(
@@ -73,9 +76,9 @@ def table_of(path: Path, grid: Grid, sheet: str | None, header_row: int | None) 
     if header.tool:
         table.tool = header.tool
         table.notes.append(f"Read as an export of {header.tool}.")
-    _fill(table, header, body)
+    _add_columns(table, header, body)
     above = rows[:start]
-    if above and above[-1][0] + 1 == rows[start][0] and _is_band(above[-1][1]):
+    if above and above[-1][0] + 1 == rows[start][0] and _is_section_row(above[-1][1]):
         _name_sections(table, *above.pop())
     if above:
         titles = rows_named([number for number, _ in above])
@@ -83,46 +86,46 @@ def table_of(path: Path, grid: Grid, sheet: str | None, header_row: int | None) 
     return table
 
 
-def _is_band(row: list[str]) -> bool:
-    """Section names stand apart, over their first columns. A title's cells are side by side."""
-    return _filled(row) > 1 and "" in row[: _filled(row)]
+def _is_section_row(row: list[str]) -> bool:
+    """Whether the row names sections. Those stand apart, while a title's cells are adjacent."""
+    return _count_filled(row) > 1 and "" in row[: _count_filled(row)]
 
 
-def _name_sections(table: Table, number: int, band: list[str]) -> None:
+def _name_sections(table: Table, number: int, names: list[str]) -> None:
     section = ""
     for column in table.columns:
-        section = one_line("".join(band[column.index : column.index + 1])) or section
+        section = one_line("".join(names[column.index : column.index + 1])) or section
         column.section = section
     table.notes.append(f"Took sections from row {number}.")
 
 
-def _filled(row: list[str]) -> int:
+def _count_filled(row: list[str]) -> int:
     return len(row) - row.count("")
 
 
-def _start(table: Table, rows: list[Row], header_row: int | None) -> int:
+def _header_index(table: Table, rows: list[Row], header_row: int | None) -> int:
     if header_row is not None:
         if header_row and header_row not in dict(rows):
             raise InputError(f"{table}: row {header_row} is empty. Give another --header-row.")
         return sum(number < header_row for number, _ in rows)
     top = [row for _, row in rows[:50]]
-    widest = max(map(_filled, top))
-    start = next(n for n, row in enumerate(top) if 2 * _filled(row) > widest)
+    widest = max(map(_count_filled, top))
+    start = next(n for n, row in enumerate(top) if 2 * _count_filled(row) > widest)
     for place, row in enumerate(top[: start + 1]):
         if _is_surveymonkey(top[place : place + 2]) and row[0]:
             return place
     # A title, or a band of section names, is narrower than the header below it.
     first = top[start]
-    unnamed_index = not first[0] and _filled(first) == widest - 1
-    if _filled(first) < widest and not unnamed_index:
-        place = next(n for n, row in enumerate(top) if _filled(row) == widest)
+    unnamed_index = not first[0] and _count_filled(first) == widest - 1
+    if _count_filled(first) < widest and not unnamed_index:
+        place = next(n for n, row in enumerate(top) if _count_filled(row) == widest)
         names = set(top[place]) - {""}
         if len(names) == widest and not any(map(_NUMBER.fullmatch, names)):
             start = place
     numbers = [float(c.replace(",", ".")) for c in top[start] if _NUMBER.fullmatch(c)]
     counts_up = numbers == sorted(set(numbers))
     item_numbers = counts_up and (numbers[:2] == [1, 2] or any(map(role_of, top[start])))
-    if 2 * len(numbers) > _filled(top[start]) and not item_numbers:
+    if 2 * len(numbers) > _count_filled(top[start]) and not item_numbers:
         raise InputError(
             f"{table}, row {rows[start][0]}: the header looks like answers. Add --header-row 0 "
             "if the file has no header, or --header-row N to name its row."
@@ -136,14 +139,13 @@ def _is_surveymonkey(rows: list[list[str]]) -> bool:
     return "" in rows[0][: len(rows[1])] or any(cell.endswith("Response") for cell in rows[1])
 
 
-def _header(rows: list[list[str]]) -> Header:
+def _read_header(rows: list[list[str]]) -> Header:
     first, second, third = [*rows, [], []][:3]
     names = {spaced(cell).replace(" ", "") for cell in first}
     if any("ImportId" in cell for cell in third):
         return Header("Qualtrics", 3, second, first)
-    if first[:10] == [f"V{n}" for n in range(1, 11)] and not _NUMBER.fullmatch(
-        "".join(second[9:10])
-    ):
+    is_numbered = first[:10] == [f"V{n}" for n in range(1, 11)]
+    if is_numbered and not _NUMBER.fullmatch("".join(second[9:10])):
         return Header("Qualtrics", 2, second, _LEGACY_QUALTRICS + first[10:])
     if {"startdate", "responseid"} <= names and second and not re.search(r"\d", second[0]):
         return Header("Qualtrics", 2, second, first)
@@ -152,9 +154,9 @@ def _header(rows: list[list[str]]) -> Header:
         return Header("Qualtrics", 2, second, first)
     if _is_surveymonkey(rows):
         return Header("SurveyMonkey", 2, _grid_texts(first, second), [])
-    if first[0] == "id. Response ID":  # LimeSurvey, with both codes and texts
+    if first[0] == "id. Response ID":  # LimeSurvey can export both codes and texts.
         return Header("LimeSurvey", 1, first, [cell.partition(". ")[0] for cell in first])
-    if translated := _by_shape(first, second) or _by_shape(first, third):
+    if translated := _translated_header(first, second) or _translated_header(first, third):
         return translated
     tool = None
     if {"id", "starttime", "completiontime"} <= names:
@@ -168,8 +170,8 @@ def _header(rows: list[list[str]]) -> Header:
     return Header(tool, 1, first, [])
 
 
-def _by_shape(names: list[str], row: list[str]) -> Header | None:
-    """Tools translate their headers, but keep their first columns in the same order."""
+def _translated_header(names: list[str], row: list[str]) -> Header | None:
+    """Recognise a tool by its first columns, which keep their order in every language."""
     if min(len(names), len(row)) < 5 or "id" not in spaced(names[0]).split():
         return None
     if not (row[0].isdecimal() and _DATE.match(row[1])):
@@ -206,7 +208,7 @@ def _role(header: Header, column: Column, code: str) -> Role | None:
     return "response id" if serial or fresh else role
 
 
-def _fill(table: Table, header: Header, body: list[Row]) -> None:
+def _add_columns(table: Table, header: Header, body: list[Row]) -> None:
     table.rows = [number for number, _ in body]
     width = max((n for n, text in enumerate(header.texts, 1) if text), default=0)
     columns = zip_longest(*(row for _, row in body), fillvalue="")
@@ -224,3 +226,39 @@ def _fill(table: Table, header: Header, body: list[Row]) -> None:
             )
     if short := [number for number, row in body if 1 < len(row) < width]:
         table.warnings.append(f"Read the absent last cells of {rows_named(short)} as no answer.")
+
+
+def fold_options(table: Table) -> None:
+    """Join the columns of SurveyMonkey's expanded export, which has one for each option."""
+    questions: dict[str, list[Column]] = defaultdict(list)
+    for column in table.columns:
+        if question := _question_of_option(column):
+            questions[question].append(column)
+    folded = [name for name, options in questions.items() if _is_one_choice(name, options)]
+    for name in folded:
+        first, *others = questions[name]
+        first.header = name
+        rows = zip(*(column.cells for column in questions[name]), strict=True)
+        first.cells = ["".join(row) for row in rows]
+        table.columns = [column for column in table.columns if column not in others]
+    if folded:
+        table.notes.append(f"Joined the option columns of {count(len(folded), 'question')}.")
+
+
+def _question_of_option(column: Column) -> str:
+    """Return the question, if the column holds only one option's words or number, or else ""."""
+    chosen = set(column.cells) - {""}
+    if len(chosen) != 1:
+        return ""
+    option = one_line(chosen.pop())
+    if column.header.endswith(f" - {option}"):
+        return column.header.removesuffix(f" - {option}")
+    return column.header.rpartition(" - ")[0] if option.isdecimal() else ""
+
+
+def _is_one_choice(name: str, options: list[Column]) -> bool:
+    rows = zip(*(column.cells for column in options), strict=True)
+    if any(sum(map(bool, row)) > 1 for row in rows):
+        return False
+    chosen = [one_line(max(column.cells)) for column in options]
+    return len(set(chosen)) == len(options) > 1 or options[0].header == f"{name} - {chosen[0]}"

@@ -49,9 +49,8 @@ def seat_people(rounds: list[Collected], scrub: Scrubber) -> Panel:
             by_round[-1].append(id)
             names.setdefault(id, person.name or id)
             if person.group:
-                group = spellings.setdefault(
-                    plain(person.group).rstrip("."), clip(scrub(person.group), 200)
-                )
+                spelling = clip(scrub(person.group), 200)
+                group = spellings.setdefault(plain(person.group).rstrip("."), spelling)
                 if groups.setdefault(id, group) != group:
                     moved[id] = None
     if moved:
@@ -66,7 +65,7 @@ def seat_people(rounds: list[Collected], scrub: Scrubber) -> Panel:
 
 
 def _follow_emails(rounds: list[Collected]) -> tuple[list[list[str]], list[str]]:
-    """Each round's keys, where a known address links a new id to its owner. Also warnings."""
+    """Return each round's keys, and warnings. A known address links a new id to its person."""
     by_key: dict[str, str] = {}
     by_email: dict[str, str] = {}
     with_email: set[str] = set()
@@ -75,7 +74,7 @@ def _follow_emails(rounds: list[Collected]) -> tuple[list[list[str]], list[str]]
         times = Counter(person.email for person in round.people.values())
         seated: dict[str, None] = {}
         for place, (key, person) in enumerate(round.people.items(), 1):
-            email = person.email if times[person.email] == 1 else ""  # an office may share one
+            email = person.email if times[person.email] == 1 else ""  # An office may share one.
             known = by_key.setdefault(key, by_email.get(email, key))
             if known in seated or by_email.get(email, known) != known:
                 raise InputError(

@@ -7,14 +7,12 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.tables import Grid, read_grids
 from tholos.surveys.answers import Collected
-from tholos.surveys.bounds import check_bounds, join_bounds
 from tholos.surveys.cells import Cells
 from tholos.surveys.columns import rated_columns
-from tholos.surveys.headers import table_of
+from tholos.surveys.estimates import check_bounds, check_fractions, join_bounds
+from tholos.surveys.headers import fold_options, table_of
 from tholos.surveys.long import read_long
-from tholos.surveys.options import fold_options
 from tholos.surveys.order import sort_rounds
-from tholos.surveys.probabilities import check_fractions
 from tholos.surveys.roles import IDS, ITEM, VALUE, spaced
 from tholos.surveys.rows import blank_unanswered, check_header, drop_other_rows
 from tholos.surveys.side_by_side import split_rounds
@@ -24,12 +22,12 @@ from tholos.text.plain import count
 
 
 def read_file(path: Path, cells: Cells) -> list[Collected]:
-    """The file's rounds: one, or one for each value of its round column or each named sheet."""
-    reading = cells.reading
-    grids = read_grids(path, encoding=reading.encoding, sheets=reading.sheet)
+    """Return the file's one round, or one for each value of its round column or named sheet."""
+    flags = cells.flags
+    grids = read_grids(path, encoding=flags.encoding, sheets=flags.sheet)
     if len(grids) == 1:
         return _read_grid(path, grids[0], None, cells)
-    if reading.sheet:
+    if flags.sheet:
         return [round for grid in grids for round in _read_grid(path, grid, grid.sheet, cells)]
     found: dict[str | None, list[Collected]] = {}
     others = []
@@ -52,25 +50,25 @@ def read_file(path: Path, cells: Cells) -> list[Collected]:
 
 
 def _read_grid(path: Path, grid: Grid, sheet: str | None, cells: Cells) -> list[Collected]:
-    table = table_of(path, grid, sheet, cells.reading.header_row)
+    table = table_of(path, grid, sheet, cells.flags.header_row)
     drop_other_rows(table, cells)
     blank_unanswered(table, cells)
-    if cells.reading.header_row is None and table.rows:
+    if cells.flags.header_row is None and table.rows:
         check_header(table, cells)
     if table.tool == "SurveyMonkey":
         fold_options(table)
-    table.skip(cells.reading.skip)
-    table.take(cells.reading.take)
+    table.skip(cells.flags.skip)
+    table.take(cells.flags.take)
     found = _read_table(table, cells)
-    rounds = [round for each in found for round in split_rounds(table, each, cells.reading)]
+    rounds = [round for each in found for round in split_rounds(table, each, cells.flags)]
     for round in rounds:
-        join_bounds(table, round, cells.reading)
+        join_bounds(table, round, cells.flags)
         check_bounds(round)
-        check_fractions(table, round, cells.reading)
+        check_fractions(table, round, cells.flags)
         if empty := [quoted(a.text) for a in round.items if not (a.values or a.unable)]:
             round.notes.append(f"Left out, as nobody answered them here: {listed(empty)}.")
             round.items = [answers for answers in round.items if answers.values or answers.unable]
-    rounds = _answered(table, rounds)
+    rounds = _rounds_with_answers(table, rounds)
     sort_rounds(rounds)
     first = rounds[0]
     first.notes[:0] = [f"{table.name}: {note}" for note in dict.fromkeys(table.notes)]
@@ -78,8 +76,8 @@ def _read_grid(path: Path, grid: Grid, sheet: str | None, cells: Cells) -> list[
     return rounds
 
 
-def _answered(table: Table, rounds: list[Collected]) -> list[Collected]:
-    """An event with no ratings, such as enrolment, is no round, but may give people's groups."""
+def _rounds_with_answers(table: Table, rounds: list[Collected]) -> list[Collected]:
+    """Drop the rounds with no ratings, such as enrolment, but keep the groups that they give."""
     kept = [round for round in rounds if round.items]
     if not kept:
         raise NoRatings(f"{table} has no answers.")
@@ -96,33 +94,35 @@ def _named(table: Table, names: re.Pattern[str]) -> list[Column]:
 
 
 def _item_and_code(table: Table) -> tuple[Column | None, Column | None]:
-    """The items' words rather than their codes, if the words tell as many items apart."""
+    """Return the columns of item texts and codes. Texts must tell as many items apart as codes."""
     named = _named(table, ITEM)
     codes = [c for c in named if spaced(c.header).endswith((" id", " no", " code"))]
     texts = [c for c in named if c not in codes]
     texts.sort(key=lambda column: not spaced(column.header).endswith((" text", " name")))
-    code = codes[0] if codes else texts.pop() if texts[1:] and texts[-1] is named[0] else None
+    code = next(iter(codes), None)
+    if not code and len(texts) > 1 and texts[-1] is named[0]:
+        code = texts.pop()
     if code and texts and all(texts[0].cells) and len({*texts[0].cells}) >= len({*code.cells}):
         return texts[0], code
     return next(iter(named), None), None
 
 
 def _read_table(table: Table, cells: Cells) -> list[Collected]:
-    reading = cells.reading
+    flags = cells.flags
     (item, code), value = _item_and_code(table), next(iter(_named(table, VALUE)), None)
-    if reading.item:
-        item, code = table.need("--item", reading.item, NoRatings), None
-    if reading.value:
-        value = table.need("--value", reading.value, NoRatings)
-    if item and value and (reading.item or reading.value or not _a_row_each(table)):
+    if flags.item:
+        item, code = table.require("--item", flags.item, NoRatings), None
+    if flags.value:
+        value = table.require("--value", flags.value, NoRatings)
+    if item and value and (flags.item or flags.value or not _has_one_row_per_panelist(table)):
         return read_long(table, cells, item, value, code)
-    if reading.value or reading.bound:
+    if flags.value or flags.bound:
         raise NoRatings(f"{table}: name its columns with both --item COLUMN and --value COLUMN.")
-    if item and reading.item:
-        return _read_turned(table, cells, item)
-    if reading.id or any(column.role in IDS for column in table.columns):
+    if item and flags.item:
+        return _read_transposed(table, cells, item)
+    if flags.id or any(column.role in IDS for column in table.columns):
         return read_wide(table, cells)
-    if sum(column.role == "statistic" for column in table.columns) > 1 and not reading.items:
+    if sum(column.role == "statistic" for column in table.columns) > 1 and not flags.items:
         raise NoRatings(
             f"{table} holds summary statistics, not each panelist's answers. If it does hold "
             "answers, name their columns with --items."
@@ -136,7 +136,7 @@ def _read_table(table: Table, cells: Cells) -> list[Collected]:
     return read_wide(table, cells)
 
 
-def _a_row_each(table: Table) -> bool:
+def _has_one_row_per_panelist(table: Table) -> bool:
     """Whether no panelist recurs, so that `Outcome` and `Response` are items like the others."""
     ids = [column for column in table.columns if column.role == "panelist id"]
     items = [column for column in table.columns if not column.role]
@@ -144,12 +144,12 @@ def _a_row_each(table: Table) -> bool:
     return unique and all(cell[:1].isdigit() for c in items for cell in c.cells if cell)
 
 
-def _read_turned(table: Table, cells: Cells, item: Column) -> list[Collected]:
-    """A row for each item and a column for each panelist, unrolled to a row for each answer."""
+def _read_transposed(table: Table, cells: Cells, item: Column) -> list[Collected]:
+    """Read a table with a row for each item and a column for each panelist."""
     rounds = (column for column in table.columns if column.role == "round")
-    wanted = cells.reading.round
-    round = table.need("--round", wanted) if wanted else next(rounds, None)
-    anyone = Cells(replace(cells.reading, items=None))
+    wanted = cells.flags.round
+    round = table.require("--round", wanted) if wanted else next(rounds, None)
+    anyone = Cells(replace(cells.flags, items=None))
     people = list(rated_columns(table, anyone, [item, round] if round else [item]))
     table.notes.append(f"Took {count(len(people), 'column')} as panelists.")
     if table.general:
@@ -160,12 +160,9 @@ def _read_turned(table: Table, cells: Cells, item: Column) -> list[Collected]:
     values = Column(people[0].index, "the panelists' columns", "", None)
     values.cells = [cell for person in people for cell in person.cells]
     kept = [replace(column, cells=[*column.cells] * times) for column in (item, round) if column]
-    table.columns = [
-        *kept,
-        Column(people[0].index, "their headers", "", "panelist id", names),
-        values,
-    ]
+    ids = Column(people[0].index, "their headers", "", "panelist id", names)
+    table.columns = [*kept, ids, values]
     table.rows *= times
     found = read_long(table, cells, kept[0], values, None)
-    found[0].private |= absent  # the notes name the columns of those who gave no answer
+    found[0].private |= absent  # The notes name the columns of people who gave no answer.
     return found

@@ -9,8 +9,8 @@ from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells, Mark, plain
 from tholos.surveys.columns import check_cells
 from tholos.surveys.headers import split_code
-from tholos.surveys.people import Roster, roster_of
 from tholos.surveys.roles import BOUNDS, COMMENT, spaced
+from tholos.surveys.roster import Roster, roster_of
 from tholos.surveys.table import Column, NoRatings, Table, listed, rows_named
 from tholos.text.plain import clip, count, one_line
 
@@ -26,13 +26,13 @@ class Layout(NamedTuple):
 def read_long(
     table: Table, cells: Cells, item: Column, value: Column, code: Column | None
 ) -> list[Collected]:
-    reading = cells.reading
-    bound = table.need("--bound", reading.bound, NoRatings) if reading.bound else None
+    flags = cells.flags
+    bound = table.require("--bound", flags.bound, NoRatings) if flags.bound else None
     others = [column for column in table.columns if column not in (item, value, bound, code)]
     worded = (c for c in others if not c.role and COMMENT.search(spaced(c.header)))
     comment = next(worded, None)
     layout = Layout(item, value, bound, comment, code)
-    if pattern := reading.items:
+    if pattern := flags.items:
         names = set(zip(item.cells, (code or item).cells, strict=True))
         unwanted = {both[0] for both in names if not any(map(pattern.search, both))}
         gone = (row for row, text in enumerate(item.cells) if text in unwanted)
@@ -99,15 +99,14 @@ def _collect(
     panelists = len({keys[row] for row in rows})
     check_size(table, panelists, len(items), panelists * len(items))
     names = [spellings[layout.item.cells[row]].text for row in rows]
-    for row in _once_each(roster, rows, names, layout, bounds, cells):
+    for row in _without_repeats(roster, rows, names, layout, bounds, cells):
         key, answers = keys[row], spellings[layout.item.cells[row]]
         if key not in collected.people:
             roster.seat(collected, row)
         value = cells[layout.value.cells[row]].value
         if isinstance(value, float):
-            (answers.values if bounds[row] == "best" else getattr(answers, bounds[row]))[key] = (
-                value
-            )
+            by_bound = {"best": answers.values, "lower": answers.lower, "upper": answers.upper}
+            by_bound[bounds[row]][key] = value
             if layout.value.cells[row].endswith("%"):
                 answers.signed.add(key)
         elif value is Mark.UNABLE and bounds[row] == "best":
@@ -118,7 +117,7 @@ def _collect(
     collected.items = list(items.values())
 
 
-def _once_each(
+def _without_repeats(
     roster: Roster,
     rows: Sequence[int],
     items: list[str],
@@ -126,7 +125,7 @@ def _once_each(
     bounds: list[str],
     cells: Cells,
 ) -> Iterable[int]:
-    table, keep = roster.table, cells.reading.repeats
+    table, keep = roster.table, cells.flags.repeats
     chosen: dict[tuple[str, str, str], int] = {}
     for row, item in zip(rows, items, strict=True):
         answer = roster.keys[row], item, bounds[row]

@@ -73,25 +73,25 @@ _QUESTION_NUMBER = re.compile(r"^[a-z]{0,3}\d+( \d+)* ")
 def judge_unnamed(
     table: Table, column: Column, cells: Cells, others: Sequence[Column]
 ) -> str | None:
-    """Why a column of numbers, whose name has no role, is no item. `others` are those like it."""
+    """Return why a numeric column with no role is not an item. `others` are the numeric ones."""
     return (
-        _counter(table, column, cells, others)
-        or _ticked(table, column, cells, others)
-        or _background(column, cells, others)
+        _counter_reason(table, column, cells, others)
+        or _ticked_reason(table, column, cells, others)
+        or _background_reason(column, cells, others)
     )
 
 
 def judge_named(table: Table, column: Column, cells: Cells, items: Sequence[Column]) -> str | None:
-    """Why a column on the scale, named like `Education` or `Duration`, is no item."""
+    """Return why a column on the scale, named like `Education` or `Duration`, is not an item."""
     words = spaced(column.header)
     topic = TOPIC.fullmatch(words)
     if table.tool and role_of(column.code):
-        return column.role  # one of the tool's own fields
+        return column.role  # It is one of the tool's own fields.
     among_items = bool(items) and items[0].index < column.index < items[-1].index
     if not topic and column.role != "background":
         whole = all(value.is_integer() for value in _values(column, cells))
         if among_items and whole and len(words.split()) < 3 and _looks_rated(column, cells):
-            return UNCLEAR  # such as "Photo ID" or "Mode"
+            return UNCLEAR  # "Photo ID" or "Mode" may be an item.
         return column.role if table.tool else BY_NAME
     if words in ("consent", "status", "progress") and _is_ticked_by_all(column):
         return BY_NAME
@@ -119,8 +119,8 @@ def _values(column: Column, cells: Cells) -> list[float]:
 
 
 def _is_low(column: Column, cells: Cells) -> bool:
-    """Codes and small counts keep to the scale's low end, as few items' ratings do."""
-    scale, values = cells.reading.scale, _values(column, cells)
+    """Whether the values keep to the scale's low end, as codes and counts do and few ratings do."""
+    scale, values = cells.flags.scale, _values(column, cells)
     if not scale or not values:
         return False
     span = scale.high - scale.low
@@ -128,9 +128,9 @@ def _is_low(column: Column, cells: Cells) -> bool:
 
 
 def _looks_rated(column: Column, cells: Cells) -> bool:
-    """On a scale such as 0-100, ages and years look like ratings too, so nothing does."""
-    scale = cells.reading.scale
-    short = cells.reading.kind == "rating" and scale and scale.high - scale.low <= 10
+    """Whether the values look like ratings. On a long scale such as 0-100, ages would too."""
+    scale = cells.flags.scale
+    short = cells.flags.kind == "rating" and scale and scale.high - scale.low <= 10
     return bool(short) and not _is_low(column, cells)
 
 
@@ -148,7 +148,7 @@ def _is_beside_background(table: Table, column: Column) -> bool:
 
 
 def _has_scale_labels(column: Column, cells: Cells, others: Sequence[Column]) -> bool:
-    if set(map(plain, cells.reading.labels)) & set(map(plain, set(column.cells))):
+    if set(map(plain, cells.flags.labels)) & set(map(plain, set(column.cells))):
         return True
     labels = cells.labels_in(column.cells)
     if any(_SCALE_LABEL.search(label.lower()) for _, label in labels):
@@ -156,25 +156,26 @@ def _has_scale_labels(column: Column, cells: Cells, others: Sequence[Column]) ->
     return bool(labels) and any(labels & cells.labels_in(c.cells) for c in others if c != column)
 
 
-def _counter(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
+def _counter_reason(
+    table: Table, column: Column, cells: Cells, others: Sequence[Column]
+) -> str | None:
     first = column is table.columns[0]
-    if first and not column.header and table.columns[1:]:
+    if first and not column.header and len(table.columns) > 1:
         return COUNTER
     if len(column.cells) < 3 or others == [column] or not all(map(str.isdecimal, column.cells)):
         return None
     numbers = [int(text[:18]) for text in column.cells]
     if len(set(numbers)) < len(numbers):
         return None
-    stem = re.sub(r"\d+", "#", column.header)
-    if sum(re.sub(r"\d+", "#", other.header) == stem for other in others) > 1:
-        return None  # Q1 beside Q2
+    if sum(other.template == column.template for other in others) > 1:
+        return None  # Q1 beside Q2 is an item.
     words = spaced(column.header)
     named = _NUMBERING.search(words) and not words.startswith(("number of", "no of"))
     in_order = numbers in (sorted(numbers), sorted(numbers, reverse=True))
     if min(numbers) > 1 or max(numbers) - min(numbers) >= len(numbers):
         # Deleted responses leave gaps in a counter.
-        return UNCLEAR if in_order and len(numbers) > 4 and first and cells.reading.scale else None
-    scale = cells.reading.scale
+        return UNCLEAR if in_order and len(numbers) > 4 and first and cells.flags.scale else None
+    scale = cells.flags.scale
     if scale and max(numbers) > scale.high + 1:
         return COUNTER
     if named:
@@ -184,21 +185,23 @@ def _counter(table: Table, column: Column, cells: Cells, others: Sequence[Column
     return UNCLEAR if len(numbers) > 5 and (first or (in_order and column is others[0])) else None
 
 
-def _ticked(table: Table, column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
-    """`1,3` is two ticked options, or a number with a decimal comma."""
-    reading = cells.reading
+def _ticked_reason(
+    table: Table, column: Column, cells: Cells, others: Sequence[Column]
+) -> str | None:
+    """Return a reason if the cells may list ticked options. `1,3` may also be a decimal."""
+    flags = cells.flags
     # On a scale of yes and no, each option's own column is an item.
-    yes_or_no = reading.scale and reading.scale.high == 1 and cells.on_scale(column.cells)
+    yes_or_no = flags.scale and flags.scale.high == 1 and cells.on_scale(column.cells)
     if _SEVERAL.search(column.header.replace("_", " ")) and not yes_or_no:
         return TICKED
     lists = set(filter(_LIST.fullmatch, set(column.cells)))
-    if not lists or reading.kind != "rating":
+    if not lists or flags.kind != "rating":
         return None
-    if reading.decimal == "." or not all(map(_PAIR.fullmatch, lists)):
+    if flags.decimal == "." or not all(map(_PAIR.fullmatch, lists)):
         # A few such cells are slips in an item, which the check of its cells reports.
         often = 4 * sum(text in lists for text in column.cells) >= sum(map(bool, column.cells))
         return TICKED if often and len(lists) > 1 else None
-    if reading.decimal:
+    if flags.decimal:
         return None
     halves = all(text.endswith(",5") for text in lists)
     if table.tool == "Qualtrics":
@@ -208,13 +211,13 @@ def _ticked(table: Table, column: Column, cells: Cells, others: Sequence[Column]
 
 
 def _rises(pair: str) -> bool:
-    """Tools list options in their order, so `7,5` and `2,0` can only be decimals."""
+    """Whether a pair such as `1,3` rises, as options do. `7,5` and `2,0` can only be decimals."""
     before, after = pair.split(",")
     return int(before) < int(after) and not after.startswith("0")
 
 
 def _legend(header: str) -> set[int]:
-    """The codes that a header explains. Those of "Staffing (1 nurse, 4 beds)" are no codes."""
+    """Return the codes that a header explains. "Staffing (1 nurse, 4 beds)" explains none."""
     codes = set(map(int, _LEGEND.findall(header)))
     if len(codes) < 2:
         return set()
@@ -222,17 +225,17 @@ def _legend(header: str) -> set[int]:
     return codes if consecutive or re.search(r"\d ?[=:–-]", header) else set()
 
 
-def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
-    reading, legend = cells.reading, _legend(column.header)
+def _background_reason(column: Column, cells: Cells, others: Sequence[Column]) -> str | None:
+    flags, legend = cells.flags, _legend(column.header)
     name = re.sub(r"[(\[][^()\[\]]*[)\]]\W*$", "", column.header) if legend else column.header
     words = _QUESTION_NUMBER.sub("", spaced(name))
-    if legend and reading.scale:
+    if legend and flags.scale:
         explained = all(min(legend) <= value <= max(legend) for value in _values(column, cells))
         header = spaced(column.header)
-        if explained and max(legend) < reading.scale.high:
+        if explained and max(legend) < flags.scale.high:
             return UNCLEAR if re.search(SCALE_WORDS, header) else BACKGROUND
-        every_point = len(legend) > max(reading.scale.high - reading.scale.low, 2)
-        alone = others[1:] and sum(bool(_LEGEND.search(other.header)) for other in others) == 1
+        every_point = len(legend) > max(flags.scale.high - flags.scale.low, 2)
+        alone = len(others) > 1 and sum(bool(_LEGEND.search(c.header)) for c in others) == 1
         named = _COUNT_OR_CLASS.search(words) or _MAY_BE_A_FACT.search(words)
         if not _SCALE_LABEL.search(header) and (named or (every_point and alone)):
             return UNCLEAR
@@ -240,9 +243,9 @@ def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str |
         return None
     personal = _ASKS_ABOUT_YOU.search(words) or ("?" in name and _QUESTION.search(words))
     if _ASKS_A_FACT.search(words) or (personal and _HOW_MANY_OF_YOURS.search(words)):
-        sure = reading.kind != "quantity" and (personal or _is_low(column, cells))
+        sure = flags.kind != "quantity" and (personal or _is_low(column, cells))
         return BACKGROUND if sure or not cells.on_scale(column.cells) else UNCLEAR
-    if reading.kind == "quantity" or not _is_low(column, cells):
+    if flags.kind == "quantity" or not _is_low(column, cells):
         return None
     # As in "1 - Nurse", where no other column has such labels.
     own_labels = others != [column] and len(cells.labels_in(column.cells)) > 1
@@ -250,7 +253,7 @@ def _background(column: Column, cells: Cells, others: Sequence[Column]) -> str |
         return UNCLEAR
     if _MAY_BE_A_FACT.search(words):
         return None if _is_among_rated(column, cells, others) else UNCLEAR
-    if not personal or reading.kind != "rating":
+    if not personal or flags.kind != "rating":
         return None
     # A question is an item if others that begin as it does are plainly rated.
     opening = words.split()[:2]

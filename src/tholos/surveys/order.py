@@ -27,14 +27,14 @@ _UNORDERED = (
 )
 
 
-def in_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts 2 before 10."""
+def natural_key(name: str) -> list[tuple[int, str]]:
+    """Return a sort key that puts 2 before 10."""
     parts = re.findall(r"(\d{1,18})|(\D+)", name.casefold())
     return [(int(number or -1), text) for number, text in parts]
 
 
 def order_of_files(names: Sequence[str]) -> list[int]:
-    """The names' places, in the order of the rounds that they name, or else as given."""
+    """Return the names' indexes in the order of the rounds that they name, or else as given."""
     stems = [PurePath(name).stem for name in names]
     words = [set(_FILE_WORD.findall(spaced(stem))) for stem in stems]
     shared = set.intersection(*words)
@@ -46,7 +46,7 @@ def order_of_files(names: Sequence[str]) -> list[int]:
 
 
 def _file_place(stem: str, own: set[str]) -> float | None:
-    """`own` are the words that not every name has. Days and times among them give no order."""
+    """Return where a file's round comes, or None. `own` holds the words that some names lack."""
     if found := ROUND_IN_NAME.search(stem):
         return int(found[1])
     if len(ordinals := own & _NUMBERS.keys()) == 1:
@@ -61,11 +61,11 @@ def _file_place(stem: str, own: set[str]) -> float | None:
 
 
 def sort_rounds(rounds: list[Collected]) -> None:
-    """By their labels or, where these give no order, as they are and with a warning."""
+    """Sort rounds by their labels. If the labels give no order, add a warning instead."""
     if len(rounds) < 2 or not all(round.label for round in rounds):
         return
     if all(any(_place(round.label)) for round in rounds):
-        rounds.sort(key=lambda round: (_place(round.label), in_order(round.label)))
+        rounds.sort(key=lambda round: (_place(round.label), natural_key(round.label)))
     elif not any(_UNORDERED in round.warnings for round in rounds):
         rounds[0].warnings.append(_UNORDERED)
 
@@ -74,9 +74,5 @@ def _place(label: str) -> tuple[bool, list[int]]:
     if _DAY_OR_MONTH_FIRST.search(label):
         return False, []
     words = re.findall(r"\d{1,18}|[^\W\d_]+", label)
-    numbers = [int(w) if w.isdecimal() else _NUMBERS[w] for w in words if _is_number(w)]
+    numbers = [_NUMBERS.get(w) or int(w) for w in words if w.isdecimal() or w in _NUMBERS]
     return not numbers and bool({"final", "last"} & set(words)), numbers
-
-
-def _is_number(word: str) -> bool:
-    return word.isdecimal() or word in _NUMBERS

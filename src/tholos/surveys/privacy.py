@@ -15,7 +15,7 @@ _IP = re.compile(
     r"|(?:[\da-f]{1,4}:){1,6}:(?:[\da-f]{1,4}:){0,5}[\da-f]{1,4})(?!\w)",
     re.IGNORECASE,
 )
-_OUTLINE = re.compile(r"\d(\.\d\d?){3}[.:)]? (?=\w)")  # "1.2.3.4 Pain" is an item's number
+_OUTLINE = re.compile(r"\d(\.\d\d?){3}[.:)]? (?=\w)")  # "1.2.3.4 Pain" is an item's number.
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -33,11 +33,11 @@ def _without_addresses(text: str) -> str:
 
 
 class Scrubber:
-    """Looks words up, so that its time does not grow with the size of the panel."""
+    """Removes private values from text. It looks words up, so a larger panel is no slower."""
 
     def __init__(self, private: Iterable[str], *, parts: bool) -> None:
-        """`parts` is for what people wrote. A first or last name then goes even where it stands
-        alone or is known only from an address, and so does a telephone number."""
+        """Set `parts` for text that people wrote. That also removes telephone numbers, and first or
+        last names that stand alone or are known only from an address."""
         self._phrases: set[tuple[str, ...]] = set()
         self._as_written = set(private)
         people = [("", value) for value in self._as_written if EMAIL.fullmatch(value)]
@@ -46,7 +46,8 @@ class Scrubber:
             # A bare number or letter is far more often a rating or a word than an id.
             if "@" in value or len(value) < (5 if value.isdecimal() else 2) or not words:
                 continue
-            if parts and all(map(str.isalpha, words)) and not (value.islower() and not words[1:]):
+            is_lowercase_word = value.islower() and len(words) == 1
+            if parts and all(map(str.isalpha, words)) and not is_lowercase_word:
                 people.append((value, ""))
             else:
                 self._phrases.add(words)

@@ -17,7 +17,7 @@ Role = Literal[
     "statistic",
 ]
 IDS: tuple[Role, ...] = ("panelist id", "e-mail address", "record id", "name", "response id")
-"""The best way to know a person first. A response id is new in every survey."""
+"""The roles that identify a person, best first. A response id is new in every survey."""
 
 _PERSON = (
     "(delphi |panel )?(expert[eo]?|panell?ist|participante?|respondent|rater|judge|reviewer|member"
@@ -84,7 +84,7 @@ _PATTERNS = {role: re.compile(names) for role, names in _NAMES.items()}
 _TOOL_FIELD = re.compile(
     r"\w+_timestamp|\w+___\w+|\w+_DO(_\w+)?|Q\w+ - (Topic )?Sentiment( \w+)?|(Points|Feedback) - .*"
 )
-_CODING = re.compile(r"\([^()]*=[^()]*\)$")  # as in "Gender (1=M, 2=F)"
+_CODING = re.compile(r"\([^()]*=[^()]*\)$")  # This ends "Gender (1=M, 2=F)".
 
 TOPIC = re.compile(
     "education|experience|consent|language|status|progress|total( score)?"
@@ -114,7 +114,7 @@ COMMENT = re.compile(
 
 
 def spaced(name: str) -> str:
-    """`RecipientEmail`, `recipient_email` and `Recipient émail:` as `recipient email`."""
+    """Turn `RecipientEmail`, `recipient_email` or `Recipient émail:` into `recipient email`."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     letters = "".join(
         c for c in unicodedata.normalize("NFKD", apart) if not unicodedata.combining(c)

@@ -11,7 +11,7 @@ from tholos.study.items import Item, Scale
 from tholos.study.schema import MAX_ROUNDS
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells
-from tholos.surveys.flags import Reading
+from tholos.surveys.flags import Flags
 from tholos.surveys.folders import read_folder
 from tholos.surveys.identities import seat_people
 from tholos.surveys.items import identify_items
@@ -30,36 +30,32 @@ class Survey(NamedTuple):
     """Each seat's id in the files. Never logged."""
 
 
-def read_survey(paths: Sequence[Path], reading: Reading) -> Survey:
-    rounds = _collect(paths, reading)
+def read_survey(paths: Sequence[Path], flags: Flags) -> Survey:
+    rounds = _collect(paths, flags)
     private = {value for round in rounds for value in round.private}
     scrub, scrub_ids = Scrubber(private, parts=True), Scrubber(private, parts=False)
     panel = seat_people(rounds, scrub_ids)
-    if reading.group and not any(seat.group for seat in panel.seats):
-        raise InputError(f"No file has a column '{reading.group}' with groups in it, for --group.")
+    if flags.group and not any(seat.group for seat in panel.seats):
+        raise InputError(f"No file has a column '{flags.group}' with groups in it, for --group.")
     item_ids, item_warnings = identify_items(rounds)
-    scale = _scale(rounds, reading, scrub_ids)
+    scale = _scale(rounds, flags, scrub_ids)
     events: list[Event] = [Seated(panel=panel.seats)]
-    for number, (round, ids, seats) in enumerate(
-        zip(rounds, item_ids, panel.rounds, strict=True), 1
-    ):
+    for number, round in enumerate(rounds, 1):
+        ids, seats = item_ids[number - 1], panel.rounds[number - 1]
         found = dict(zip(ids, round.items, strict=True))
+        items = [_item(id, answers, flags, scale) for id, answers in found.items()]
         called = f" ('{clip(scrub_ids(round.label), 40)}')" if round.label else ""
-        size = (
-            f"Round {number}{called}: {count(len(seats), 'panelist')}, {count(len(ids), 'item')}."
-        )
+        size = f"{count(len(seats), 'panelist')}, {count(len(ids), 'item')}"
         events += [
-            RoundOpened(
-                round=number, items=[_item(*each, reading, scale) for each in found.items()]
-            ),
+            RoundOpened(round=number, items=items),
             RoundImported(
                 round=number,
                 sources=list(map(scrub_ids, round.sources)),
                 panelists=seats,
                 paired=panel.paired,
-                columns={id: _column(found[id], [*round.people], reading, scrub) for id in ids},
+                columns={id: _column(found[id], [*round.people], flags, scrub) for id in ids},
                 comments=_general_comments(round, scrub),
-                notes=[*map(scrub_ids, round.notes), size],
+                notes=[*map(scrub_ids, round.notes), f"Round {number}{called}: {size}."],
             ),
             *(Warned(text=scrub_ids(f"Round {number}: {text}")) for text in round.warnings),
         ]
@@ -67,12 +63,12 @@ def read_survey(paths: Sequence[Path], reading: Reading) -> Survey:
     return Survey(events, len(rounds), scale, panel.names)
 
 
-def _collect(paths: Sequence[Path], reading: Reading) -> list[Collected]:
+def _collect(paths: Sequence[Path], flags: Flags) -> list[Collected]:
     if not paths:
         raise InputError("Give at least one file or folder.")
     if twice := [path for path, n in Counter(p.resolve() for p in paths).items() if n > 1]:
         raise InputError(f"{twice[0]} is given twice. Each file or folder is one round.")
-    cells = Cells(reading)
+    cells = Cells(flags)
     rounds: list[Collected] = []
     for path in paths:
         new = read_folder(path, cells) if path.is_dir() else read_file(path, cells)
@@ -95,38 +91,38 @@ def _collect(paths: Sequence[Path], reading: Reading) -> list[Collected]:
     return rounds
 
 
-def _scale(rounds: list[Collected], reading: Reading, scrub: Scrubber) -> Scale | None:
-    if reading.kind != "rating" or not reading.scale:
+def _scale(rounds: list[Collected], flags: Flags, scrub: Scrubber) -> Scale | None:
+    if flags.kind != "rating" or not flags.scale:
         return None
     found = {pair for round in rounds for pair in round.labels}
-    times = Counter(value for value, _ in found)  # items may word a point differently
+    times = Counter(value for value, _ in found)  # Items may word a point differently.
     labels = {value: scrub(label) for value, label in found if times[value] == 1}
-    labels |= {value: label for label, value in reversed([*reading.labels.items()])}
+    labels |= {value: label for label, value in reversed([*flags.labels.items()])}
     whole = {int(v): clip(label, 200) for v, label in sorted(labels.items()) if v.is_integer()}
-    return Scale(low=reading.scale.low, high=reading.scale.high, labels=whole)
+    return Scale(low=flags.scale.low, high=flags.scale.high, labels=whole)
 
 
 def _general_comments(round: Collected, scrub: Scrubber) -> dict[str, list[str]]:
-    """Sorted, so that their order does not show who wrote them."""
+    """Return the comments by question, sorted so that their order does not show who wrote them."""
     found: dict[str, list[str]] = {}
     for question, text in sorted(round.comments):
         found.setdefault(clip(safe_header(question), 10_000), []).append(scrub(text))
     return found
 
 
-def _item(id: str, answers: Answers, reading: Reading, scale: Scale | None) -> Item:
+def _item(id: str, answers: Answers, flags: Flags, scale: Scale | None) -> Item:
     text = clip(safe_header(answers.text), 10_000) or id
     section = clip(safe_header(answers.section), 200) or None
-    return Item(id=id, text=text, kind=reading.kind, section=section, scale=scale)
+    return Item(id=id, text=text, kind=flags.kind, section=section, scale=scale)
 
 
-def _column(answers: Answers, keys: list[str], reading: Reading, scrub: Scrubber) -> ImportedColumn:
-    top = reading.scale.high if reading.scale and reading.kind == "probability" else 1
+def _column(answers: Answers, keys: list[str], flags: Flags, scrub: Scrubber) -> ImportedColumn:
+    top = flags.scale.high if flags.scale and flags.kind == "probability" else 1
 
     def in_rows(values: dict[str, float]) -> list[float | None]:
         return [values[key] / top if key in values else None for key in keys]
 
-    said, bounded = answers.comments, reading.bound or answers.lower or answers.upper
+    said, bounded = answers.comments, flags.bound or answers.lower or answers.upper
     return ImportedColumn(
         values=in_rows(answers.values),
         lower=in_rows(answers.lower) if bounded else None,

@@ -12,13 +12,13 @@ from tholos.surveys.table import Table, rows_named
 _SUMMARY = re.compile(
     r"(min|max)(imum)?|range|count|(percent |pct )(dis)?agree(ment|d)?|grand total|overall mean"
 )
-_PERSON_TOO = ("min", "max", "sd", "cv", "n", "df")  # also names and initials
+_PERSON_TOO = ("min", "max", "sd", "cv", "n", "df")  # These are also names and initials.
 _QUALTRICS_TESTS = ("1", "2", "8", "9", "Survey Preview", "Survey Test", "Spam")
 
 
 def check_header(table: Table, cells: Cells) -> None:
-    """Somebody's answers, taken for the header, would put their name in the report."""
-    columns, labels = table.columns, set(map(plain, cells.reading.labels))
+    """Refuse a header that is somebody's answers, which would put their name in the report."""
+    columns, labels = table.columns, set(map(plain, cells.flags.labels))
     addresses = any(is_address(c.header) and is_address(c.cells[0]) for c in columns)
     worded = [c for c in columns if re.search(r"[^\W\d]", c.header) and cells.on_scale([c.header])]
     answers = [c for c in worded if plain(c.header) in labels or c.header in c.cells]
@@ -46,10 +46,10 @@ def drop_other_rows(table: Table, cells: Cells) -> None:
 
 
 def blank_unanswered(table: Table, cells: Cells) -> None:
-    """Qualtrics can write -99 for a question that was seen and not answered."""
-    if table.tool != "Qualtrics" or "-99" in cells.reading.unable:
+    """Blank the -99 that Qualtrics can write for a question that was seen and not answered."""
+    if table.tool != "Qualtrics" or "-99" in cells.flags.unable:
         return
-    scale = cells.reading.scale
+    scale = cells.flags.scale
     if scale and scale.low <= -99:
         return
     for column in table.columns:
@@ -64,8 +64,8 @@ def _is_footnote(table: Table, row: int, cells: Cells) -> bool:
     if any(column.cells[row] for column in others):
         return False
     if cells[text].value not in UNREADABLE and cells.on_scale(first.cells[:row]) and not first.role:
-        return False  # someone who answered only the first item
-    words = 4 if first.role in IDS else 2  # a name alone is a panelist who gave no answer
+        return False  # Someone answered only the first item.
+    words = 4 if first.role in IDS else 2  # A name alone is a panelist who gave no answer.
     return text.startswith(("#", "```", "---")) or ": " in text or len(text.split()) >= words
 
 
@@ -77,7 +77,7 @@ def _summaries(table: Table) -> list[int]:
     end = len(names)
     while end and names[end - 1] in like:
         end -= 1
-    if len(set(names[end:])) < 2:  # only its neighbours show that "Max" is no panelist
+    if len(set(names[end:])) < 2:  # "Max" is a statistic only beside another statistic.
         end = len(names)
         if names and names[-1] in doubtful and len(names[-1]) > 1:
             table.warnings.append(
@@ -89,10 +89,10 @@ def _summaries(table: Table) -> list[int]:
 
 
 def _ends_in_means(table: Table, cells: Cells) -> bool:
-    """A row of means with no label: set off by a blank row, or alone in having decimals."""
+    """Whether the last row holds unlabelled means: after a blank row, or alone with decimals."""
     if len(table.rows) < 3 or any(c.role in IDS and c.cells[-1] for c in table.columns):
         return False
-    matches, odd = 0, table.rows[-1] > table.rows[-2] + 1 == table.rows[-3] + 2
+    matches, stands_apart = 0, table.rows[-1] > table.rows[-2] + 1 == table.rows[-3] + 2
     varied = False
     for column in table.columns:
         last = cells[column.cells[-1]].value
@@ -101,9 +101,9 @@ def _ends_in_means(table: Table, cells: Cells) -> bool:
                 return False
             continue
         above = [v for text in column.cells[:-1] if isinstance(v := cells[text].value, float)]
-        if not above or abs(fmean(above) - last) > 0.051 or cells.reading.kind != "rating":
+        if not above or abs(fmean(above) - last) > 0.051 or cells.flags.kind != "rating":
             return False
         matches += 1
         varied |= len(set(above)) > 1
-        odd |= not last.is_integer() and all(value.is_integer() for value in above)
-    return matches > 1 and varied and odd
+        stands_apart |= not last.is_integer() and all(value.is_integer() for value in above)
+    return matches > 1 and varied and stands_apart

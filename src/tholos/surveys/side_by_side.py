@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected
-from tholos.surveys.flags import Reading
+from tholos.surveys.flags import Flags
 from tholos.surveys.headers import split_code
 from tholos.surveys.roles import spaced
 from tholos.surveys.table import Table, listed, quoted
@@ -27,17 +28,22 @@ _MOST_USUAL_ROUNDS = 5
 _EDGE = " _.:,-–—"
 
 
+class _Mark(NamedTuple):
+    """A header that names a round."""
+
+    rest: str
+    word: str
+    number: int
+
+
 def without_round(headers: list[str], number: int) -> list[str]:
-    """A round's file may name that round in every header, as in `pain_r2`."""
-    marks = filter(None, map(_round_in, headers))
-    rests = [
-        rest for rest, word, n in marks if rest and n == number and word in ("r", *_SURE_WORDS)
-    ]
+    """Return the headers without their round, if every one names it, as `pain_r2` does."""
+    marks = [mark for mark in map(_round_in, headers) if mark and mark.number == number]
+    rests = [mark.rest for mark in marks if mark.rest and mark.word in ("r", *_SURE_WORDS)]
     return rests if len(rests) == len(headers) else headers
 
 
-def _round_in(header: str) -> tuple[str, str, int] | None:
-    """The header without its round, the word for a round, and the round's number."""
+def _round_in(header: str) -> _Mark | None:
     header = _ORDINAL.sub(
         lambda found: f"round {_ORDINALS[(found[1] or found[2]).lower()]}", header
     )
@@ -46,22 +52,22 @@ def _round_in(header: str) -> tuple[str, str, int] | None:
         if before.endswith(("(", "[")) and after.startswith((")", "]")):
             before, after = before[:-1], after[1:]
         elif " " in header and before.strip(_EDGE) and after.strip(_EDGE):
-            continue  # in the middle of a sentence
+            continue  # The match is in the middle of a sentence.
         rest = f"{before.rstrip(_EDGE)}{after}" if before else after.lstrip(_EDGE)
         word, number = found["word"] or found["camel"], found["number"] or found["digit"]
         # Some tools call the rows of a grid Q1r1 and Q1r2.
-        return rest.strip(), "row" if before[-1:].isdecimal() else word.lower(), int(number)
+        return _Mark(rest.strip(), "row" if before[-1:].isdecimal() else word.lower(), int(number))
     return None
 
 
-def split_rounds(table: Table, collected: Collected, reading: Reading) -> list[Collected]:
-    if collected.label or reading.columns == "items":
+def split_rounds(table: Table, collected: Collected, flags: Flags) -> list[Collected]:
+    if collected.label or flags.columns == "items":
         return [collected]
     marks = [_round_in(answers.text) for answers in collected.items]
     families: dict[tuple[str, str], dict[int, Answers]] = defaultdict(dict)
     for answers, mark in zip(collected.items, marks, strict=True):
-        if mark and (mark[0] or mark[1] in _SURE_WORDS):  # R1 and R2 alone are items' codes
-            families[_name(mark[0]), mark[1]][mark[2]] = answers
+        if mark and (mark.rest or mark.word in _SURE_WORDS):  # R1 and R2 alone are items' codes.
+            families[_name(mark.rest), mark.word][mark.number] = answers
     # The first round may go unnamed, as in `pain` and `pain_r2`.
     unmarked = {
         _name(a.text): a for a, mark in zip(collected.items, marks, strict=True) if not mark
@@ -73,29 +79,29 @@ def split_rounds(table: Table, collected: Collected, reading: Reading) -> list[C
     if not repeated:
         return [collected]
     (_, word), family = next(iter(repeated.items()))
-    marks = [mark if mark and mark[1] == word else None for mark in marks]
-    numbers = sorted({*family, *(mark[2] for mark in marks if mark)})
+    marks = [mark if mark and mark.word == word else None for mark in marks]
+    numbers = sorted({*family, *(mark.number for mark in marks if mark)})
     usual = word == "r" and numbers[0] > 0 and numbers[-1] <= _MOST_USUAL_ROUNDS
-    if not reading.columns and not (all(marks) and (usual or word in _SURE_WORDS)):
+    if not flags.columns and not (all(marks) and (usual or word in _SURE_WORDS)):
         names = [answers.text for answers in family.values()]
         few = 2 * sum(map(bool, marks)) < len(marks)
         if few and word not in _SURE_WORDS and " " in names[0]:
-            return [collected]  # such as "Surgery for T1" and "Surgery for T2" among other items
+            return [collected]  # "Surgery for T1" and "Surgery for T2" are two items among others.
         raise InputError(
             f"{table}: {listed([*map(quoted, names)])} may be one item in several rounds. If so, "
             "add --columns rounds. If each is an item, add --columns items."
         )
     items: dict[int, list[Answers]] = {number: [] for number in numbers}
     for answers, mark in zip(collected.items, marks, strict=True):
-        renamed = replace(answers, text=mark[0] or "Answer", code="") if mark else answers
-        items[mark[2] if mark else numbers[0]].append(renamed)
+        renamed = replace(answers, text=mark.rest or "Answer", code="") if mark else answers
+        items[mark.number if mark else numbers[0]].append(renamed)
     table.notes.append("Took the rounds from the items' names (see --columns).")
     if not all(marks):
         table.notes.append("Put the items that name no round in the first.")
     rounds = [_round(table, collected, number, members) for number, members in items.items()]
     for question, text in collected.comments:
         mark = _round_in(question)
-        place = numbers.index(mark[2]) if mark and mark[2] in numbers else 0
+        place = numbers.index(mark.number) if mark and mark.number in numbers else 0
         rounds[place].comments.append((question, text))
     return rounds
 

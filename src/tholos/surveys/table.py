@@ -1,6 +1,7 @@
 """An export as named columns, whatever rows its tool put above them."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,10 @@ _MOST_LISTED = 8
 
 
 class NoRatings(InputError):
-    """The table holds something else. Among others that do hold ratings, it is left out."""
+    """The table holds no ratings. It is left out if other tables beside it do hold some."""
 
     headers: Sequence[str] = ()
-    """Those of the columns whose cells could not be read."""
+    """The headers of the columns whose cells could not be read."""
 
 
 @dataclass(eq=False)
@@ -46,6 +47,11 @@ class Column:
     def letters(self) -> str:
         return column_letters(self.index)
 
+    @property
+    def template(self) -> str:
+        """The header with its numbers masked, so that Q1 and Q2 have the same one."""
+        return re.sub(r"\d+", "#", self.header)
+
     def is_called(self, name: str) -> bool:
         return bool(name) and plain(name) in (plain(self.header), plain(self.code))
 
@@ -54,7 +60,7 @@ class Column:
 class Table:
     path: Path
     sheet: str | None
-    """Set where the workbook has several."""
+    """The sheet's name, if the workbook has several."""
     columns: list[Column]
     rows: list[int]
     """The number in the file of each row of cells."""
@@ -77,7 +83,7 @@ class Table:
         return f"{self}, row {self.rows[row]}, column {column.letters}{header}"
 
     def find(self, name: str) -> Column | None:
-        """By header or code, or else by a spreadsheet's letters."""
+        """Return the column with this header or code, or else with these spreadsheet letters."""
         named = [column for column in self.columns if column.is_called(name)]
         lettered = (column for column in self.columns if column.letters == name)
         return named[0] if named else next(lettered, None)
@@ -101,7 +107,7 @@ class Table:
                 if column is found or column.is_called(name):
                     column.role, column.wanted = None, True
 
-    def need(self, flag: str, name: str, error: type[InputError] = InputError) -> Column:
+    def require(self, flag: str, name: str, error: type[InputError] = InputError) -> Column:
         if column := self.find(name):
             return column
         close = difflib.get_close_matches(name, [column.header for column in self.columns], n=1)
@@ -119,7 +125,7 @@ class Table:
 
 
 def quoted(header: str) -> str:
-    """Cut in the middle, because the columns of a grid differ only at the end."""
+    """Quote a header. A long one is cut in the middle, as a grid's headers differ at the end."""
     header = safe_header(header)
     return f"'{header}'" if len(header) <= 70 else f"'{header[:30]}…{header[-35:]}'"
 

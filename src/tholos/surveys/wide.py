@@ -9,8 +9,8 @@ from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected, check_size
 from tholos.surveys.cells import Cells, Mark, plain
 from tholos.surveys.columns import rated_columns
-from tholos.surveys.people import Roster, roster_of
 from tholos.surveys.roles import IDS, TOPIC, spaced
+from tholos.surveys.roster import Roster, roster_of
 from tholos.surveys.table import Column, Table, listed, rows_named
 from tholos.text.plain import clip
 
@@ -18,17 +18,17 @@ _ASKS = re.compile(r"^your |\b(please|enter|type|what is|what s)\b|^(give|provid
 
 
 def read_wide(table: Table, cells: Cells) -> list[Collected]:
-    _doubt_ids(table, cells)
+    _demote_false_ids(table, cells)
     roster = roster_of(table, cells)
     rounds = roster.rounds()
     check_size(table, max(len(rows) for _, rows in rounds), 0, 0)
     columns = rated_columns(table, cells, roster.columns)
     check_size(table, 0, len(columns), len(table.rows) * len(columns))
     if len(columns) == 1 and not roster.identified:
-        _refuse_votes(table, *columns)
-    _describe(table, columns)
+        _refuse_long_layout(table, *columns)
+    _add_notes(table, columns)
     for collected, all_rows in rounds:
-        rows = _once_each(roster, all_rows, cells)
+        rows = _without_repeats(roster, all_rows, cells)
         for row in rows:
             roster.seat(collected, row)
         general = ((column.header, column.cells[row]) for column in table.general for row in rows)
@@ -53,22 +53,22 @@ def read_wide(table: Table, cells: Cells) -> list[Collected]:
     return [collected for collected, _ in rounds]
 
 
-def _doubt_ids(table: Table, cells: Cells) -> None:
-    """A column of ratings may be named like an id."""
+def _demote_false_ids(table: Table, cells: Cells) -> None:
+    """Take the id role from columns that are named like an id but may hold ratings."""
     for column in table.columns:
-        if column.role in IDS and cells.reading.scale and cells.on_scale(column.cells):
+        if column.role in IDS and cells.flags.scale and cells.on_scale(column.cells):
             words, found = spaced(column.header), set(column.cells) - {""}
             numbering = found == {str(n) for n in range(1, len(found) + 1)}
             if " your " in words and not _ASKS.search(words):
                 column.role = None
             elif TOPIC.fullmatch(words) and column.index and not numbering:
-                column.role = "survey metadata"  # which its cells and its place may still outweigh
+                column.role = "survey metadata"  # Its cells and place may still make it an item.
             elif column.role in ("name", "e-mail address") and column.index and not numbering:
                 column.role = "background"
 
 
-def _refuse_votes(table: Table, value: Column) -> None:
-    """A lone item, where two other columns cross like people and items, may be every answer."""
+def _refuse_long_layout(table: Table, value: Column) -> None:
+    """Refuse a lone item beside two columns that cross as panelists and items would."""
     rows = len(table.rows)
     repeating = [
         column
@@ -86,7 +86,7 @@ def _refuse_votes(table: Table, value: Column) -> None:
             )
 
 
-def _describe(table: Table, columns: dict[Column, list[Column]]) -> None:
+def _add_notes(table: Table, columns: dict[Column, list[Column]]) -> None:
     table.notes.append(f"Took as items: {listed(list(columns))}.")
     if pairs := [f"{each} on {item}" for item, comments in columns.items() for each in comments]:
         table.notes.append(f"Took as comments: {listed(pairs, 3)}.")
@@ -107,8 +107,8 @@ def _describe(table: Table, columns: dict[Column, list[Column]]) -> None:
                 table.notes.append(f"Kept unfinished responses: {rows_named(unfinished)}.")
 
 
-def _once_each(roster: Roster, rows: Sequence[int], cells: Cells) -> list[int]:
-    table, keep = roster.table, cells.reading.repeats
+def _without_repeats(roster: Roster, rows: Sequence[int], cells: Cells) -> list[int]:
+    table, keep = roster.table, cells.flags.repeats
     chosen: dict[str, int] = {}
     for row in rows:
         first = chosen.setdefault(roster.keys[row], row)

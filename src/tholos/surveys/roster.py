@@ -13,7 +13,7 @@ from tholos.surveys.table import Column, Table, rows_named
 from tholos.text.plain import one_line
 
 _NOBODY = {"", "anonymous", "anonym", "anonyme", "anónimo", "na", "n/a", "-", ".", "null"}
-_ARM = re.compile(r"_arm_\d+$| \(Arm \d+: .*\)$")  # REDCap's arms share their rounds
+_ARM = re.compile(r"_arm_\d+$| \(Arm \d+: .*\)$")  # REDCap's arms share their rounds.
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Roster:
     email: Column | None
     cells: Cells
     keys: list[str]
-    """For each row. A row with no id has a key that no other row has."""
+    """Each row's person. A row with no id has a key that no other row has."""
 
     @property
     def columns(self) -> list[Column]:
@@ -45,24 +45,24 @@ class Roster:
         collected.people[self.keys[row]] = Person(name, group, where, email if "@" in email else "")
 
     def rounds(self) -> list[tuple[Collected, Sequence[int]]]:
-        """Each round, still empty, with its rows."""
+        """Return each round, still empty, with its rows."""
         table = self.table
         found = _rows_by_round(table, self.round) if self.round else {"": range(len(table.rows))}
         personal = [column for column in table.columns + table.skipped if column.role in IDS]
         private = {cell for column in personal for cell in set(column.cells) if key_of(cell)}
         records = self.id is not None and self.id.role == "record id"
         numbered = records and all(key.isdecimal() for key in self.keys)
-        return [
-            (
-                Collected(label, [table.name], self.identified, private=private, numbered=numbered),
-                rows,
+        rounds = []
+        for label, rows in found.items():
+            empty = Collected(
+                label, [table.name], self.identified, private=private, numbered=numbered
             )
-            for label, rows in found.items()
-        ]
+            rounds.append((empty, rows))
+        return rounds
 
 
 def key_of(id: str) -> str:
-    """Spreadsheets strip leading zeros, and people vary the case of their address."""
+    """Return an id's key. It ignores case, and the leading zeros that spreadsheets strip."""
     key = plain(id)
     if number := re.fullmatch(r"0*(\d+?)([.,]0+)?", key):
         return number[1]
@@ -70,14 +70,14 @@ def key_of(id: str) -> str:
 
 
 def roster_of(table: Table, cells: Cells, taken: Collection[Column] = ()) -> Roster:
-    reading = cells.reading
+    flags = cells.flags
     free = [column for column in table.columns if column not in taken]
-    group = table.find(reading.group) if reading.group else None
+    group = table.find(flags.group) if flags.group else None
     rounds = (column for column in free if column.role == "round" and any(column.cells))
-    round = table.need("--round", reading.round) if reading.round else next(rounds, None)
+    round = table.require("--round", flags.round) if flags.round else next(rounds, None)
     id: Column | None
-    if reading.id:
-        id = table.need("--id", reading.id)
+    if flags.id:
+        id = table.require("--id", flags.id)
         id.role = "panelist id"
     else:
         id = _best_id([column for column in free if column not in (group, round)])
@@ -87,7 +87,7 @@ def roster_of(table: Table, cells: Cells, taken: Collection[Column] = ()) -> Ros
         table.drop(_unanswered(table, unnamed, cells), "rows with no id and no answer")
     keys = [known[cell] for cell in id.cells] if id else [""] * len(table.rows)
     emails = (column for column in free if column.role == "e-mail address" and any(column.cells))
-    email = None if reading.id else next(emails, None)
+    email = None if flags.id else next(emails, None)
     roster = Roster(table, id, round, group, email, cells, keys)
     if id and (nameless := [table.rows[row] for row, key in enumerate(keys) if not key]):
         table.warnings.append(
@@ -114,7 +114,7 @@ def _unanswered(table: Table, rows: Iterable[int], cells: Cells) -> Iterator[int
 
 
 def _best_id(columns: list[Column]) -> Column | None:
-    """A lasting id before a response id, then the column that tells most people apart."""
+    """Choose the id column: a lasting id before a response id, and then the fullest."""
     ranked = []
     for column in columns:
         if not column.role and all(re.fullmatch(r"\S+@\S+\.\w+|", c) for c in column.cells):
@@ -123,8 +123,8 @@ def _best_id(columns: list[Column]) -> Column | None:
             keys = {cell: key_of(cell) for cell in set(column.cells)}
             filled = sum(bool(keys[cell]) for cell in column.cells)
             # Two people may share a first name.
-            partial = column.role == "name" and re.search("first|last|sur", column.header.lower())
-            if 2 * filled > len(column.cells) and not partial:
+            is_part = column.role == "name" and re.search("first|last|sur", column.header.lower())
+            if 2 * filled > len(column.cells) and not is_part:
                 rank = (column.role == "response id", -filled, IDS.index(column.role))
                 ranked.append((rank, column.index, column))
     return min(ranked)[2] if ranked else None
