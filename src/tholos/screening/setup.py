@@ -60,7 +60,7 @@ def store(run: Run, events: Sequence[Event], inputs: Sequence[Path]) -> None:
     if not run.study.model:
         (resting,) = move(run.status, "wait" if any(unread(run)) else "finish")
         events = [*events, resting]
-        run.apply(resting)
+        apply(run, resting)
     run.id = start.create(run.study, then=events, inputs=inputs)
 
 

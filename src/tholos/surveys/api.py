@@ -17,7 +17,7 @@ from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among, path_digests, paths_in
 from tholos.files.tables import SUFFIXES
 from tholos.runs.events import Created, Event, RoundImported, Warned
-from tholos.runs.run import fold
+from tholos.runs.fold import fold
 from tholos.runs.status import move
 from tholos.stats.declared import RuleName
 from tholos.store import log
