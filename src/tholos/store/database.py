@@ -88,10 +88,6 @@ class Database:
         with self._explained(), self.require_postgresql().queueing() as connection:
             yield connection
 
-    def label_connections(self, label: str) -> None:
-        """Name this process's connections, as the server lists them."""
-        self.require_postgresql().label_connections(label)
-
     def require_postgresql(self) -> PostgreSQL:
         if not isinstance(self._backend, PostgreSQL):
             raise InputError(
@@ -121,13 +117,17 @@ class Database:
     def close(self) -> None:
         self._backend.close()
 
+    def explain(self, error: BaseException) -> StoreError:
+        """Return the error to show for one that the database's driver raised."""
+        why = self._backend.explain(error)
+        return StoreError(f"The store at {self.name} cannot be used: {why}")
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except (exc.DBAPIError, self._backend.engine.dialect.loaded_dbapi.Error) as error:
-            why = self._backend.explain(getattr(error, "orig", None) or error)
-            raise StoreError(f"The store at {self.name} cannot be used: {why}") from None
+            raise self.explain(getattr(error, "orig", None) or error) from None
         except exc.TimeoutError:
             raise StoreError(f"The store at {self.name} is busy. Try again in a moment.") from None
 

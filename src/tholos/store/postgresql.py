@@ -23,6 +23,7 @@ CONNECTIONS = 16
 FROZEN_AFTER = "60s"
 """A process that stands still this long with a run locked loses its connection, and the lock."""
 _DIRECT_CONNECTIONS = 4
+_QUEUE_CONNECTIONS = 1
 _BUSY_SECONDS = 30
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _MIGRATION_LOCK = int.from_bytes(b"tholos")
@@ -68,7 +69,7 @@ class PostgreSQL:
             self.engine = create_engine(
                 url,
                 isolation_level="READ COMMITTED",
-                pool_size=CONNECTIONS - _DIRECT_CONNECTIONS,
+                pool_size=CONNECTIONS - _DIRECT_CONNECTIONS - _QUEUE_CONNECTIONS,
                 pool_pre_ping=True,  # a server outlives its database's restarts
                 **both,
             )
@@ -91,8 +92,13 @@ class PostgreSQL:
             listen(engine, "connect", lambda new, _: _configure(new, self._label))
 
     def label_connections(self, label: str) -> None:
+        """Name this process's connections, as the server lists them."""
         self._label = label
         self.close()
+
+    def connect_arguments(self) -> dict[str, Any]:
+        """Return what psycopg needs to open a connection outside the store's pools."""
+        return dict(self.engine.dialect.create_connect_args(self.engine.url)[1])
 
     @contextmanager
     def queueing(self) -> Iterator[Connection]:

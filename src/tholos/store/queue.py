@@ -1,147 +1,150 @@
-"""The queue of runs for workers, kept by procrastinate in the store's PostgreSQL.
+"""The queue of runs for workers, which procrastinate keeps in the store's PostgreSQL.
 
-A job holds a run's id and nothing else, and is only a ticket. What is left to do is read from the
-runs: each that is `queued` and running, with no runner and no job, is given a new one. So a job
-that is lost, stale or ended early does no harm, and a backup needs none of them.
+A job holds a run's id and nothing else, and ends as soon as a worker has started the run. The runs
+themselves say what is left to do: `fill` gives a job to each run that is `queued` and running, and
+has neither a runner nor a job. So a lost or stale job does no harm, and a backup needs no jobs.
 """
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, Self, TypeVar
 
+from procrastinate import App, PsycopgConnector, SyncPsycopgConnector
+from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job, Status
-from procrastinate.schema import SchemaManager
-from sqlalchemy import Connection, column, exists, func, select, table
+from sqlalchemy import column, exists, func, select, table
 
-from tholos.errors import TholosError
-from tholos.store import workers
-from tholos.store.connector import jobs_in
-from tholos.store.database import Database
-from tholos.store.liveness import NOBODY, RUN_ROWS, has_runner
+from tholos.store.database import Database, StoreError
+from tholos.store.liveness import RUN_ROWS, has_runner
 from tholos.store.tables import runs
 
+T = TypeVar("T")
+
 _QUEUE = "tholos"
+_TASK = "advance"
 _FILLING_LOCK = int.from_bytes(b"tholos-q")
 _JOBS = table("procrastinate_jobs", column("queueing_lock"))
 _HAS_SCHEMA = select(func.to_regclass(_JOBS.name).is_not(None))
 _WITHOUT_A_JOB = RUN_ROWS.where(
     runs.c.queued, runs.c.status == "running", ~exists().where(_JOBS.c.queueing_lock == runs.c.id)
 ).order_by(runs.c.number)
+# This app is never opened, because each call lends it one of the store's connections.
+_PRODUCER = App(connector=SyncPsycopgConnector())
 
-
-class Dismissed(TholosError):
-    """The others gave this worker up for dead, and its runs are back in the queue."""
-
-
-class Ticket(NamedTuple):
-    job: int
-    run: str
+# A worker reports an outage once, so the pool need not print every attempt to reconnect.
+logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
 
 
 def install(database: Database) -> None:
-    """Applying procrastinate's schema twice is an error, so it is looked for under a lock."""
+    """Create procrastinate's tables, unless they exist. Creating them twice is an error."""
     with database.migrating() as connection:
         if not connection.scalar(_HAS_SCHEMA):
-            connection.connection.cursor().execute(SchemaManager.get_schema())
+            connection.connection.cursor().execute(_PRODUCER.schema_manager.get_schema())
 
 
 def add(database: Database, ids: Sequence[str]) -> None:
-    """Hand runs to the workers. Those that they have already are left as they are."""
+    """Hand runs to the workers. A run that is already queued is left as it is."""
     with database.writing() as connection:
         fresh = runs.update().where(runs.c.id == func.any(list(ids)), ~runs.c.queued)
         connection.execute(fresh.where(runs.c.status == "running").values(queued=True))
-    with database.queueing() as connection:
-        _fill(connection)
+    fill(database)
 
 
-async def join(database: Database, label: str, concurrency: int, patience: float) -> int:
-    """Returns the new worker's id."""
-    with database.queueing() as connection:
-        id = await jobs_in(connection).register_worker()
-        workers.add(connection, id, label, concurrency, patience)
-    return id
+def fill(database: Database) -> None:
+    """Give a job to each run that needs one, unless another process is doing so."""
+    with _as_store_errors(database), database.queueing() as connection:
+        if not connection.scalar(select(func.pg_try_advisory_xact_lock(_FILLING_LOCK))):
+            return
+        jobs = [
+            Job(
+                queue=_QUEUE,
+                task_name=_TASK,
+                task_kwargs={"run": row.id},
+                lock=None,
+                queueing_lock=row.id,
+                priority=1 if row.last_seq > 1 else 0,  # A run that has begun goes first.
+            )
+            for row in connection.execute(_WITHOUT_A_JOB)
+            if not has_runner(row)
+        ]
+        if jobs:
+            driver = connection.connection.driver_connection
+            _PRODUCER.job_manager.batch_defer_jobs(jobs, connection=driver)
 
 
-async def leave(database: Database, worker: int) -> None:
-    with database.queueing() as connection:
-        await _dismiss(connection, worker)
-        _fill(connection)
+class Consumer:
+    """Takes jobs with procrastinate's worker, and awaits `start(run)` for each.
 
-
-async def take(database: Database, worker: int) -> Ticket | None:
-    with database.queueing() as connection:
-        _hold(connection, worker)
-        job = await jobs_in(connection).fetch_job([_QUEUE], worker)
-    return Ticket(job.id, str(job.task_kwargs["run"])) if job and job.id else None
-
-
-async def hand_in(database: Database, worker: int, ticket: Ticket, *, for_good: bool) -> None:
-    """End the job. A run that is still running gets another, unless it leaves `for_good`.
-
-    One that is paused or has failed stays the workers', for when it is resumed.
+    procrastinate gets a thread and an event loop of its own, because on Windows psycopg needs a
+    selector loop, and such a loop cannot start the process of a local model.
     """
-    with database.queueing() as connection:
-        _hold(connection, worker)
-        run = runs.update().filter_by(id=ticket.run)
-        # Still the runner, where the database was away as it let go.
-        connection.execute(run.filter_by(worker=worker).values(NOBODY))
-        leaving = run if for_good else run.where(runs.c.status.in_(("finished", "cancelled")))
-        connection.execute(leaving.values(queued=False))
-        if await jobs_in(connection).list_jobs_async(id=ticket.job):  # this may be a second try
-            await _end(connection, ticket.job)
 
+    def __init__(
+        self, database: Database, start: Callable[[str], Coroutine[Any, Any, None]]
+    ) -> None:
+        self._database, self._start = database, start
+        self._callers_loop = asyncio.get_running_loop()
+        self._thread, self._loop = ThreadPoolExecutor(1), asyncio.SelectorEventLoop()
+        # With autocommit, a worker that freezes holds no lock on a job.
+        arguments = database.require_postgresql().connect_arguments() | {"autocommit": True}
+        # The short timeouts keep an outage from delaying Ctrl-C, or the return to work afterwards.
+        connector = PsycopgConnector(kwargs=arguments, min_size=1, timeout=3, reconnect_timeout=1)
+        self._app = App(connector=connector)
+        self._app.task(name=_TASK, queue=_QUEUE)(self._do_job)
 
-async def tidy(database: Database, worker: int, held: Collection[Ticket]) -> int:
-    """Dismiss the workers that have fallen silent, and give a job to each run that needs one.
+    async def __aenter__(self) -> Self:
+        await self._on_own_loop(self._app.open_async())
+        return self
 
-    Returns how many were dismissed.
-    """
-    with database.queueing() as connection:
-        _hold(connection, worker)
-        # The answer to a `take` can be lost with its connection.
-        await _end_jobs_of(connection, worker, but={ticket.job for ticket in held})
-        silent = [id for id in workers.silent(connection) if id != worker]
-        for id in silent:
-            await _dismiss(connection, id)
-        _fill(connection)
-    return len(silent)
+    async def __aexit__(self, *_: object) -> None:
+        await self._on_own_loop(self._app.close_async())
+        self._thread.shutdown()
+        self._loop.close()
 
+    async def take_one(self) -> None:
+        """Take the next job, if there is one.
 
-def _hold(connection: Connection, worker: int) -> None:
-    if not workers.hold(connection, worker):
-        raise Dismissed("This worker was silent for too long, so its runs went to others.")
-
-
-async def _dismiss(connection: Connection, worker: int) -> None:
-    workers.remove(connection, worker)
-    await _end_jobs_of(connection, worker)
-    await jobs_in(connection).unregister_worker(worker)
-
-
-async def _end_jobs_of(connection: Connection, worker: int, but: Collection[int] = ()) -> None:
-    for job in await jobs_in(connection).list_jobs_async(worker_id=worker, status="doing"):
-        if job.id and job.id not in but:
-            await _end(connection, job.id)
-
-
-async def _end(connection: Connection, job: int) -> None:
-    await jobs_in(connection).finish_job_by_id_async(job, Status.SUCCEEDED, delete_job=True)
-
-
-def _fill(connection: Connection) -> None:
-    """Skipped while another process is at it: the next `tidy` finds what that one misses."""
-    if not connection.scalar(select(func.pg_try_advisory_xact_lock(_FILLING_LOCK))):
-        return
-    jobs = [
-        Job(
-            queue=_QUEUE,
-            task_name="advance",
-            task_kwargs={"run": row.id},
-            lock=None,
-            queueing_lock=row.id,
-            priority=int(row.last_seq > 1),  # a run that has begun goes first
+        Left running, procrastinate's worker would take a fixed number of jobs, whether or not
+        there is room for their calls. Taking one at a time leaves the rest to other workers.
+        """
+        work = self._app.run_worker_async(
+            queues=[_QUEUE],
+            wait=False,
+            listen_notify=False,
+            delete_jobs="always",
+            install_signal_handlers=False,
+            worker_middleware=[_stop_after_this_job],
         )
-        for row in connection.execute(_WITHOUT_A_JOB)
-        if not has_runner(row)
-    ]
-    if jobs:
-        jobs_in(connection).batch_defer_jobs(jobs)
+        await self._on_own_loop(work)
+
+    async def drop_stalled_jobs(self, patience: float) -> None:
+        """Delete the jobs that a worker took and never ended, so that `fill` can replace them."""
+        jobs = self._app.job_manager
+        for job in await self._on_own_loop(jobs.get_stalled_jobs(seconds_since_heartbeat=patience)):
+            with suppress(StoreError):  # Another worker may have just deleted it.
+                await self._on_own_loop(jobs.finish_job(job, Status.ABORTED, delete_job=True))
+
+    async def _do_job(self, run: str) -> None:
+        started = asyncio.run_coroutine_threadsafe(self._start(run), self._callers_loop)
+        await asyncio.wrap_future(started)
+
+    async def _on_own_loop(self, work: Awaitable[T]) -> T:
+        with _as_store_errors(self._database):
+            done = self._thread.submit(self._loop.run_until_complete, work)
+            return await asyncio.wrap_future(done)
+
+
+async def _stop_after_this_job(job: Callable[[], Awaitable[T]], context: Any, worker: Any) -> T:
+    worker.stop()
+    return await job()
+
+
+@contextmanager
+def _as_store_errors(database: Database) -> Iterator[None]:
+    try:
+        yield
+    except ConnectorException as error:
+        raise database.explain(error.__cause__ or error) from None

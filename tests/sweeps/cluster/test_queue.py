@@ -92,7 +92,7 @@ def test_a_dead_model_fails_few_runs_and_is_tried_again_at_the_next_start(server
     server.script = lambda call: Reply(status=401, error={"message": "Who are you?"})
     with working(concurrency=1):
         ids = queued(server, 4)
-        until(lambda: not count("procrastinate_jobs"))
+        until(lambda: not count("runs WHERE status = 'running' AND queued"))
         assert count("runs WHERE status = 'failed'") == 3
         server.script = lambda call: None
         tholos.sweep(file, **FOLLOWED)

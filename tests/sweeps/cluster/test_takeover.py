@@ -23,6 +23,7 @@ from tests.sweeps.cluster.cluster import (
 )
 
 IN_FLIGHT = 5
+RUNNERS = "SELECT id, worker, epoch FROM runs WHERE worker IS NOT NULL"
 FLAGS = ["worker", "--concurrency", str(IN_FLIGHT), "--patience", "1.5"]
 # It stops itself with its run's row and the sweep's locked, which every other run needs too.
 FREEZES_IN_A_TRANSACTION = """
@@ -53,7 +54,22 @@ def test_a_killed_workers_runs_are_taken_over(cli, server, gate):
         until(all_done)
     assert outcomes(ids) == WHOLE
     assert len(server.calls) == 3 * CALLS_A_RUN + IN_FLIGHT
-    assert count("workers") == count("procrastinate_workers") == 0
+    assert count("workers") == 0
+
+
+def test_jobs_that_a_dead_worker_never_ended_are_replaced(server):
+    # A killed worker of an earlier release leaves such a job for each of its runs.
+    claimed, _, waiting = ids = queued(server, 3)
+    [(old,)] = execute("INSERT INTO procrastinate_workers DEFAULT VALUES RETURNING id")
+    execute(f"INSERT INTO workers VALUES ({old}, 'elsewhere', 1, 16, 'tholos worker 0', 0)")
+    execute(f"UPDATE runs SET worker = {old} WHERE id = '{claimed}'")
+    execute(
+        f"UPDATE procrastinate_jobs SET status = 'doing', worker_id = {old} "
+        f"WHERE queueing_lock <> '{waiting}'"
+    )
+    with working(patience=1):
+        until(all_done)
+    assert (outcomes(ids), len(server.calls)) == (WHOLE, 3 * CALLS_A_RUN)
 
 
 def test_a_frozen_worker_wakes_to_repeat_nothing_and_end_nothing(cli, server, gate):
@@ -66,10 +82,11 @@ def test_a_frozen_worker_wakes_to_repeat_nothing_and_end_nothing(cli, server, ga
     with working(concurrency=1):  # it takes one run, and its call waits at the gate too
         server.wait_for(6 + IN_FLIGHT + 1)
         until(lambda: not count(f"workers WHERE id = {old}"))
-        taken = execute("SELECT id, worker_id FROM procrastinate_jobs WHERE status = 'doing'")
+        taken = execute(RUNNERS)
+        assert len(taken) == 1
         worker.send_signal(signal.SIGCONT)
         until(lambda: count(f"workers WHERE pid = {worker.pid}"))
-        assert set(taken) <= set(execute("SELECT id, worker_id FROM procrastinate_jobs"))
+        assert set(taken) <= set(execute(RUNNERS))
         assert count("runs WHERE status = 'running' AND queued") == 3
         gate.set()
         until(all_done)

@@ -24,7 +24,7 @@ def worker(*, concurrency: int = 16, patience: float = 30, progress: bool = True
 
 
 def open_queue(database: Database) -> None:
-    """Raises `InputError` where there can be none."""
+    """Create the queue's tables, or raise `InputError` without PostgreSQL or procrastinate."""
     database.require_postgresql()
     if not find_spec("procrastinate"):
         raise InputError(

@@ -1,13 +1,13 @@
-"""Take runs from the queue and advance them, until cancelled.
+"""A worker, which takes runs from the queue and advances them until it is cancelled.
 
-procrastinate's own worker is not used. It takes a fixed number of jobs, where this takes a run
-only while it has room for more calls, which spreads a sweep evenly. It also stops when the
-database does, and after a freeze ends jobs that are no longer its own.
+It takes another run only while it has room for more calls, which spreads a sweep evenly. It waits
+for a database that is away, and joins again if the others have given it up for dead.
 """
 
 import asyncio
 import logging
 import secrets
+import threading
 import time
 from collections import Counter
 from contextlib import suppress
@@ -18,18 +18,18 @@ from tholos.runs.entries import Key
 from tholos.runs.events import Called, Event, StatusChanged, Warned
 from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
-from tholos.store import log, queue
+from tholos.store import log, queue, workers
 from tholos.store.database import Database, StoreError
-from tholos.sweeps.cluster.heartbeat import BEATS_PER_PATIENCE, beating
 from tholos.sweeps.member import advance_run
 from tholos.sweeps.shared_clients import SharedClients
 from tholos.text.plain import count
 
 MOST_STORE_FAULTS = 5
-"""In one run, with no call logged in between. Each may have cost calls, so there is an end."""
+"""A run leaves the queue after this many with no call logged in between, as each may cost calls."""
+_BEATS_PER_PATIENCE = 10
 _BUSY_SECONDS = 0.02
 _IDLE_SECONDS = 0.5
-_SET_ASIDE = {
+_WHY_UNQUEUED = {
     "no_budget": "its sweep's budget is used up",
     "model_down": "its model does not answer",
 }
@@ -41,40 +41,52 @@ class Worker:
     ) -> None:
         self._database, self._concurrency, self._patience = database, concurrency, patience
         self._label = f"tholos worker {secrets.token_hex(4)}"
-        self._watcher = _Lines(shown)
+        self._watcher = _WorkerOutput(shown)
         self._shared = SharedClients(concurrency)
         self._id: int | None = None
-        self._held: dict[queue.Ticket, asyncio.Task[bool]] = {}
+        self._runs: dict[str, asyncio.Task[bool]] = {}
         self._next_tidy = self._next_take = 0.0
+        self._stopped = threading.Event()
 
     async def work(self) -> None:
-        self._database.label_connections(self._label)
-        await self._join()
-        self._watcher.notice(
-            f"Taking runs from {self._database.name}, with up to "
-            f"{count(self._concurrency, 'call')} at once. Ctrl-C hands them back."
-        )
+        self._database.require_postgresql().label_connections(self._label)
+        heartbeat = threading.Thread(target=self._beat, daemon=True)
+        heartbeat.start()
         try:
-            with beating(self._database, self._patience, lambda: self._id):
+            async with queue.Consumer(self._database, self._start) as jobs:
+                self._watcher.notice(
+                    f"Taking runs from {self._database.name}, with up to "
+                    f"{count(self._concurrency, 'call')} at once. Ctrl-C hands them back."
+                )
                 while True:
-                    await self._through_an_outage()
-                    await asyncio.sleep(_BUSY_SECONDS if self._held else _IDLE_SECONDS)
+                    await self._poll_until_answered(jobs)
+                    await asyncio.sleep(_BUSY_SECONDS if self._runs else _IDLE_SECONDS)
         finally:
-            await self._drop_all()
+            self._stopped.set()
+            await self._cancel_runs()
             if self._id:
-                with suppress(StoreError):  # its lease then runs out
-                    await queue.leave(self._database, self._id)
+                with suppress(StoreError):  # The lease then runs out by itself.
+                    workers.leave(self._database, self._id)
+                    queue.fill(self._database)
             await self._shared.close()
+            heartbeat.join(1)
 
-    async def _through_an_outage(self) -> None:
+    def _beat(self) -> None:
+        """Renew the lease from a thread, as the event loop may wait for a frozen worker's lock."""
+        while not self._stopped.wait(self._patience / _BEATS_PER_PATIENCE):
+            if id := self._id:
+                with suppress(StoreError):  # The event loop reports an outage.
+                    workers.beat(self._database, id, self._patience)
+
+    async def _poll_until_answered(self, jobs: queue.Consumer) -> None:
         away = False
         while True:
             try:
-                await self._look()
+                await self._poll(jobs)
                 break
-            except queue.Dismissed as dismissal:
+            except workers.Dismissed as dismissal:
                 self._watcher.notice(f"{dismissal} It joins again.", "yellow")
-                await self._drop_all()
+                await self._cancel_runs()
                 self._id = None
             except StoreError as error:
                 if not away:
@@ -84,51 +96,52 @@ class Worker:
         if away:
             self._watcher.notice("The store is back.")
 
-    async def _join(self) -> int:
-        self._id = await queue.join(self._database, self._label, self._concurrency, self._patience)
-        return self._id
-
-    async def _look(self) -> None:
-        id = self._id or await self._join()
-        for ticket, task in list(self._held.items()):
+    async def _poll(self, jobs: queue.Consumer) -> None:
+        """Hand in the runs that have stopped, tidy up after other workers, and take a run."""
+        database = self._database
+        if self._id is None:
+            self._id = workers.join(database, self._label, self._concurrency, self._patience)
+        for run, task in list(self._runs.items()):
             if task.done():
-                await queue.hand_in(self._database, id, ticket, for_good=task.result())
-                del self._held[ticket]
+                workers.hand_in(database, self._id, run, unqueue=task.result())
+                del self._runs[run]
                 self._next_take = 0
         if time.monotonic() >= self._next_tidy:
-            if dismissed := await queue.tidy(self._database, id, self._held):
+            if dismissed := workers.dismiss_the_silent(database, self._id):
                 self._watcher.notice(f"Took back the runs of {count(dismissed, 'silent worker')}.")
-            self._next_tidy = time.monotonic() + min(self._patience / BEATS_PER_PATIENCE, 2)
-        if self._has_room():
-            await self._take(id)
+            queue.fill(database)
+            await jobs.drop_stalled_jobs(self._patience)
+            self._next_tidy = time.monotonic() + min(self._patience / _BEATS_PER_PATIENCE, 2)
+        full = len(self._runs) >= self._concurrency or self._shared.is_busy()
+        if not full and time.monotonic() >= self._next_take:
+            self._next_take = time.monotonic() + _IDLE_SECONDS
+            await jobs.take_one()
+            if not self._runs:  # Free a local model's memory, and forget which models were down.
+                await self._shared.close()
+                self._shared = SharedClients(self._concurrency)
 
-    def _has_room(self) -> bool:
-        full = len(self._held) >= self._concurrency or self._shared.is_busy()
-        return not full and time.monotonic() >= self._next_take
+    async def _start(self, run: str) -> None:
+        """Do a job of the queue: start to advance the run, in a task that outlives the job."""
+        self._next_take = 0  # The queue may hold more.
+        if run not in self._runs:
+            self._runs[run] = asyncio.create_task(self._advance(run))
+            # Let the task claim the run before the job ends, or the run would get another job.
+            await asyncio.sleep(0)
 
-    async def _take(self, id: int) -> None:
-        if ticket := await queue.take(self._database, id):
-            self._held[ticket] = asyncio.create_task(self._advance(ticket.run, id))
-            return
-        self._next_take = time.monotonic() + _IDLE_SECONDS
-        if not self._held:  # free a local model's memory, and forget which models were down
-            await self._shared.close()
-            self._shared = SharedClients(self._concurrency)
-
-    async def _advance(self, run: str, id: int) -> bool:
-        """Whether the run is to leave the queue, though it may not have ended."""
+    async def _advance(self, run: str) -> bool:
+        """Advance the run, and return whether it must leave the queue even if it has not ended."""
         faults = self._watcher.store_faults
         try:
-            outcome = await advance_run(run, self._shared, self._watcher, id)
+            outcome = await advance_run(run, self._shared, self._watcher, self._id)
         except StoreError as error:
             faults[run] += 1
             why = str(error) if faults[run] >= MOST_STORE_FAULTS else None
-        except InputError as error:  # such as a run that has been deleted
+        except InputError as error:  # The run may have been deleted, for example.
             why = str(error)
         except Exception as error:
             why = self._fail(run, error)
         else:
-            why = _SET_ASIDE.get(outcome)
+            why = _WHY_UNQUEUED.get(outcome)
         if why:
             del faults[run]
             self._watcher.notice(f"Run {run} leaves the queue: {why.rstrip('.')}.", "yellow")
@@ -143,15 +156,15 @@ class Worker:
             log.change_status(self._database, run, "fail", cause)
         return cause
 
-    async def _drop_all(self) -> None:
-        for task in self._held.values():
+    async def _cancel_runs(self) -> None:
+        for task in self._runs.values():
             task.cancel()
-        await asyncio.gather(*self._held.values(), return_exceptions=True)
-        self._held.clear()
+        await asyncio.gather(*self._runs.values(), return_exceptions=True)
+        self._runs.clear()
 
 
-class _Lines:
-    """A line for each run that stops, and none for what its panel says."""
+class _WorkerOutput:
+    """Print a line for each run that stops, and nothing of what its panel says."""
 
     wants_previews = False
 
@@ -166,7 +179,7 @@ class _Lines:
         self._shown.transfer(label, done, total)
 
     def preview(self, key: Key, attempt: int, text: str) -> None:
-        """Never asked for."""
+        """A worker shows no previews."""
 
     def event(self, run: Run, event: Event) -> None:
         match event:
