@@ -11,8 +11,8 @@ from sqlalchemy import Connection, select
 from tholos.backups.later_mail import carry_mail
 from tholos.backups.tables import run_ids
 from tholos.people.erasure import api
+from tholos.runs.fold import fold
 from tholos.runs.people import Withdrew
-from tholos.runs.run import fold
 from tholos.store import log, people
 from tholos.store.database import Database
 from tholos.store.mirror import Mirror

@@ -17,8 +17,9 @@ from sqlalchemy.exc import IntegrityError
 from tholos.errors import InputError, TholosError
 from tholos.runs.entries import Status
 from tholos.runs.events import EVENT, Created, Event, StatusChanged
+from tholos.runs.fold import fold
 from tholos.runs.forks import Forked
-from tholos.runs.run import Run, fold
+from tholos.runs.run import Run
 from tholos.runs.status import MOVES, Move, move
 from tholos.store import people, tables
 from tholos.store.database import Database, open_database

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from tholos.runs.events import Event
+from tholos.runs.fold import apply
 from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
@@ -58,6 +59,6 @@ class Mirror:
             self._run, self.edition = log.fold_row(connection, row), row.edition
         elif row.last_seq > self._seq:
             for _, event in log.read(connection, self.id, after=self._seq):
-                self._run.apply(event)
+                apply(self._run, event)
         self._seq = row.last_seq
         return self._run, row

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row
 
 from tholos.errors import InputError, TholosError
 from tholos.runs.events import Event
+from tholos.runs.fold import apply
 from tholos.runs.run import Run
 from tholos.store import log, workers
 from tholos.store.database import Database
@@ -104,7 +105,7 @@ class Runner:
         return row
 
     def _apply(self, event: Event) -> None:
-        self.run.apply(event)
+        apply(self.run, event)
         self.seq += 1
         self.on_event(self.run, event)
 

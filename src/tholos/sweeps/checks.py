@@ -8,7 +8,7 @@ from tholos.app.declare import check_keys, given_options, runnable
 from tholos.app.preflight import check_budget, check_readable
 from tholos.files.disk import PathLike
 from tholos.runs.events import Created
-from tholos.runs.run import fold
+from tholos.runs.fold import fold
 from tholos.store.database import open_database
 from tholos.sweeps.cluster.start import open_queue
 from tholos.sweeps.enrolment import Enrolled, enrol
