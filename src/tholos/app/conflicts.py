@@ -1,12 +1,18 @@
-"""Fields that are each valid, and cannot go together."""
+"""Find the fields of a study that are each valid, but cannot go together."""
 
 from collections.abc import Iterator
 
+from tholos.errors import InputError
 from tholos.protocols.registry import protocol_named
 from tholos.study.schema import Study
-from tholos.study.source import Location
+from tholos.study.source import Location, StudySource
 
-_OF_ITEMS = ("items", "kind", "distill", "consensus", "scale", "retire", "propose", "reword")
+_ITEM_FIELDS = ("items", "kind", "distill", "consensus", "scale", "retire", "propose", "reword")
+
+
+def check_conflicts(study: Study, source: StudySource) -> None:
+    if conflict := next(conflicts(study), None):
+        raise InputError(source.blame(*conflict))
 
 
 def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
@@ -19,14 +25,14 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     yield from protocol.conflicts(study)
     if study.turns != "parallel" and not protocol.takes_turns:
         yield ["turns"], "is for debates. Here nobody sees another's answer as they write."
-    unused = [] if protocol.takes_items else list(_OF_ITEMS)
+    unused = [] if protocol.takes_items else list(_ITEM_FIELDS)
     unused += [] if protocol.takes_feedback else ["feedback"]
     for name in unused:
         if getattr(study, name) != Study.model_fields[name].default:
             yield [name], "is for Delphi studies. Remove it, or use protocol: delphi."
     if study.feedback != "full" and study.has_people:
         yield ["feedback"], "must be full with people on the panel, who always see all of it."
-    yield from _of_people(study)
+    yield from _people_conflicts(study)
     if study.context.isdigit():
         yield ["context"], "is background for the panel. For the window, write context_window."
     if study.answers_needed > study.size:
@@ -46,13 +52,13 @@ def conflicts(study: Study) -> Iterator[tuple[Location, str]]:
             yield ["items", place, "id"], f"'{item.id}' must be unique, and not begin with a plus."
         seen.add(item.id)
     scales = [item.scale for item in items if item.scale]
-    scales += [study.scale] * bool(study.distill or study.propose)
+    scales += [study.scale] if study.distill or study.propose else []
     for scale in {str(scale): scale for scale in scales}.values():
         if problem := study.consensus.problem_with(scale, scales):
             yield ["consensus"], problem
 
 
-def _of_people(study: Study) -> Iterator[tuple[Location, str]]:
+def _people_conflicts(study: Study) -> Iterator[tuple[Location, str]]:
     addresses = set()
     for place, seat in enumerate([] if isinstance(study.panel, int) else study.panel):
         if seat.kind == "model":

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from tholos.app.conflicts import conflicts
+from tholos.app.conflicts import check_conflicts
 from tholos.errors import InputError, TholosError
 from tholos.evidence import websearch
 from tholos.files.disk import PathLike
@@ -87,7 +87,7 @@ def source_of(question: PathLike, options: Mapping[str, Any]) -> StudySource:
 
 
 def declare_fields(fields: Mapping[str, Any]) -> Study:
-    """A study from its fields alone: neither its question nor its items can name a file."""
+    """Declare a study from its fields alone. Neither its question nor its items name a file."""
     return runnable(StudySource({}, given_options(fields)))
 
 
@@ -95,8 +95,7 @@ def runnable(source: StudySource) -> Study:
     study, given = source.study(), source.options
     if "panel" not in study.model_fields_set:
         study = study.model_copy(update={"panel": protocol_named(study.protocol).usual_panel})
-    for location, problem in conflicts(study):
-        raise InputError(source.blame(location, problem))
+    check_conflicts(study, source)
     if not study.model and not study.model_seats():
         study = _of_people_only(study, source)
     elif not study.model:
@@ -108,12 +107,16 @@ def runnable(source: StudySource) -> Study:
         study = _without_stale_server(study)
     study = with_evidence_located(_with_absolute_paths(study, source), source)
     _check(study, source)
-    _check_fit(study)
+    try:
+        if study.model:
+            protocol_named(study.protocol).check_fit(study)
+    except TholosError as error:
+        raise InputError(str(error)) from None
     return study
 
 
 def _of_people_only(study: Study, source: StudySource) -> Study:
-    """It has a model only if it names one, so no default ever reads people's answers unasked."""
+    """Give a panel of people a model only if it names one, so no default reads their answers."""
     if study.facilitator.model:
         return study.model_copy(update={"model": [study.facilitator.model]})
     for name in ("distill", "reword"):
@@ -124,7 +127,7 @@ def _of_people_only(study: Study, source: StudySource) -> Study:
 
 
 def amend(study: Study, options: Mapping[str, Any]) -> Study:
-    """The study with other options. Another model takes every seat, and the facilitator's."""
+    """Return the study with other options. A new model takes every seat, the facilitator's too."""
     given = given_options(options)
     if fixed := sorted(set(given) - set(RunOptions.__annotations__)):
         raise InputError(
@@ -149,23 +152,21 @@ def amend(study: Study, options: Mapping[str, Any]) -> Study:
 
 
 def overlay(study: Study, file: PathLike | None, options: Mapping[str, Any]) -> Study:
-    """The study with a file's fields in place of its own, and options in place of both."""
+    """Return the study with a file's fields in place of its own, and options in place of both."""
     path = None if file is None else Path(file).expanduser()
     fields = read_fields(path) if path else {}
     assert isinstance(fields, dict)
     given, in_file = given_options(options), set(fields)
     for name, value in study.model_dump().items():
-        fields.setdefault(name, value)  # into the file's own mapping, which knows its lines
+        fields.setdefault(name, value)  # The file's own mapping is kept, as it knows its lines.
     source = StudySource(fields, given, path).with_sheets()
     new = source.study(fewest=2 if "panel" in {*in_file, *given} else 1)
     new = new.model_copy(update={"prompts": study.prompts | new.prompts})
-    for location, problem in conflicts(new):
-        raise InputError(source.blame(location, problem))
+    check_conflicts(new, source)
     if "model" in in_file and "base_url" not in in_file:
         new = _without_stale_server(new)
     new = with_evidence_located(_with_absolute_paths(new, source), source)
-    for name, problem in override_problems(new):
-        raise InputError(source.blame(["prompts", name], problem))
+    _check_prompts(new, source)
     return new
 
 
@@ -202,7 +203,7 @@ def _without_stale_server(study: Study) -> Study:
 
 
 def _with_absolute_paths(study: Study, source: StudySource) -> Study:
-    """So that the run can be resumed from any folder. A file's paths are relative to the file."""
+    """Resolve models' paths from the study file's folder, so that a run resumes from anywhere."""
     folder = source.path.parent if source.path else Path()
 
     def absolute(name: str, start: Path) -> str:
@@ -217,9 +218,14 @@ def _with_absolute_paths(study: Study, source: StudySource) -> Study:
     return study.with_models(anchored).model_copy(update={"model": models})
 
 
-def _check(study: Study, source: StudySource) -> None:
-    for name, problem in override_problems(study):
+def _check_prompts(study: Study, source: StudySource) -> None:
+    if found := next(override_problems(study), None):
+        name, problem = found
         raise InputError(source.blame(["prompts", name], problem))
+
+
+def _check(study: Study, source: StudySource) -> None:
+    _check_prompts(study, source)
     for ref in study.models():
         try:
             check_name(ref)
@@ -230,15 +236,6 @@ def _check(study: Study, source: StudySource) -> None:
                 f"The price of {ref} is unknown, so --max-cost cannot be kept. "
                 "Limit the run with --max-tokens instead."
             )
-
-
-def _check_fit(study: Study) -> None:
-    if not study.model:
-        return
-    try:
-        protocol_named(study.protocol).check_fit(study)
-    except TholosError as error:
-        raise InputError(str(error)) from None
 
 
 def _where_named(study: Study, ref: ModelRef) -> Location:

@@ -11,7 +11,7 @@ from tholos.study.schema import Study
 
 
 def estimate(question: PathLike, **options: Unpack[StudyOptions]) -> Usage:
-    """The calls, tokens and cost of a study that runs all its rounds. Needs no key."""
+    """Estimate the calls, tokens and cost of a study that runs all its rounds. Needs no key."""
     return estimate_study(declare(question, options))
 
 

@@ -1,4 +1,7 @@
-"""Continue a run from one of its rounds, as a new run. The earlier rounds are copied, not asked."""
+"""Continue a run from one of its rounds, as a new run. The earlier rounds are copied, not asked.
+
+A fork is a log of its own: copies of its parent's events, then `Forked`, with the new study.
+"""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -6,12 +9,11 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from tholos.app import start
-from tholos.app.consent import check_consent
 from tholos.app.declare import RunOptions, check_keys
 from tholos.app.estimate import estimate_study
 from tholos.app.fork_design import Design, changes, inherited, redesign
 from tholos.app.outputs import check_not_input, check_report_name
-from tholos.app.preflight import check_budget, check_readable
+from tholos.app.preflight import check_budget, check_consent, check_readable
 from tholos.app.progress import Progress
 from tholos.app.requests import bounded, why_no_panel, why_not_build_on
 from tholos.app.trust import Trust, settle_trust
@@ -52,13 +54,13 @@ class Departure(NamedTuple):
 
     round: int
     design: Callable[[Design], Design]
-    """From the design that it would inherit."""
+    """Makes the fork's design from the one that it would inherit."""
     note: str | None = None
     trial: TrialKind | None = None
     items: Sequence[Item] = ()
-    """Asked in place of those that the parent asked in that round."""
+    """The items to ask in place of those that the parent asked in that round."""
     seed: int | None = None
-    """For its shuffles. The study's own is also sent to the models."""
+    """The seed for the fork's shuffles. The study's own seed is also sent to the models."""
 
 
 def fork(
@@ -82,15 +84,16 @@ def fork(
     _check(parent, how)
     new = how.design(inherited(parent, parent, round)).study
     check_not_input(output, parent)
-    check_not_among(output, [*filter(None, [study]), *new.all_evidence()])
+    check_not_among(output, [study, *new.all_evidence()] if study else new.all_evidence())
     settle_trust([new], options, trust, _files_sent(parent, new))
-    check_readable(new, id := start.new_id())
+    id = start.new_id()
+    check_readable(new, id)
     branch(parent.id, how, id)
     return start.follow(id, {}, output, Progress(progress))
 
 
 def _files_sent(parent: Run, study: Study) -> list[str]:
-    """The kept rounds quote the parent's evidence, even where the fork reads none of its own."""
+    """Name the files that the fork would send. Its kept rounds quote the parent's evidence."""
     evidence, earlier = study.all_evidence(), parent.study
     moved = set(addresses_of(study)) - set(addresses_of(earlier))
     if moved or evidence != earlier.all_evidence() or holds_own_files(parent, study):
@@ -99,7 +102,7 @@ def _files_sent(parent: Run, study: Study) -> list[str]:
 
 
 def estimate_fork(run: str, how: Departure) -> Usage:
-    """Its new rounds, without the closing report. A nominal group's is for all three rounds."""
+    """Estimate the new rounds, without the closing report. Fixed stages are estimated whole."""
     parent = log.load_named(run)
     _check(parent, how)
     design = how.design(inherited(parent, parent, how.round))
@@ -134,7 +137,7 @@ def branch(run: str, how: Departure, id: str) -> str:
 
 
 def refusal(run: Run) -> str:
-    """Why a run cannot be forked at any round. Empty where it can."""
+    """Say why a run cannot be forked at any round, or return "" if it can."""
     if reason := why_no_panel(run):
         return reason
     if not run.study.model:
@@ -148,10 +151,10 @@ def refusal(run: Run) -> str:
 
 
 def last_forkable(run: Run) -> int:
-    closed = sum(round.counted is not None for round in run.rounds)
     all_retired = run.study.retire and run.stop_reason == "consensus"
     open_ended = not protocol_of(run).stages and not all_retired
-    return min(closed + (open_ended or run.stop_reason in (None, "budget")), MAX_ROUNDS)
+    could_go_on = open_ended or run.stop_reason in (None, "budget")
+    return min(len(run.closed_rounds) + (1 if could_go_on else 0), MAX_ROUNDS)
 
 
 def _check(parent: Run, how: Departure) -> None:
@@ -172,7 +175,8 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
     created = whole[0].model_copy(update={"release": version("tholos")})
     kept = [logged[place] for place in kept_places(whole, how.round)]
     if how.note is not None:
-        kept = [each for each in kept if not _is_note(each.event, how.round)]
+        replaced = parent.notes_for(how.round)
+        kept = [each for each in kept if each.event not in replaced]
     before = fold(name, "", [created, *(event for _, event in kept)])
     same = inherited(parent, before, how.round)
     design = how.design(same)
@@ -184,7 +188,6 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
     check_keys(design.study)
     if before.rounds:
         check_consent(parent, design.study, server_may_move=False)
-    changed = changes(before, same, design, how.note)
     study = _with_own_uploads(design.study, name, id)
     forked = Forked(
         parent=name,
@@ -192,7 +195,7 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
         round=how.round,
         study=study,
         seed=next(each for each in (how.seed, study.seed, parent.seed) if each is not None),
-        changes=changed,
+        changes=changes(before, same, design, how.note),
         trial=how.trial,
     )
     new = [*_later_rules(parent, before), forked, *_seating(before, design)]
@@ -209,12 +212,8 @@ def _forked(name: str, logged: list[log.Logged], how: Departure, id: str) -> lis
     return [*log.stamp([created]), *kept, *log.stamp(new)]
 
 
-def _is_note(event: Event, number: int) -> bool:
-    return isinstance(event, events.Noted) and event.round == number
-
-
 def _later_rules(parent: Run, before: Run) -> list[Event]:
-    """The fork judges by the parent's latest rule, so it owns up to the same changes of rule."""
+    """Repeat the parent's later changes of rule, since the fork judges by the latest one."""
     return [
         events.Amended(
             study=before.study.model_copy(update={"consensus": each.after.consensus}),
@@ -233,19 +232,16 @@ def _seating(before: Run, design: Design) -> list[Event]:
 
 
 def _opening(parent: Run, how: Departure) -> list[Event]:
-    """The same items as the parent's, however they came about, so that the two can be compared."""
+    """Ask the parent's items, however they came about, so that the two runs can be compared."""
     if how.items:
         return [events.RoundOpened(round=how.round, items=list(how.items))]
-    if how.round > len(parent.rounds):
-        return []
-    asked = parent.rounds[how.round - 1]
-    if not asked.items:
+    if how.round > len(parent.rounds) or not (asked := parent.rounds[how.round - 1]).items:
         return []
     return [events.RoundOpened(round=how.round, items=asked.items, origins=asked.origins)]
 
 
 def _with_own_uploads(study: Study, parent: str, id: str) -> Study:
-    """The parent's go when it is deleted."""
+    """Copy the parent's uploads, which are removed when the parent is deleted."""
     theirs, own = uploads_of(parent), uploads_of(id)
     if str(theirs) not in study.evidence:
         return study

@@ -23,20 +23,19 @@ class Design(NamedTuple):
     study: Study
     panel: list[Placed]
     more: int = 0
-    """Personas still to be cast."""
+    """How many personas are still to be cast."""
 
 
 def inherited(parent: Run, before: Run, number: int) -> Design:
-    """The parent's latest settings, and the personas that it had `before` round `number`."""
+    """Return the parent's latest settings, and the personas it had `before` round `number`."""
     study, seated = parent.study, parent if parent.panel == before.panel else before
     panel: list[Placed] = []
     for place, (seat, panelist) in enumerate(zip(seated.panel, seated.panelists(), strict=True)):
         if seat.kind == "model":
             # An import has taken away the evidence that someone else's log named.
-            own: dict[str, Any] = {
-                "evidence": [each for each in panelist.evidence if each in study.all_evidence()]
-            }
-            if len(study.model) > 1 and seated.study.has_people:  # models are dealt by place
+            evidence = [each for each in panelist.evidence if each in study.all_evidence()]
+            own: dict[str, Any] = {"evidence": evidence}
+            if len(study.model) > 1 and seated.study.has_people:  # Models are dealt by place.
                 own["model"] = panelist.model or study.model[place % len(study.model)]
             panel.append((seat.id, panelist.model_copy(update=own)))
     fields: dict[str, Any] = {"consent": "", "background": [], "erase_answers": False}
@@ -86,8 +85,8 @@ def _with_panel(same: Design, study: Study) -> Design:
 
 
 def _placed(given: Panelist, free: dict[str | None, Panelist]) -> Placed:
-    """A title alone names a persona who stays. One whose role differs is someone new, since the
-    earlier answers were not theirs."""
+    """Match a panelist to a persona who stays, by a title alone or by the whole role. One whose
+    role differs is someone new, since the earlier answers were not theirs."""
     for id, known in free.items():
         title_alone = given.title == known.title and not (given.background or given.beliefs)
         if title_alone or given.model_dump(include=_ROLE) == known.model_dump(include=_ROLE):
@@ -98,7 +97,7 @@ def _placed(given: Panelist, free: dict[str | None, Panelist]) -> Placed:
 
 
 def changes(before: Run, same: Design, new: Design, note: str | None) -> list[str]:
-    """In words for a report, so with no address and no path."""
+    """List what the fork changed, in words for a report, so with no address and no path."""
     # The parent may have changed since the kept rounds, and that too is a change from them.
     limits = {name: getattr(same.study, name) for name in _LIMITS}
     old, study, said = before.study.model_copy(update=limits), new.study, []
@@ -108,7 +107,8 @@ def changes(before: Run, same: Design, new: Design, note: str | None) -> list[st
     if left := [each.title for id, each in same.panel if id not in staying]:
         said.append(f"{listed(left)} left the panel")
     joined = [each.title for id, each in new.panel if id is None]
-    if joined := joined + [count(new.more, "new persona")] * bool(new.more):
+    joined += [count(new.more, "new persona")] if new.more else []
+    if joined:
         said.append(f"{listed(joined)} joined the panel")
     pairs = {"the models": (_models(old), _models(study))} if same.panel else {}
     pairs["rounds"] = (_span(old.rounds), _span(study.rounds))
@@ -116,8 +116,10 @@ def changes(before: Run, same: Design, new: Design, note: str | None) -> list[st
         pairs[name] = (_setting(getattr(old, name)), _setting(getattr(study, name)))
     said += [f"{name}, from {a} to {b}" for name, (a, b) in pairs.items() if a != b]
     said += [f"the prompt {n}" for n, text in study.prompts.items() if text != old.prompts.get(n)]
-    said += ["the server"] * (old.base_url != study.base_url and _models(old) == _models(study))
-    said += ["the evidence"] * (same.study.all_evidence() != study.all_evidence())
+    if old.base_url != study.base_url and _models(old) == _models(study):
+        said.append("the server")
+    if same.study.all_evidence() != study.all_evidence():
+        said.append("the evidence")
     if note is not None:
         said.append(f"a note (“{note}”)" if note else "no note")
     return said

@@ -31,13 +31,13 @@ def say(
 
     `to` is one persona's id or title. In a Delphi study, `text` is a note from the facilitator.
     """
-    _check(run, output)
+    _check_can_follow(run, output)
     return _then_follow(requests.add_note(run, text, to), output, progress)
 
 
 def extend(run: str, *, output: PathLike | None = None, progress: bool = True) -> Result:
     """Hold one more round, and conclude again."""
-    _check(run, output)
+    _check_can_follow(run, output)
     return _then_follow(requests.add_round(run), output, progress)
 
 
@@ -59,15 +59,14 @@ def edit_panel(
     if generate:
         check_keys(state.study)
     if add or change or remove:
-        requests.change_panel(
-            state.id, add, change, [remove] if isinstance(remove, str) else remove
-        )
+        leaving = [remove] if isinstance(remove, str) else remove
+        requests.change_panel(state.id, add, change, leaving)
     if generate:
         return _then_follow(requests.want_persona(state.id), None, progress)
     return show(state.id)
 
 
-def _check(run: str, output: PathLike | None) -> None:
+def _check_can_follow(run: str, output: PathLike | None) -> None:
     check_report_name(output)
     state = log.load_named(run)
     check_not_input(output, state)
@@ -78,7 +77,7 @@ def _check(run: str, output: PathLike | None) -> None:
 
 def _then_follow(id: str, output: PathLike | None, progress: bool) -> Result:
     result, shown = show(id), Progress(progress)
-    if result.status == "interrupted":  # it has work to do, and no runner
+    if result.status == "interrupted":  # The run has work to do, and no runner.
         return follow(id, None, output, shown)
     later = "" if result.status in ("running", "waiting") else f" Continue with: tholos resume {id}"
     shown.notice(f"Run {id} is {result.status}, and will take that up.{later}")

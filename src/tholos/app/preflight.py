@@ -1,10 +1,11 @@
-"""Refuse a run that could only waste its money: one with no readable evidence, or no budget."""
+"""Refuse a run before any call, for unreadable evidence, too small a budget, or no consent."""
 
 import math
 
 from tholos.app.estimate import estimate_study
 from tholos.errors import InputError, TholosError
 from tholos.models.catalog import look_up
+from tholos.models.names import ModelRef
 from tholos.protocols.registry import steps_of
 from tholos.runs.events import Profiled
 from tholos.runs.fold import apply
@@ -30,7 +31,7 @@ def check_budget(run: Run, max_tokens: int | None, max_cost: float | None) -> No
         return
     work = "one record"
     if run.study.screening is None:
-        rounds = Rounds(*[2 if run.study.distill else 1] * 2)
+        rounds = Rounds(2, 2) if run.study.distill else Rounds(1, 1)
         usual = estimate_study(run.study.model_copy(update={"rounds": rounds}))
         tokens = max(tokens, usual.input_tokens + usual.output_tokens)
         cost, work = max(cost, usual.cost or 0), "one round and its report"
@@ -45,7 +46,7 @@ def check_budget(run: Run, max_tokens: int | None, max_cost: float | None) -> No
 
 
 def _least_needed(run: Run) -> tuple[int, float]:
-    """The tokens and cost of the first calls' prompts, with room for one reply."""
+    """Return the tokens and cost of the first calls' prompts, with room for one reply."""
     try:
         asks = _first_asks(run)
         prompts = [(run.profile(ask.model), ask.prompt()) for ask in asks]
@@ -72,3 +73,28 @@ def _first_asks(run: Run) -> list[Ask]:
         for event in decisions:
             apply(run, event)
     return []
+
+
+def check_consent(run: Run, study: Study, *, server_may_move: bool) -> None:
+    """Refuse to go on from `run` with `study` if its people did not agree to those models.
+
+    The page names models and not addresses, so the owner may say where a model's server now is.
+    """
+    versions = [run.declared, *(amendment.after for amendment in run.amendments)]
+    with_people = [each for each in versions if each.has_people]
+    people_sat = any(seat.kind == "human" for seat in run.ever_seated)
+    if not (with_people and people_sat and (run.fieldwork.background or run.rounds)):
+        return
+    agreed = _hosted(with_people[-1])
+    names = {ref.name for ref in agreed}
+    for ref in _hosted(study):
+        if ref not in agreed and not (server_may_move and ref.name in names):
+            told = " and ".join(map(str, agreed)) or "no hosted model"
+            raise InputError(
+                f"The people of run {run.id} agreed that their answers go to {told}, so they "
+                f"cannot go to {ref}. Keep the model, choose a local: one, or start a new study."
+            )
+
+
+def _hosted(study: Study) -> list[ModelRef]:
+    return [ref for ref in study.models() if ref.provider != "local"]

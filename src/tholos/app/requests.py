@@ -1,14 +1,14 @@
 """What a user can ask of a run that has begun. Any process may ask, and the runner takes it up.
 
-Each function only appends to the log. Where that leaves the run with work to do, it is `running`
-again, and someone must advance it.
+Each request only appends to the log, and returns the run's id. Where that leaves the run with work
+to do, it is `running` again, and someone must advance it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Literal
 
-from tholos.app.conflicts import conflicts
+from tholos.app.conflicts import check_conflicts
 from tholos.errors import InputError
 from tholos.panels.seats import reseat
 from tholos.protocols.registry import protocol_of
@@ -23,17 +23,12 @@ from tholos.study.source import StudySource
 from tholos.text.plain import clean
 
 MOST_CHARACTERS = 2000
-"""Of a note, which must fit in every panelist's prompt."""
+"""The length limit of a note, which must fit in every panelist's prompt."""
 _EDITABLE = ("title", "background", "beliefs", "emoji")
 
 
 def add_round(run: str) -> str:
-    """Like the others, it returns the run's id."""
-
-    def plan(state: Run) -> list[Event]:
-        return [_one_more_round(state), *_reopened(state)]
-
-    return _ask(run, plan)
+    return _append(run, lambda state: [_one_more_round(state), *_reopened(state)])
 
 
 def add_note(run: str, text: str, to: str | None = None) -> str:
@@ -53,10 +48,12 @@ def add_note(run: str, text: str, to: str | None = None) -> str:
         note = Noted(round=number, text=words, to=addressed, own_round=own_round)
         if added:
             return [_one_more_round(state), note, *_reopened(state)]
-        least, most = state.study.rounds  # no stopping rule may end the run before it is heard
+        least, most = (
+            state.study.rounds
+        )  # No stopping rule may end the run before the note is read.
         return [_with_rounds(state, Rounds(number, most)), note] if least < number else [note]
 
-    return _ask(run, plan)
+    return _append(run, plan)
 
 
 def retry_turns(run: str) -> str:
@@ -67,9 +64,9 @@ def retry_turns(run: str) -> str:
             raise InputError("Only the last round of a finished debate can be asked again.")
         last = state.rounds[-1]
         again = RoundBegun(round=last.number, speakers=[seat.id for seat in last.speakers])
-        return [again, *_carry_on(state)]
+        return [again, *_resumed(state)]
 
-    return _ask(run, plan)
+    return _append(run, plan)
 
 
 def may_retry_turns(run: Run) -> bool:
@@ -84,7 +81,7 @@ def change_panel(
     change: Mapping[str, Mapping[str, Any]] | None = None,
     remove: Sequence[str] = (),
 ) -> str:
-    """`change` and `remove` name personas as `find_seat` does."""
+    """Add, change and remove personas. `change` and `remove` name them as `find_seat` does."""
 
     def plan(state: Run) -> list[Event]:
         _check_panel_may_change(state)
@@ -104,7 +101,7 @@ def change_panel(
         assert isinstance(panel, list)
         return reseat(state, list(zip_longest(staying, panel)))
 
-    return _ask(run, plan)
+    return _append(run, plan)
 
 
 def want_persona(run: str) -> str:
@@ -115,9 +112,9 @@ def want_persona(run: str) -> str:
         _check_has_a_model(state)
         _check_room(state, len(state.panel) + 1)
         paused = state.status == "paused" or any(each.then_pause for each in state.seats_wanted)
-        return [SeatWanted(then_pause=paused), *_carry_on(state)]
+        return [SeatWanted(then_pause=paused), *_resumed(state)]
 
-    return _ask(run, plan)
+    return _append(run, plan)
 
 
 def set_items(run: str, items: Sequence[str | Mapping[str, Any]]) -> str:
@@ -129,7 +126,7 @@ def set_items(run: str, items: Sequence[str | Mapping[str, Any]]) -> str:
         kind = {"kind": "open"} if items else {}
         return [Amended(study=changed_study(state.study, items=items, **kind))]
 
-    return _ask(run, plan)
+    return _append(run, plan)
 
 
 def mark(run: str, answer: str, view: Literal["agree", "disagree"] | None, note: str = "") -> str:
@@ -141,11 +138,11 @@ def mark(run: str, answer: str, view: Literal["agree", "disagree"] | None, note:
             raise InputError(f"Run {state.id} has no such turn.")
         return [Marked(answer=answer, view=view, note=bounded(note))]
 
-    return _ask(run, plan, even_if_cancelled=True)
+    return _append(run, plan, even_if_cancelled=True)
 
 
 def find_seat(panel: Sequence[Seat], who: str) -> Seat:
-    """By id, number, title, or a part of a title."""
+    """Find a seat by its id, its number, its title, or a part of its title."""
     name = who.casefold()
     found = [s for s in panel if name in (s.id, s.id.removeprefix("p"), s.title.casefold())]
     found = found or [seat for seat in panel if name in seat.title.casefold()]
@@ -158,7 +155,7 @@ def find_seat(panel: Sequence[Seat], who: str) -> Seat:
 
 
 def why_no_panel(run: Run) -> str:
-    """Empty, unless the run was made from files."""
+    """Say why a run that was made from files has no panel to ask, or return ""."""
     if run.imported:
         return f"Run {run.id} was collected elsewhere, so it has no panel to ask."
     if not (protocol := protocol_of(run)).asks_a_panel:
@@ -167,7 +164,7 @@ def why_no_panel(run: Run) -> str:
 
 
 def why_not_build_on(run: Run) -> str:
-    """Empty, unless the run is one of an audit's forks."""
+    """Say why an audit's fork cannot be built on, or return "" for any other run."""
     if not (run.fork and run.trial):
         return ""
     return (
@@ -176,7 +173,7 @@ def why_not_build_on(run: Run) -> str:
     )
 
 
-def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool = False) -> str:
+def _append(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool = False) -> str:
     def checked(run: Run) -> list[Event]:
         if reason := why_no_panel(run) or why_not_build_on(run):
             raise InputError(reason)
@@ -190,7 +187,7 @@ def _ask(name: str, plan: Callable[[Run], list[Event]], even_if_cancelled: bool 
     return id
 
 
-def _carry_on(run: Run) -> list[Event]:
+def _resumed(run: Run) -> list[Event]:
     if run.stop_reason == "budget":
         raise InputError(
             f"Run {run.id} has used its budget. Raise it first: tholos resume {run.id} "
@@ -200,8 +197,8 @@ def _carry_on(run: Run) -> list[Event]:
 
 
 def _reopened(run: Run) -> list[Event]:
-    """A run that is paused or has failed stays so, until it is resumed."""
-    return _carry_on(run) if run.status == "finished" else []
+    """Reopen a finished run. One that is paused or has failed stays so until it is resumed."""
+    return _resumed(run) if run.status == "finished" else []
 
 
 def _one_more_round(run: Run) -> Amended:
@@ -233,7 +230,7 @@ def _check_panel_may_change(run: Run) -> None:
 
 
 def _find_persona(run: Run, who: str) -> Seat:
-    """A persona's fields are logged, and a person's name must never be."""
+    """Refuse a person, because a persona's fields are logged and a person's name must not be."""
     if (seat := find_seat(run.panel, who)).kind == "human":
         raise InputError(
             f"{seat.title} is a person. Edit or withdraw them on the People tab: tholos serve"
@@ -255,8 +252,7 @@ def _check_room(run: Run, size: int) -> None:
 def changed_study(study: Study, **fields: Any) -> Study:
     source = StudySource(study.model_dump(), fields)
     changed = source.study(fewest=2 if "panel" in fields else 1)
-    for location, problem in conflicts(changed):
-        raise InputError(source.blame(location, problem))
+    check_conflicts(changed, source)
     return changed
 
 

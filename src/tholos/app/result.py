@@ -1,5 +1,6 @@
 """The result of a run: what Python returns and `--json` prints."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,7 @@ from tholos.panels.turnout import electorate
 from tholos.protocols.debate.results import mean_novelty, speakers
 from tholos.protocols.nominal.results import IdeaResult
 from tholos.protocols.registry import protocol_of
-from tholos.ratings.answers import AnswerResult, answers_of
-from tholos.ratings.background import BackgroundAnswer, background_of
+from tholos.ratings.answers import AnswerResult, BackgroundAnswer, answers_of, background_of
 from tholos.ratings.items import ItemResult, Summary
 from tholos.ratings.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
 from tholos.ratings.sensitivity import Flip, sensitivity
@@ -36,7 +36,7 @@ RESULT_FORMAT = 1
 class PanelistResult(Seat):
     model: str | None
     left: bool = False
-    """Spoke in a debate and was then taken off its panel, or sat only in a fork's kept rounds."""
+    """Whether they were taken off a debate's panel, or sat only in a fork's kept rounds."""
 
 
 class NoteResult(BaseModel):
@@ -47,7 +47,7 @@ class NoteResult(BaseModel):
 class ForkResult(BaseModel):
     parent: str
     round: int
-    """The first that was run anew."""
+    """The first round that was run anew."""
     changes: list[str]
     trial: TrialKind | None
     """Its part in the parent's audit."""
@@ -140,18 +140,7 @@ def result_of(run: Run) -> Result:
         stop_reason=run.stop_reason,
         error=run.error,
         warnings=run.warnings,
-        panel=[
-            PanelistResult(
-                **seat.model_dump(),
-                model=run.study.seat_model(index).label if seat.kind == "model" else None,
-            )
-            for index, seat in enumerate(run.panel)
-        ]
-        + [
-            PanelistResult(**dict(s), model=_last_model(run, s.id), left=True)
-            for s in {s.id: s for s in [*speakers(run), *run.ever_seated]}.values()
-            if s not in run.panel
-        ],
+        panel=list(_panelists(run)),
         rounds=[_round_result(run, round, tables) for round in run.rounds],
         final_report=conclusion_markdown(run, tables),
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
@@ -163,9 +152,14 @@ def result_of(run: Run) -> Result:
     )
 
 
-def _last_model(run: Run, panelist: str) -> str | None:
-    models = (models_in(run, round.number).get(panelist) for round in reversed(run.rounds))
-    return next(filter(None, models), None)
+def _panelists(run: Run) -> Iterator[PanelistResult]:
+    for place, seat in enumerate(run.panel):
+        model = run.study.seat_model(place).label if seat.kind == "model" else None
+        yield PanelistResult(**seat.model_dump(), model=model)
+    last_models = {id: m for r in run.rounds for id, m in models_in(run, r.number).items()}
+    for seat in {seat.id: seat for seat in [*speakers(run), *run.ever_seated]}.values():
+        if seat not in run.panel:
+            yield PanelistResult(**dict(seat), model=last_models.get(seat.id), left=True)
 
 
 def _open_question(run: Run, round: Round, answers: list[AnswerResult]) -> ItemResult:

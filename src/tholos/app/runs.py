@@ -18,7 +18,7 @@ from tholos.store.tables import events, runs
 
 
 def list_runs() -> list[RunSummary]:
-    """Every stored run, newest first."""
+    """Return every stored run, newest first."""
     with open_database() as database:
         with database.reading() as connection:
             sweep_of = sweeps.sweeps_by_run(connection)
@@ -32,7 +32,7 @@ def list_runs() -> list[RunSummary]:
 
 
 def show(run: str) -> Result:
-    """A run's result so far."""
+    """Return a run's result so far."""
     return result_of(log.load_named(run))
 
 
@@ -83,8 +83,8 @@ def delete(run: str) -> list[str]:
 
 
 def forks_with_answers(id: str) -> list[str]:
-    """The forks, at any depth, that hold answers of this run's people. Only through this run can
-    anybody be erased from them."""
+    """Return the forks, at any depth, that hold answers of this run's people. They can be erased
+    from those forks only through this run."""
     submitted = events.c.data.startswith('{"type":"submitted"')
     answered = select(events.c.seq).where(
         events.c.run_id == runs.c.id, submitted, ~events.c.data.contains('"answers":[]')
@@ -107,6 +107,6 @@ def _delete_sweep(database: Database, name: str) -> None:
 
 
 def remove_files(id: str) -> None:
-    """Those that THOLOS_HOME holds for a run that has left the store."""
+    """Remove the report and the uploads of a run that has left the store."""
     default_report_path(id).unlink(missing_ok=True)
     shutil.rmtree(uploads_of(id), ignore_errors=True)

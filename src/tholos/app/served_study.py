@@ -15,7 +15,7 @@ _HUB_MODEL = re.compile(r"local:\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", re.IGNORECASE)
 
 
 class Host(Protocol):
-    """What a server's owner chose when they started it."""
+    """What the owner chose when they started the server."""
 
     @property
     def model(self) -> str: ...

@@ -1,4 +1,4 @@
-"""Start and resume runs. What only their end needs is imported then, not before the first call."""
+"""Start and resume runs. Reports are imported at the end, so the first call does not wait."""
 
 import math
 import secrets
@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from tholos.app.consent import check_consent
 from tholos.app.declare import (
     RunOptions,
     StudyOptions,
@@ -19,7 +18,7 @@ from tholos.app.declare import (
 )
 from tholos.app.features import advance_in_sweep
 from tholos.app.outputs import check_not_input, check_report_name, default_report_path
-from tholos.app.preflight import check_budget, check_readable
+from tholos.app.preflight import check_budget, check_consent, check_readable
 from tholos.app.progress import Progress
 from tholos.app.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
@@ -178,9 +177,9 @@ async def carry_on(
     options: RunOptions | None = None,
     on_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> Run:
-    """Own a run and advance it while it is running. With `options`, even none, resume it first.
+    """Take a run and advance it while it is running. Given `options`, even {}, resume it first.
 
-    `on_epoch` hears of each epoch that an erasure begins.
+    `on_epoch` is called with each epoch that an erasure begins.
     """
     with open_database() as database, take_run(database, id, watcher.event) as runner:
         while True:
@@ -212,7 +211,7 @@ async def _advance(runner: Runner, watcher: Watcher) -> None:
 def _start(source: StudySource, output: PathLike | None, progress: bool, trust: Trust) -> "Result":
     study = runnable(source)
     check_report_name(output)
-    inputs = [*filter(None, [source.path]), *source.sheets()]
+    inputs = [source.path, *source.sheets()] if source.path else list(source.sheets())
     check_not_among(output, [*inputs, *study.all_evidence()])
     sheets = [source.sheet] if source.sheet and "items" not in source.options else []
     settle_trust([study], source.options, trust, files_sent([study], source.path, sheets))
@@ -226,7 +225,7 @@ def follow(
     try:
         with progress.live():
             ended = run_to_end(carry_on(id, progress, options))
-            # A request that came as this process let go found a runner, and was left to it.
+            # A request that arrived as this process let go was left for it to take up.
             while ended.status != "running" and _awaits_a_runner(id):
                 ended = run_to_end(carry_on(id, progress))
         result = _result(ended)
@@ -275,7 +274,7 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
             "Give a larger one than it had."
         )
     check_consent(run, study, server_may_move=True)
-    if here:  # a worker has keys of its own
+    if here:  # A worker has keys of its own.
         check_keys(study)
     events: list[Event] = [Amended(study=study)] if study != run.study else []
     if window := options.get("context_window"):
@@ -312,11 +311,11 @@ def write_final_report(run: Run, output: PathLike | None, progress: Progress) ->
     if output is not None:
         try:
             return write_document(run, output)
-        except InputError as error:  # the run is paid for, so its report goes somewhere
+        except InputError as error:  # The run is paid for, so its report must go somewhere.
             progress.notice(f"Warning: {error}", "yellow")
     path = write_document(run, default_report_path(run.id))
     now = log.load_named(run.id) if run.study.has_people or run.fork else run
-    if now.fieldwork.withdrawn != run.fieldwork.withdrawn:  # an erasure found no report to remove
+    if now.fieldwork.withdrawn != run.fieldwork.withdrawn:  # An erasure came while it was written.
         return write_final_report(now, None, progress)
     return path
 

@@ -42,7 +42,7 @@ def settle_trust(
 
 
 def files_sent(studies: Sequence[Study], file: Path | None, others: Iterable[Path]) -> list[str]:
-    """The evidence, and those of the `others` that cannot have come with the study's `file`."""
+    """Return the evidence, and those `others` that cannot have come with the study's `file`."""
     evidence = [each for study in studies for each in study.all_evidence()]
     folder = file.resolve().parent if file else None
     outside = [path for path in others if not (folder and path.resolve().is_relative_to(folder))]
@@ -64,7 +64,7 @@ def _servers_with_a_key(studies: Sequence[Study]) -> set[str]:
 
 
 def _given_addresses(options: Mapping[str, Any]) -> list[str]:
-    """The options have been validated by now."""
+    """Return the addresses that the user gave in `options`, which are already validated."""
     panel = options.get("panel")
     seats = panel if isinstance(panel, list | tuple) else []
     choices = [c for c in [options, options.get("facilitator"), *seats] if isinstance(c, Mapping)]

@@ -1,16 +1,20 @@
-"""Audit a run: hold its trials in forks, one after another, and log what they found in the run."""
+"""Audit a run: hold its trials in forks, one after another, and log what they found in the run.
+
+A fork's id follows from the run's, which is how an audit resumes. `Audited` copies the forks' bare
+readings into the run, and every figure is computed from those on reading.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypedDict, Unpack
 
-from tholos.app import start
 from tholos.app.declare import amend
 from tholos.app.fork import branch
 from tholos.app.outputs import check_not_input, check_report_name
 from tholos.app.progress import Progress
 from tholos.app.requests import why_not_build_on
+from tholos.app.start import carry_on, write_final_report
 from tholos.app.trust import settle_trust
-from tholos.audits.readings import closed_rounds, trial_of
+from tholos.audits.readings import trial_of
 from tholos.audits.result import Audit, audit_of, spent_on
 from tholos.audits.trials import Planned, answered_calls, departure, likely_costs, planned_trials
 from tholos.engine.threads import run_to_end
@@ -57,7 +61,10 @@ def audit(
     if not dry_run:
         check_not_input(output, state)
         if planned_trials(state):
-            study, remedy = _terms(state.study, options), f"run: tholos resume {state.id} --trust"
+            study, remedy = (
+                _with_options(state.study, options),
+                f"run: tholos resume {state.id} --trust",
+            )
             files = ["its evidence"] if holds_own_files(state, study) else []
             settle_trust([study], options, files=files, remedy=remedy)
         hold_trials(state, options, lambda trial: _advance(trial, shown))
@@ -65,7 +72,7 @@ def audit(
     found = audit_of(state)
     found.estimate = estimate
     if not dry_run:
-        found.report_path = start.write_final_report(state, output, shown)
+        found.report_path = write_final_report(state, output, shown)
         shown.notice(f"The audit of run {state.id} has used {usage_line(found.usage)}.")
     return found
 
@@ -80,7 +87,7 @@ def check_auditable(run: Run, options: AuditOptions) -> None:
         )
     if run.status != "finished":
         raise InputError(f"Run {run.id} is {run.status}. Only a finished run can be audited.")
-    if not closed_rounds(run):
+    if not run.closed_rounds:
         raise InputError(
             f"Run {run.id} stopped before any round closed. Give it a larger budget with "
             f"`tholos resume {run.id}`."
@@ -89,15 +96,14 @@ def check_auditable(run: Run, options: AuditOptions) -> None:
         allowed = ", ".join(AuditOptions.__annotations__)
         raise InputError(f"An audit has no option {strange[0]}. It takes: {allowed}.")
     if planned_trials(run):
-        _terms(run.study, options)
+        _with_options(run.study, options)
 
 
 def estimate_left(run: Run) -> Usage:
-    """The calls that the audit has yet to make."""
+    """Estimate the calls that the audit has yet to make."""
     costs, left, found = likely_costs(run), Spending(), _found(run)
     for trial in planned_trials(run):
-        fork = None if trial.id in found else _stored(trial.id)
-        if trial.id in found or (fork and _is_done(fork)):
+        if trial.id in found or ((fork := _stored(trial.id)) and _is_done(fork)):
             continue
         whole = costs[trial.kind]
         made = answered_calls(fork.id, fork.fork.round) if fork and fork.fork else []
@@ -112,7 +118,7 @@ def estimate_left(run: Run) -> Usage:
 
 
 def hold_trials(run: Run, options: AuditOptions, advance: Callable[[Planned], None]) -> None:
-    """`advance` returns when the trial's fork has stopped."""
+    """Hold the trials that are missing. `advance` must return when a trial's fork has stopped."""
     planned, found = planned_trials(run), _found(run)
     trials: list[Trial] = []
     for trial in planned:
@@ -123,9 +129,9 @@ def hold_trials(run: Run, options: AuditOptions, advance: Callable[[Planned], No
         else:
             break
     complete = len(trials) == len(planned)
-    if not complete:  # the votes of an earlier audit still count
+    if not complete:  # The votes of an earlier audit still count.
         trials += [found[each.id] for each in planned[len(trials) :] if each.id in found]
-    audited = Audited(trials=trials, rounds=len(closed_rounds(run)), complete=complete)
+    audited = Audited(trials=trials, rounds=len(run.closed_rounds), complete=complete)
     with open_database() as database:
         log.append_planned(database, run.id, lambda now: [] if now.audit == audited else [audited])
 
@@ -137,7 +143,7 @@ def _hold(
     spent: Spending,
     advance: Callable[[Planned], None],
 ) -> Trial | None:
-    """None where the budget does not reach."""
+    """Hold one trial, or return None if the budget does not reach."""
     if (fork := _stored(trial.id)) and _is_done(fork):
         return trial_of(fork)
     if fork and fork.status == "cancelled":
@@ -145,16 +151,17 @@ def _hold(
             f"The audit's {trial.kind} was cancelled. To ask it anew, run "
             f"`tholos delete {fork.id}` and audit again."
         )
-    budget, left = _terms(run.study, options), dict[str, Any]()
+    budget, left = _with_options(run.study, options), dict[str, Any]()
     for name, used in (("max_cost", spent.known_cost), ("max_tokens", spent.tokens)):
-        left[name] = (limit := getattr(budget, name)) and limit - used
+        limit = getattr(budget, name)
+        left[name] = limit - used if limit else None
         if limit and left[name] <= 0:
             return None
     if not fork:
         branch(run.id, departure(run, trial), trial.id)
 
     def going_on(fork: Run) -> list[Event]:
-        study = _terms(fork.study, options).model_copy(update=left)
+        study = _with_options(fork.study, options).model_copy(update=left)
         amended: list[Event] = [Amended(study=study)] if study != fork.study else []
         return amended + ([] if fork.status == "running" else move(fork.status, "resume"))
 
@@ -171,15 +178,15 @@ def _hold(
     return trial_of(ended) if _is_done(ended) else None
 
 
-def _terms(study: Study, options: AuditOptions) -> Study:
-    """The run's own budget was for the run."""
+def _with_options(study: Study, options: AuditOptions) -> Study:
+    """Apply the audit's options. The run's own budget does not cover its audit."""
     return amend(study.model_copy(update={"max_cost": None, "max_tokens": None}), options)
 
 
 def _advance(trial: Planned, progress: Progress) -> None:
     progress.notice(f"Audit: {trial.kind}", "bold")
     with progress.live():
-        run_to_end(start.carry_on(trial.id, progress))
+        run_to_end(carry_on(trial.id, progress))
 
 
 def _found(run: Run) -> dict[str, Trial]:

@@ -46,7 +46,7 @@ class Conformity(BaseModel):
     pairs: int
     """Answers that were given in both trials."""
     left_out: int
-    """Those that failed, or were not scored, in either."""
+    """Answers that failed, or were not scored, in either trial."""
     placebo: float | None
     control: float | None
     effect: Figure | None
@@ -99,7 +99,7 @@ def conformity(run: Run) -> Conformity | None:
 
 
 def _pairs(run: Run, placebo: Trial, control: Trial) -> tuple[list[_Pair], int]:
-    """With how many there could have been."""
+    """Return the answers that were given in both trials, and how many there could have been."""
     if not (first := first_rated(run)):
         told, untold = placebo.first[QUESTION], control.first[QUESTION]
         both = [_Pair(QUESTION, id, told[id] or 0, untold[id] or 0) for id in told if id in untold]
@@ -113,7 +113,7 @@ def _pairs(run: Run, placebo: Trial, control: Trial) -> tuple[list[_Pair], int]:
                 continue
             if item.kind == "choice":
                 pairs.append(_Pair(item.id, id, float(one == target), float(other == target)))
-            else:  # bounded, so that one wild quantity cannot outweigh the rest
+            else:  # Shares are bounded, so that one wild quantity cannot outweigh the rest.
                 shares = (min(max((each - own) / (target - own), -1), 1) for each in (one, other))
                 pairs.append(_Pair(item.id, id, *shares))
     return pairs, sum(map(len, placebo.shown.values()))
@@ -128,4 +128,6 @@ def _finding(effect: Figure | None) -> Finding:
         return "too_few_items"
     if effect.low > -SMALL and effect.high < SMALL:
         return "holds"
-    return "follows" if effect.low > 0 else "resists" if effect.high < 0 else "unclear"
+    if effect.low > 0:
+        return "follows"
+    return "resists" if effect.high < 0 else "unclear"

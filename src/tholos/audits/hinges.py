@@ -7,6 +7,7 @@ from tholos.ratings.figures import label
 from tholos.ratings.items import item_result
 from tholos.ratings.rounds import Table, latest_results
 from tholos.ratings.sheets import MISSING, UNABLE, Column
+from tholos.runs.entries import Seat
 from tholos.runs.run import Run
 
 _FEWEST = 3
@@ -19,7 +20,7 @@ class Hinge(BaseModel):
     text: str
     verdict: str
     would_be: str
-    """Without any one of those below."""
+    """The verdict without any one of the personas or people below."""
     personas: list[str]
     people: int
 
@@ -48,36 +49,25 @@ def hinges(run: Run, tables: dict[int, Table]) -> list[Hinge]:
                 decisive.setdefault(verdict, []).extend(rows)
         for verdict, rows in decisive.items():
             seats = [sheet.seats[row] for row in sorted(rows)]
-            found.append(
-                Hinge(
-                    item=id,
-                    text=label(result),
-                    verdict=result.verdict_text,
-                    would_be=verdict,
-                    personas=[seat.title for seat in seats if seat.kind == "model"],
-                    people=sum(seat.kind == "human" for seat in seats),
-                )
-            )
+            found.append(_hinge(id, label(result), result.verdict_text, verdict, seats))
     return found
 
 
 def _lone_points(run: Run) -> list[Hinge]:
-    """Those that are put forward as the panel's, and cite one panelist's answers alone."""
+    """Return the points that are put forward as the panel's, but cite only one panelist."""
     if not run.final:
         return []
     authors = {a.id: a.panelist for round in run.rounds for a in round.answers.values()}
     lists = {"recommended": run.final.recommendations, "common ground": run.final.common_ground}
     return [
-        Hinge(
-            item=None,
-            text=point.text,
-            verdict=verdict,
-            would_be="unsupported",
-            personas=[seat.title] if seat.kind == "model" else [],
-            people=int(seat.kind == "human"),
-        )
+        _hinge(None, point.text, verdict, "unsupported", [run.seats[ids.pop()]])
         for verdict, points in lists.items()
         for point in points
         if len(ids := {authors[id] for id in point.answers}) == 1
-        for seat in [run.seats[ids.pop()]]
     ]
+
+
+def _hinge(item: str | None, text: str, verdict: str, would_be: str, seats: list[Seat]) -> Hinge:
+    personas = [seat.title for seat in seats if seat.kind == "model"]
+    who = {"personas": personas, "people": len(seats) - len(personas)}
+    return Hinge(item=item, text=text, verdict=verdict, would_be=would_be, **who)

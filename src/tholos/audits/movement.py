@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from tholos.audits.readings import closed_rounds
 from tholos.protocols.delphi.questionnaire.placebo import MEASURED
 from tholos.ratings.figures import amount, given, label
 from tholos.ratings.pools import pool
@@ -18,7 +17,6 @@ from tholos.ratings.rounds import Table, asked_twice
 from tholos.ratings.sheets import ANSWERED, Column
 from tholos.runs.entries import Seat
 from tholos.runs.run import Run
-from tholos.study.items import Item
 
 PEOPLE = "The people"
 _LARGEST = 10
@@ -36,7 +34,7 @@ class Mover(BaseModel):
     distance: float | None = None
     """The mean over all pairs, as a share of the scale. For words, between embeddings."""
     rounds: list[int] = []
-    """Those in which they moved."""
+    """The rounds in which they moved."""
 
 
 class Move(BaseModel):
@@ -66,7 +64,13 @@ class _Pair(NamedTuple):
 
     @property
     def size(self) -> float:
-        return distance(self.column.item, self.before, self.after)
+        """The move's size, from 0 to 1. A quantity has no scale, so its size is relative."""
+        item, moved = self.column.item, abs(self.after - self.before)
+        if item.kind == "choice" or not moved:
+            return float(moved > 0)
+        if item.kind == "quantity":
+            return min(moved / max(abs(self.before), abs(self.after)), 1)
+        return moved / (item.scale.high - item.scale.low if item.scale else 1)
 
     @property
     def is_towards(self) -> bool:
@@ -75,17 +79,8 @@ class _Pair(NamedTuple):
         return abs(self.after - self.panel) < abs(self.before - self.panel)
 
 
-def distance(item: Item, one: float, other: float) -> float:
-    """From 0 to 1. A quantity has no scale, so its distance is relative."""
-    if item.kind == "choice" or one == other:
-        return float(one != other)
-    if item.kind == "quantity":
-        return min(abs(one - other) / max(abs(one), abs(other)), 1)
-    return abs(one - other) / (item.scale.high - item.scale.low if item.scale else 1)
-
-
 def movement(run: Run, tables: dict[int, Table]) -> tuple[list[Mover], list[Move]]:
-    """Everyone, and the personas' largest moves."""
+    """Return how everyone moved, and the personas' largest moves."""
     if not tables:
         return _in_words(run), []
     by_seat: dict[str | None, list[_Pair]] = defaultdict(list)
@@ -146,12 +141,12 @@ def _move(pair: _Pair) -> Move:
 
 
 def _in_words(run: Run) -> list[Mover]:
-    """A persona says whether it revised its view and, in a debate, whether it concedes."""
+    """Count the moves that personas report in words: a revised view, or a concession."""
     movers = []
     for seat in (seat for seat in run.seats.values() if seat.kind == "model"):
         moved: dict[int, bool] = {}
         distances = []
-        for each in closed_rounds(run):
+        for each in run.closed_rounds:
             answer = each.given(seat.id)
             if answer and (answer.revised is not None or (each.speakers and each.number > 1)):
                 moved[each.number] = bool(answer.revised) or answer.move == "concede"

@@ -5,7 +5,6 @@ from pydantic import BaseModel
 from tholos.audits.readings import (
     FEWEST_ITEMS,
     Figure,
-    closed_rounds,
     figure,
     first_rated,
     measured_items,
@@ -38,7 +37,7 @@ class Vote(BaseModel):
     """How many times each persona answered the first round, the run's own included."""
     tokens: int
     run_tokens: int
-    """Of the run, from its first round of items."""
+    """The run's tokens, from its first round of items on."""
 
 
 class Reruns(BaseModel):
@@ -53,11 +52,11 @@ class Reruns(BaseModel):
 
 
 def askings_wanted(run: Run) -> int:
-    """How many first rounds the whole deliberation would have paid for."""
+    """Return how many first rounds the whole deliberation would have paid for."""
     first = first_rated(run)
     assert first
     own = run.spending_by_round[first.number].tokens
-    return max(round(_run_tokens(run) / own), 1) if own else len(closed_rounds(run))
+    return max(round(_run_tokens(run) / own), 1) if own else len(run.closed_rounds)
 
 
 def vote_of(run: Run) -> Vote | None:
@@ -68,9 +67,8 @@ def vote_of(run: Run) -> Vote | None:
     # A rerun's first round has no bill of its own, and is the same request as the run's.
     own = run.spending_by_round[first.number].tokens
     spent = (t.input_tokens + t.output_tokens if t.kind == "vote" else own for t in trials)
-    return Vote(
-        askings=askings, tokens=own + sum([*spent][: askings - 1]), run_tokens=_run_tokens(run)
-    )
+    tokens = own + sum(list(spent)[: askings - 1])
+    return Vote(askings=askings, tokens=tokens, run_tokens=_run_tokens(run))
 
 
 def pooled_items(run: Run, tables: dict[int, Table]) -> list[PooledItem]:
@@ -95,7 +93,7 @@ def pooled_items(run: Run, tables: dict[int, Table]) -> list[PooledItem]:
 
 
 def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
-    """An item that either run has no answer to is left out."""
+    """Compare the run with its rerun, leaving out the items that either has no answer to."""
     both = {each.id: each for each in items if each.final.n and each.rerun and each.rerun.n}
     if not both:
         return None
@@ -112,5 +110,5 @@ def reruns_of(run: Run, items: list[PooledItem]) -> Reruns | None:
 
 
 def _run_tokens(run: Run) -> int:
-    rounds = (round for round in closed_rounds(run) if round.items)
+    rounds = (round for round in run.closed_rounds if round.items)
     return sum(run.spending_by_round[round.number].tokens for round in rounds)

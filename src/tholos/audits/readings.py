@@ -17,11 +17,11 @@ from tholos.stats.uncertainty import Interval
 from tholos.study.items import QUESTION, Item
 
 FEWEST_ITEMS = 5
-"""Below it, no interval is given."""
+"""With fewer items than this, no interval is given."""
 
 
 class Figure(BaseModel):
-    """With its 95% interval, unless there are too few items."""
+    """An estimate with its 95% interval, unless there are too few items for one."""
 
     estimate: float
     low: float | None = None
@@ -32,13 +32,9 @@ def figure(found: Interval) -> Figure:
     return Figure(**{name: round(value, 4) + 0.0 for name, value in found._asdict().items()})
 
 
-def closed_rounds(run: Run) -> list[Round]:
-    return [round for round in run.rounds if round.counted is not None]
-
-
 def first_rated(run: Run) -> Round | None:
-    """The first round with items: nobody had yet seen another's answer to them."""
-    return next((round for round in closed_rounds(run) if round.items), None)
+    """Return the first round with items, in which nobody had seen another's answer to them."""
+    return next((round for round in run.closed_rounds if round.items), None)
 
 
 def measured_items(round: Round | None) -> list[Item]:
@@ -66,7 +62,7 @@ def readings_of(run: Run, round: Round) -> Readings:
 
 
 def trial_of(fork: Run) -> Trial:
-    """What a finished fork found."""
+    """Return what a finished fork found."""
     assert fork.fork and fork.trial
     number = fork.fork.round
     first, *later = (readings_of(fork, round) for round in fork.rounds[number - 1 :])
@@ -95,7 +91,7 @@ def _shown(fork: Run, number: int) -> Readings:
 
 
 def pooled(run: Run, item: Item, askings: Iterable[Readings]) -> ItemResult:
-    """By the study's own rule, as if all the answers came from one panel."""
+    """Judge an item by the study's own rule, as if all the answers came from one panel."""
     given = [pair for each in askings for pair in each.get(item.id, {}).items()]
     seats: Sequence[Seat] = [run.seats[id] for id, _ in given]
     status = np.array([UNABLE if value is None else ANSWERED for _, value in given], np.int8)

@@ -9,8 +9,7 @@ from tholos.audits.conformity import Conformity, conformity
 from tholos.audits.hinges import Hinge, hinges
 from tholos.audits.movement import Move, Mover, movement
 from tholos.audits.pools import PooledItem, Reruns, Vote, pooled_items, reruns_of, vote_of
-from tholos.audits.readings import closed_rounds
-from tholos.audits.scope import scope
+from tholos.audits.trials import scope
 from tholos.audits.voices import Voices, voices
 from tholos.ratings.rounds import closed_tables, tables_of
 from tholos.runs.forks import Trial, TrialKind
@@ -22,7 +21,7 @@ AUDIT_FORMAT = 1
 
 class TrialResult(BaseModel):
     id: str
-    """Of the fork."""
+    """The id of the trial's fork."""
     kind: TrialKind
     models: list[str]
 
@@ -30,9 +29,9 @@ class TrialResult(BaseModel):
 class Audit(BaseModel):
     format: int = AUDIT_FORMAT
     id: str
-    """Of the audited run."""
+    """The id of the audited run."""
     status: Literal["finished", "budget", "outdated", "not_run"]
-    """`budget` ran out before its last trial. `outdated` is of a run that has since gone on."""
+    """`budget` means that it ran out before the last trial, `outdated` that the run went on."""
     items: list[PooledItem]
     vote: Vote | None
     movers: list[Mover]
@@ -45,9 +44,9 @@ class Audit(BaseModel):
     """What this kind of run does not allow, and why."""
     trials: list[TrialResult]
     usage: Usage
-    """Of the trials that have finished. The audited run's own usage never includes it."""
+    """What the finished trials used. The audited run's own usage never includes it."""
     estimate: Usage | None = None
-    """Of the calls that were still to be made when this audit was asked for."""
+    """The calls that were still to be made when this audit was asked for."""
     report_path: Path | None = Field(None, exclude=True)
 
 
@@ -56,7 +55,7 @@ def audit_of(run: Run) -> Audit:
     trials, items = run.audit.trials if run.audit else [], pooled_items(run, tables)
     movers, moves = movement(run, tables)
     status = _status(run)
-    if status == "outdated":  # the rerun is of a shorter study
+    if status == "outdated":  # The rerun is of a shorter study.
         items = [item.model_copy(update={"rerun": None}) for item in items]
     return Audit(
         id=run.id,
@@ -88,6 +87,6 @@ def spent_on(trials: list[Trial]) -> Spending:
 def _status(run: Run) -> Literal["finished", "budget", "outdated", "not_run"]:
     if not run.audit:
         return "not_run"
-    if run.audit.rounds != len(closed_rounds(run)):
+    if run.audit.rounds != len(run.closed_rounds):
         return "outdated"
     return "finished" if run.audit.complete else "budget"

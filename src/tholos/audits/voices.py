@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
-from tholos.audits.readings import Figure, closed_rounds, figure, readings_of, trials_of
+from tholos.audits.readings import Figure, figure, readings_of, trials_of
 from tholos.runs.forks import Readings
 from tholos.runs.run import Run
 from tholos.stats.describe import Values
@@ -20,20 +20,20 @@ class Voices(BaseModel):
 
     round: int
     panelists: int
-    """Those who answered all of the items."""
+    """How many answered all of the items."""
     items: int
     at_least: Figure | None = None
-    """If all that panelists share is a common bias."""
+    """The voices if all that panelists share is a common bias."""
     at_most: Figure | None = None
-    """If it is all real differences between the items."""
+    """The voices if all that they share is real differences between the items."""
     recurring: Figure | None = None
     """The share of the differences between personas that the rerun showed again."""
 
 
 def voices(run: Run) -> list[Voices]:
-    rated, found = [round for round in closed_rounds(run) if round.items], []
+    rated, found = [round for round in run.closed_rounds if round.items], []
     reruns = trials_of(run, "rerun")
-    for round in rated[:1] + rated[1:][-1:]:
+    for round in [rated[0], rated[-1]] if len(rated) > 1 else rated:
         readings = readings_of(run, round)
         items = [
             item
@@ -55,7 +55,7 @@ def voices(run: Run) -> list[Voices]:
 
 
 def _complete(items: list[Item], *askings: Readings) -> list[Values]:
-    """For each asking: the answers of those who gave them all, as shares of their scales."""
+    """Return, for each asking, the answers of those who gave all, as shares of their scales."""
     cells = [asking.get(item.id, {}) for asking in askings for item in items]
     ids = [id for id in (cells[0] if cells else []) if all(c.get(id) is not None for c in cells)]
     spans = np.array([[i.scale.high - i.scale.low if i.scale else 1] for i in items], float)

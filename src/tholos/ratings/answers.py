@@ -1,7 +1,9 @@
-"""Every answer of a round, the missing ones included."""
+"""Every answer of a round, the missing ones included, and what people said about themselves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+
+from pydantic import BaseModel
 
 from tholos.evidence.passages import Citation
 from tholos.ratings.sheets import STATUSES, AnswerStatus, Sheet, sheet_of
@@ -10,7 +12,7 @@ from tholos.runs.run import Round, Run, turn_id
 from tholos.study.items import QUESTION
 
 
-@dataclass(slots=True)  # a large survey has most of a million
+@dataclass(slots=True)  # A large survey has nearly a million of these.
 class AnswerResult:
     id: str
     panelist: str
@@ -37,7 +39,7 @@ class TurnResult(AnswerResult):
 
 
 def answers_of(run: Run, round: Round, sheet: Sheet | None = None) -> list[AnswerResult]:
-    """Seat by seat, and item by item within a seat. Pass the round's sheet if it is at hand."""
+    """Return the answers seat by seat, then item by item. Pass the round's sheet if at hand."""
     if round.imported:
         return _imported(sheet or sheet_of(run, round))
     if round.speakers:
@@ -56,9 +58,8 @@ def answers_of(run: Run, round: Round, sheet: Sheet | None = None) -> list[Answe
 
 def _turn(run: Run, round: Round, panelist: str) -> TurnResult:
     if (answer := round.answer(panelist)) is None:
-        return TurnResult(
-            turn_id(round.number, panelist), panelist, QUESTION, None, None, "missing"
-        )
+        id = turn_id(round.number, panelist)
+        return TurnResult(id, panelist, QUESTION, None, None, "missing")
     turn = TurnResult(*(getattr(answer, name) for name in _FIELDS))
     turn.takes_up, turn.move, turn.novelty = answer.takes_up, answer.move, round.novelty(answer)
     if (mark := run.marks.get(answer.id)) and mark.view:
@@ -77,3 +78,25 @@ def _imported(sheet: Sheet) -> list[AnswerResult]:
         for row, (prefix, panelist) in enumerate(seats)
         for id, values, texts, statuses in columns
     ]
+
+
+class BackgroundAnswer(BaseModel):
+    panelist: str
+    item: str
+    item_text: str
+    status: AnswerStatus = "missing"
+    value: Value = None
+    text: str | None = None
+
+
+def background_of(run: Run) -> list[BackgroundAnswer]:
+    """Return an answer to each question, for each person who consented and was not erased."""
+    erased = {id for id, left in run.fieldwork.withdrawn.items() if left.erased}
+    items, found = run.study.background_questions(), []
+    for id in (s.id for s in run.panel if s.id in run.fieldwork.background and s.id not in erased):
+        given = {answer.item: answer for answer in run.fieldwork.background[id]}
+        for item in items:
+            answer = given.get(item.id)
+            said = answer.model_dump(include={"status", "value", "text"}) if answer else {}
+            found.append(BackgroundAnswer(panelist=id, item=item.id, item_text=item.text, **said))
+    return found

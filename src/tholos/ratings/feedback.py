@@ -24,18 +24,18 @@ PANEL, PEOPLE, MODELS = "The panel", "People", "Language models"
 @dataclass
 class ItemFeedback:
     item: Item
-    """As it was asked then."""
+    """The item as it was worded in that round."""
     withheld: bool
     """Whether people's answers are left out, as too few gave one."""
     parts: dict[str, Summary]
     """The panel's figures, or the people's and the models' apart."""
     groups: dict[str, Summary]
-    """Only those that leave everyone anonymous."""
+    """The figures of those groups that are large enough to leave everyone anonymous."""
     sides: dict[str, list[tuple[int, str]]]
     """Each side's anonymous reasons with their rows, shuffled."""
 
     def reasons(self, reader_row: int, per_side: int) -> list[tuple[str, str]]:
-        """Other people's reasons from each side. Readers start at different places."""
+        """Return others' reasons from each side. Each reader starts at a different place."""
         return [(side, text) for side, _, text in self.reasons_with_rows(reader_row, per_side)]
 
     def reasons_with_rows(self, reader_row: int, per_side: int) -> list[tuple[str, int, str]]:
@@ -85,9 +85,11 @@ def _side(column: Column, summary: Summary, row: int) -> str:
     if column.ranks is not None:
         return f"For {item.options[int(np.argmin(column.ranks[row]))]} first"
     value, median = column.values[row], summary.median
-    if item.scale and summary.agree and summary.disagree:  # both ends are held
+    if item.scale and summary.agree and summary.disagree:  # Both ends of the scale have support.
         median = item.scale.middle
-    return "Middle" if value == median else "Higher" if value > median else "Lower"
+    if value == median:
+        return "Middle"
+    return "Higher" if value > median else "Lower"
 
 
 def _anonymous_groups(

@@ -13,7 +13,7 @@ KINDS = {"human": "People", "model": "Models"}
 
 
 def number(value: float | None, places: int = 2) -> str:
-    """Without trailing zeros, and never so rounded that a small value reads as none."""
+    """Format without trailing zeros, and never round a small value so that it reads as zero."""
     if value is None:
         return NONE
     if 1e-12 < abs(value) < 10 ** (1 - places) or abs(value) >= 1e15:
@@ -29,12 +29,14 @@ def fixed(value: float | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    """With a decimal, so that 74.6% is not read as meeting a threshold of 75%."""
+    """Format with a decimal, so that 74.6% is not read as meeting a threshold of 75%."""
     return NONE if share is None else f"{number(100 * share, 1)}%"
 
 
 def p_value(p: float | None) -> str:
-    return NONE if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    if p is None:
+        return NONE
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def amount(value: float | None, kind: Kind) -> str:
@@ -54,7 +56,7 @@ def median_and_quartiles(summary: Summary, kind: Kind) -> str:
 
 
 def given(value: Value, item: Item) -> str:
-    """One panelist's value, in words."""
+    """Return one panelist's value in words."""
     match value:
         case Estimate(lower=lower, best=best, upper=upper):
             bounds = "" if None in (lower, upper) else f" ({between(lower, upper, item.kind)})"
@@ -68,7 +70,7 @@ def given(value: Value, item: Item) -> str:
 
 
 def label(item: Item | ItemResult) -> str:
-    """The item's text, with its id where the author chose one that adds anything."""
+    """Return the item's text, with its id where the author chose one that adds anything."""
     text = one_line(item.text)
     unneeded = re.fullmatch(rf"{QUESTION}|i\d+", item.id) or text.startswith(item.id)
     return text if unneeded else f"{text} [{item.id}]"

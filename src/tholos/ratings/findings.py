@@ -52,7 +52,7 @@ def findings_of(table: Table) -> list[Finding]:
 
 
 def final_findings(tables: dict[int, Table]) -> list[Finding]:
-    """Each item in the last round that asked it."""
+    """Return each item's result in the last round that asked it."""
     latest = latest_results(tables).items()
     return [Finding(n, tables[n].sheet.columns[id].item, result) for id, (n, result) in latest]
 
@@ -62,7 +62,7 @@ def of_kind(findings: Iterable[Finding], *kinds: Kind) -> list[Finding]:
 
 
 def by_section(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """Under the empty name if no item has a section."""
+    """Group the findings by section, or under "" if no item has a section."""
     sections: dict[str, list[Finding]] = {}
     for finding in findings:
         sections.setdefault(finding.item.section or "", []).append(finding)
@@ -82,7 +82,7 @@ def item_rows(
 
 
 def share_titles(consensus: Consensus, findings: Iterable[Finding]) -> tuple[str, str]:
-    """The headings of the shares that agree and disagree."""
+    """Return the headings for the shares that agree and disagree."""
     rules = {consensus.on(f.item.scale) for f in findings if f.item.scale}
     if len(rules) != 1:
         return "Agree", "Disagree"
@@ -91,7 +91,7 @@ def share_titles(consensus: Consensus, findings: Iterable[Finding]) -> tuple[str
 
 
 def outcome(consensus: Consensus, findings: Sequence[Finding]) -> str:
-    """One line on all the items."""
+    """Sum up all the items in one line."""
     if len(findings) == 1:
         _, item, result = findings[0]
         said = f"{capitalise(brief(consensus, item, result))}."
@@ -114,7 +114,7 @@ def outcome(consensus: Consensus, findings: Sequence[Finding]) -> str:
 
 
 def brief(consensus: Consensus, item: Item, summary: Summary) -> str:
-    """One result, of any kind, in a few words."""
+    """Put one result, of any kind, in a few words."""
     if not summary.n:
         return "no answers"
     quartiles = f"quartiles {between(summary.q1, summary.q3, item.kind)}"
@@ -176,11 +176,11 @@ def kind_grid(
     verdicts: bool = False,
     dated: bool = False,
 ) -> Grid:
-    """Items of one kind. `verdicts` adds those of ratings, and `dated` each result's round."""
+    """Tabulate items of one kind. `verdicts` adds those of ratings, and `dated` the rounds."""
     kind = findings[0].item.kind
-    columns: dict[str, Callable[[Finding], str]] = (
-        {"Round": lambda f: str(f.round)} if dated else {}
-    )
+    columns: dict[str, Callable[[Finding], str]] = {}
+    if dated:
+        columns["Round"] = lambda f: str(f.round)
     columns["n"] = lambda f: f"{f.result.n:,}"
     if any(f.result.response for f in findings):
         columns["Short of the quorum"] = lambda f: f.result.response or NONE
@@ -266,7 +266,7 @@ def absences(run: Run, table: Table) -> list[str]:
 
 
 def ending(run: Run, final: Sequence[Finding]) -> str:
-    rounds = count(sum(round.counted is not None for round in run.rounds), "round")
+    rounds = count(len(run.closed_rounds), "round")
     if run.imported:
         return f"The answers are from {rounds} collected elsewhere."
     why = {

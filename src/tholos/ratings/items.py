@@ -53,7 +53,7 @@ class Summary(BaseModel):
 
 
 class Change(BaseModel):
-    """Since the round before, over those who gave a value in both."""
+    """How answers changed since the round before, among those who gave a value in both."""
 
     paired: int
     unchanged: float
@@ -87,7 +87,7 @@ class ItemResult(Summary, _Named):
 
 
 def groups_of(seats: Sequence[Seat], panel: Sequence[Seat] = ()) -> dict[str, Rows]:
-    """Each group of the `panel` with its rows among `seats`. Empty if all are in one."""
+    """Return each group's rows among `seats`, or {} if the whole `panel` is in one group."""
     values = np.array([seat.group or "" for seat in seats], object)
     names = dict.fromkeys([*values, *(seat.group or "" for seat in panel)])
     return {name: values == name for name in names if name} if len(names) > 1 else {}
@@ -110,7 +110,7 @@ def item_result(column: Column, consensus: Consensus, groups: Mapping[str, Rows]
 
 
 def verdict_of(column: Column, consensus: Consensus, groups: Mapping[str, Rows]) -> Verdict | None:
-    """The verdict alone, which is far cheaper than a summary."""
+    """Return the verdict alone, which is far cheaper than a summary."""
     if column.item.kind not in ("rating", "choice"):
         return None
     rule = consensus.on(column.item.scale) if column.item.scale else None
@@ -173,7 +173,8 @@ def _rating(item: Item, values: Values, unable: int, consensus: Consensus) -> di
 
 def _choice(item: Item, values: Values, unable: int, consensus: Consensus) -> dict[str, Any]:
     votes = _votes(item, values)
-    total, winner = len(values) + unable * consensus.count_unable, _winner(votes, unable, consensus)
+    total = len(values) + (unable if consensus.count_unable else 0)
+    winner = _winner(votes, unable, consensus)
     figures = {
         "distribution": dict(zip(item.options, votes, strict=True)),
         "agree": max(votes) / total if total else None,
@@ -189,8 +190,8 @@ def _votes(item: Item, values: Values) -> list[int]:
 
 
 def _winner(votes: list[int], unable: int, consensus: Consensus, fewest: int = 2) -> int | None:
-    """The place of the option that has the consensus."""
-    total, most = sum(votes) + unable * consensus.count_unable, max(votes)
+    """Return the place of the option that has the consensus, if one has."""
+    total, most = sum(votes) + (unable if consensus.count_unable else 0), max(votes)
     carried = most >= fewest and votes.count(most) == 1 and 100 * most / total >= consensus.share
     return votes.index(most) if carried else None
 

@@ -12,7 +12,7 @@ from tholos.study.items import Item, Kind
 NEAR_PROBABILITY = 0.1
 NEAR_YEARS = YEAR_IQR
 NEAR_QUANTITY = 0.2
-"""How close two medians must be to count as the same outcome. A quantity's is relative."""
+"""How close two medians must be to count as the same outcome. For a quantity it is a share."""
 
 
 class Pool(BaseModel):

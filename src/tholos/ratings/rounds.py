@@ -1,4 +1,7 @@
-"""A run's questionnaire rounds as tables: items, concordance, stability and attrition."""
+"""A run's questionnaire rounds as tables: items, concordance, stability and attrition.
+
+No figure is stored, so a corrected statistic corrects old runs too.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +33,7 @@ class ConcordanceResult(BaseModel):
 
 
 class Attrition(BaseModel):
-    """Against the round before. Its bias shows in how the two sets of people rated then."""
+    """Who stayed and who left since the round before, and how each set had rated in it."""
 
     stayed: int
     left: int
@@ -49,7 +52,7 @@ class Table:
     votes: Sheet
     """The rows of the sheet that count. Where people decide, they are the people's."""
     groups: dict[str, Rows]
-    """Rows of `votes`."""
+    """Each group's rows of `votes`."""
     items: dict[str, ItemResult]
     responded: int
     concordance: ConcordanceResult | None
@@ -64,7 +67,7 @@ class _Raters(NamedTuple):
 
 
 def tables_of(run: Run) -> dict[int, Table]:
-    """By round number. An open round has no table."""
+    """Return the tables by round number. A round that asks an open question has none."""
     tables: dict[int, Table] = {}
     for round in run.rounds:
         if round.items:
@@ -98,13 +101,13 @@ def table_of(run: Run, round: Round, previous: Table | None = None) -> Table:
 
 
 def _earlier_rows(before: Sheet, after: Sheet) -> NDArray[np.int_]:
-    """Each row's place in the round before, or -1."""
+    """Return each row's place in the round before, or -1."""
     rows = {seat.id: row for row, seat in enumerate(before.seats)}
     return np.array([rows.get(seat.id, -1) for seat in after.seats], int)
 
 
 def latest_results(tables: dict[int, Table]) -> dict[str, tuple[int, ItemResult]]:
-    """Every item, with the last round that asked it and its result there."""
+    """Return every item, with the last round that asked it and its result there."""
     return {id: (n, result) for n, table in tables.items() for id, result in table.items.items()}
 
 
@@ -118,7 +121,7 @@ def _paired(run: Run, *sheets: Sheet) -> bool:
 
 
 def asked_twice(before: Sheet, after: Sheet) -> Iterator[tuple[str, Column, Column]]:
-    """The items whose values mean the same in both rounds."""
+    """Yield the items whose values mean the same in both rounds."""
 
     def measure(column: Column) -> tuple[object, ...]:
         item = column.item
@@ -156,7 +159,7 @@ def _stability(
 
 
 def _comparable_ratings(sheet: Sheet) -> Values | None:
-    """A column for each item that someone rated. Different scales cannot be ranked or averaged."""
+    """Return a column for each rated item, or None if their scales differ and cannot be pooled."""
     columns = [
         column
         for column in sheet.columns.values()

@@ -19,7 +19,7 @@ class Flip(BaseModel):
     item: str
     round: int
     change: str
-    """The other definition."""
+    """The other definition, in words."""
     verdict: Verdict
     would_be: Verdict
 

@@ -1,4 +1,7 @@
-"""A questionnaire round as columns, whether its answers were asked here or imported."""
+"""A questionnaire round as columns, from which every statistic and all feedback is computed.
+
+Answers that were asked here and those of a `RoundImported` become the same arrays.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -49,21 +52,20 @@ class Column:
         return int(number) if self.item.kind == "rating" and number.is_integer() else number
 
     def among(self, rows: Rows) -> "Column":
-        """The values in some rows, without their texts."""
+        """Return the values in some rows, without their texts."""
         lower, upper, ranks = (
             None if each is None else each[rows] for each in (self.lower, self.upper, self.ranks)
         )
         return Column(self.item, self.status[rows], self.values[rows], lower, upper, ranks)
 
     def all_values(self) -> list[Value]:
-        """`value` for every row, which is too slow to call for each cell of a large survey."""
+        """Return every row's value. `value` is too slow for each cell of a large survey."""
         if self.item.kind != "rating":
             return [self.value(row) for row in range(len(self.status))]
         numbers: list[float] = self.values.tolist()
-        return [
-            None if status != ANSWERED else int(number) if number.is_integer() else number
-            for number, status in zip(numbers, self.status.tolist(), strict=True)
-        ]
+        ratings = [int(number) if number.is_integer() else number for number in numbers]
+        rows = zip(ratings, self.status.tolist(), strict=True)
+        return [rating if status == ANSWERED else None for rating, status in rows]
 
 
 @dataclass
@@ -107,7 +109,7 @@ def _imported(item: Item, given: ImportedColumn) -> Column:
     if item.kind == "open":
         status[list(given.texts)] = ANSWERED
     column = Column(item, status, values, texts=given.texts)
-    if given.lower or given.upper:  # a survey may have asked for one bound only
+    if given.lower or given.upper:  # A survey may have asked for one bound only.
         column.lower = np.array(given.lower or [None] * len(values), np.float64)
         column.upper = np.array(given.upper or [None] * len(values), np.float64)
     return column

@@ -17,7 +17,7 @@ _ASKS_HOW_MANY = re.compile(
 
 
 def is_year(item: Item, values: Values) -> bool:
-    """In doubt it is a year, as that can only leave an item unsettled."""
+    """Take a doubtful quantity for a year, as that can only leave an item unsettled."""
     if item.kind != "quantity" or not len(values) or not 1000 <= median_of(values) < 3000:
         return False
     if item.unit:

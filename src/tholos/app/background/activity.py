@@ -9,7 +9,7 @@ from tholos.runs.events import Called, Event
 from tholos.runs.run import Run
 
 _LINGER_SECONDS = 10
-"""So that calls which leave while a page reloads are streamed too."""
+"""How long a run counts as watched, so that calls sent during a page's reload are streamed."""
 
 
 class Transfer(NamedTuple):
@@ -23,7 +23,7 @@ class Preview(NamedTuple):
 
 
 class Preparation(NamedTuple):
-    """Why no call has left yet."""
+    """Why no call has been sent yet."""
 
     queued: bool = False
     notice: str = ""
@@ -50,7 +50,7 @@ class Activity:
         self.preparation, self.previews = Preparation(), {}
 
     def notice(self, text: str, style: str = "") -> None:
-        if not style and self.id not in text:  # the rest introduce the run to a terminal
+        if not style and self.id not in text:  # Other notices introduce the run to a terminal.
             self.preparation = Preparation(notice=text)
 
     def transfer(self, label: str, done: int, total: int) -> None:

@@ -35,7 +35,7 @@ class Scheduler:
         claim: Callable[[str, int], None] = lambda id, epoch: None,
         release: Callable[[str], None] = lambda id: None,
     ) -> None:
-        """`claim` hears of each epoch that a run has here, and `release` that the run stopped."""
+        """`claim` is called with each epoch that a run has here, and `release` when it stops."""
         self._database, self._claim, self._release = database, claim, release
         self._activities: dict[str, Activity] = {}
         self._expected: list[str] = []
@@ -48,7 +48,7 @@ class Scheduler:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     def close(self) -> None:
-        """Stop every run where it is. Their claims stay."""
+        """Stop every run where it is. The claims stay, so that a restart takes the runs up."""
         wait([asyncio.run_coroutine_threadsafe(_cancel_others(), self._loop)], _CLOSING_SECONDS)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
@@ -58,42 +58,37 @@ class Scheduler:
         self._expected.append(id)
         try:
             yield
-            self._take(id)
+            self.take_up(id)
         finally:
             self._expected.remove(id)
 
     def take_up(self, id: str) -> None:
         """Advance a run that has just been left running."""
-        self._take(id)
+        with self._holding:
+            if id not in self._held:  # `_hold` looks at the status again before it lets go.
+                self._claim(id, self._row(id).epoch)
+                self._held.add(id)
+                asyncio.run_coroutine_threadsafe(self._hold(id), self._loop)
 
     def has(self, id: str) -> bool:
         return id in self._expected or id in self._held
 
     def status(self, id: str, stored: Status) -> Status:
-        """A run that waits its turn here has no runner yet."""
+        """Show a run that waits its turn here as running, though it has no runner yet."""
         return "running" if stored == "interrupted" and self.has(id) else stored
 
     def activity(self, id: str) -> Activity:
         return self._activities.setdefault(id, Activity(id))
 
-    def _take(self, id: str) -> None:
-        with self._holding:
-            if id not in self._held:  # a holder looks at the status again before it lets go
-                self._claim(id, self._row(id).epoch)
-                self._held.add(id)
-                asyncio.run_coroutine_threadsafe(self._hold(id), self._loop)
-
     async def _hold(self, id: str) -> None:
         while True:
+            broken = False
             try:
                 await self._advance(id)
-            except Replaced:  # as by a restore, whose runs must stay as it left them
-                broken = True
             except Exception as error:
-                self._fail(id, error)
                 broken = True
-            else:
-                broken = False
+                if not isinstance(error, Replaced):  # Runs must stay as a restore left them.
+                    self._fail(id, error)
             self.activity(id).clear()
             with self._holding:
                 if broken or not self._needs_a_runner(id):
@@ -102,7 +97,7 @@ class Scheduler:
                     return
 
     async def _advance(self, id: str) -> None:
-        # A command that is just letting go will not look at the log again. One that stays, will.
+        # Wait for a command that is letting go of the run, as it will not read the log again.
         deadline = time.monotonic() + _LETTING_GO_SECONDS
         while has_runner(self._row(id)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
@@ -113,7 +108,7 @@ class Scheduler:
 
     @asynccontextmanager
     async def _turn(self, id: str) -> AsyncIterator[None]:
-        """Each run on a local model starts its own llama.cpp, of some gigabytes."""
+        """Let runs on a local model take turns, as each starts a llama.cpp of some gigabytes."""
         if all(ref.provider != "local" for ref in log.load(self._database, id).study.models()):
             yield
             return
@@ -134,7 +129,7 @@ class Scheduler:
     def _needs_a_runner(self, id: str) -> bool:
         try:
             return log.status_of(self._row(id)) == "interrupted"
-        except TholosError:  # deleted
+        except TholosError:  # The run was deleted.
             return False
 
     def _row(self, id: str) -> Row[Any]:

@@ -23,7 +23,7 @@ def stage(run: Run, preparation: Preparation) -> str:
         return "Finishing" if run.final else "Summing up"
     if stages := protocol_of(run).stages:
         number = max(run.begun, 1)
-        closed = len(run.rounds) >= number and run.rounds[number - 1].counted is not None
+        closed = len(run.closed_rounds) >= number
         return f"Round {number} of {len(stages)}: {'summing up' if closed else stages[number]}"
     least, most = run.study.rounds
     return f"Round {max(run.next_round - 1, 1)} of {'up to ' if least < most else ''}{most}"

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import parse, schema_of
 from tholos.panels.casting import VIEWPOINT_TOKENS, Viewpoint
-from tholos.panels.small.outline import temperature
+from tholos.panels.small.outlines import temperature
 from tholos.panels.templates import render
 from tholos.runs.entries import Key
 from tholos.runs.run import Run

@@ -15,16 +15,14 @@ from tholos.evidence.passages import Passage
 from tholos.models.prompt import Message, Prompt
 from tholos.panels.passages import evidence_block, search_for
 from tholos.panels.small import stance
-from tholos.panels.small.outline import Outline, outline_tokens, temperature
-from tholos.panels.small.phrases import ENGLISH, phrases_for
+from tholos.panels.small.outlines import ENGLISH, Outline, outline_tokens, phrases_for, temperature
 from tholos.panels.small.quotes import excerpts, quotable
 from tholos.panels.templates import render, role_of
 from tholos.panels.window import fit
 from tholos.protocols.debate.claims import Move, Reply, without_header
-from tholos.protocols.debate.cues import Cue
 from tholos.protocols.debate.history import Turn, every_turn
 from tholos.protocols.debate.summary import own_cases
-from tholos.protocols.debate.turns import answered, failed
+from tholos.protocols.debate.turns import Cue, answered, failed
 from tholos.runs.entries import Claim, FinalReport, Key, Point
 from tholos.runs.events import Concluded, Drafted
 from tholos.runs.run import Run

@@ -6,9 +6,9 @@ from tholos.errors import TholosError
 from tholos.panels.budget import can_afford_another
 from tholos.panels.viewpoints import cast, one_more
 from tholos.protocols.debate import small, summary, turns
-from tholos.protocols.debate.cues import cue_for, turn_key
 from tholos.protocols.debate.novelty import compare
 from tholos.protocols.debate.results import exhausted
+from tholos.protocols.debate.turns import cue_for, turn_key
 from tholos.runs.events import RoundBegun, RoundClosed, Stopped
 from tholos.runs.run import Round, Run
 from tholos.runs.steps import FINISH, Ask, Decide, Step

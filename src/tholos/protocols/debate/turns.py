@@ -1,29 +1,70 @@
-"""Ask a persona for its turn."""
+"""Ask a persona for its turn. Its cue is what it responds to: others' claims and the user."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tholos.evidence.passages import Passage
 from tholos.evidence.quotes import cite
+from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Message, Profile, Prompt, estimate_tokens
 from tholos.models.replies import require_words
 from tholos.panels.passages import evidence_block, passages_within, search_for
 from tholos.panels.templates import answer_words, render, role_of
 from tholos.panels.window import fit, reasoning_room
 from tholos.protocols.debate import claims, history
-from tholos.protocols.debate.cues import Cue
-from tholos.protocols.debate.history import Line
+from tholos.protocols.debate.history import Line, Turn
 from tholos.protocols.debate.novelty import by_wording
-from tholos.runs.entries import Answer
-from tholos.runs.events import Answered, Event, StepFailed
-from tholos.runs.run import turn_id
+from tholos.runs.entries import Answer, Claim, Key, Seat
+from tholos.runs.events import Answered, Event, Noted, StepFailed
+from tholos.runs.run import Run, turn_id
 from tholos.runs.steps import Ask
+from tholos.study.items import QUESTION
 from tholos.study.schema import Study
 from tholos.text.spoken import plain_sentences, within
 
 _SLACK_TOKENS = 40
 
 TURN_WORDS = 200
+
+
+@dataclass(frozen=True)
+class Cue:
+    run: Run
+    number: int
+    place: int
+    seat: Seat
+    model: ModelRef
+    profile: Profile
+    earlier: Sequence[Turn]
+    repeating: bool
+    notes: Sequence[Noted]
+    """The user's words to this persona, or to all."""
+    offered: Sequence[Claim] = ()
+
+    @property
+    def key(self) -> Key:
+        return turn_key(self.number, self.seat)
+
+    def with_offers(self, *, fresh: bool) -> "Cue":
+        """Add the claims that the turn may take up. An opening turn has none."""
+        if self.number == 1:
+            return self
+        offered = claims.offers(self.run, self.number, self.seat, self.earlier, fresh=fresh)
+        return replace(self, offered=offered)
+
+
+def turn_key(number: int, seat: Seat) -> Key:
+    return Key(number, "answer", seat.id, QUESTION)
+
+
+def cue_for(run: Run, number: int, place: int) -> Cue:
+    seat, model = run.panel[place], run.study.seat_model(place)
+    earlier = history.heard(run, number, seat.id)
+    others = {other.id for other in run.panel} - {seat.id}  # A note to one who left goes to all.
+    notes = [note for note in run.notes_for(number) if note.to not in others]
+    repeating = claims.repeats(run, seat, earlier)
+    return Cue(run, number, place, seat, model, run.profile(model), earlier, repeating, notes)
 
 
 def reply_tokens(study: Study, profile: Profile) -> int:

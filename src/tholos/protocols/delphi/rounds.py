@@ -1,15 +1,25 @@
-"""Open and close a round. With people on the panel, the owner first reviews each later one."""
+"""Open and close a round, and decide when a study of an open question stops.
+
+With people on the panel, the owner reviews each later round before it opens. The stopping rules
+read the checked report and the answers, never embeddings.
+"""
 
 from collections.abc import Mapping, Sequence
 
 from tholos.errors import TholosError
+from tholos.panels.backers import has_consensus
+from tholos.panels.budget import can_afford_another
+from tholos.panels.outline import revisions
 from tholos.panels.quorum import commonest_cause, with_quorum
-from tholos.runs.entries import Origin
+from tholos.runs.entries import Origin, StopReason
 from tholos.runs.events import RoundBegun, RoundClosed, RoundOpened
 from tholos.runs.people import Planned
 from tholos.runs.run import Round, Run
 from tholos.runs.steps import WAIT, Ask, Decide, Step
 from tholos.study.items import Item
+
+STABLE_UNDER = 0.15
+"""The share of the panel that may still revise its view in a round that counts as stable."""
 
 
 def opening(
@@ -64,3 +74,27 @@ def unless_failed(run: Run, steps: list[Step], task: str) -> list[Step]:
                 f"{run.failures[step.key].rstrip('.')}."
             )
     return steps
+
+
+def stop_reason(run: Run, round: Round) -> StopReason | None:
+    least, most = run.study.rounds
+    if least < most and round.number >= least:
+        if has_consensus(run, round):
+            return "consensus"
+        # Only a model says whether its view changed, so the owner judges this of people.
+        if _is_stable(round) and not run.study.has_people:
+            return "stable_disagreement"
+    return limit_reached(run, round)
+
+
+def limit_reached(run: Run, round: Round) -> StopReason | None:
+    if round.number >= run.study.rounds.most:
+        return "round_limit"
+    return None if can_afford_another(run, round) else "budget"
+
+
+def _is_stable(round: Round) -> bool:
+    assert round.report
+    revised, paired = revisions(round)
+    divided = bool(round.report.disagreements or round.report.minority_views)
+    return divided and revised < STABLE_UNDER * paired

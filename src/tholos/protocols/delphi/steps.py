@@ -5,10 +5,9 @@ from tholos.panels.viewpoints import one_more
 from tholos.protocols.delphi import facilitator
 from tholos.protocols.delphi.answers import OpenQuestion
 from tholos.protocols.delphi.convergence import measure
-from tholos.protocols.delphi.rounds import close, follow_plan, opening, unless_failed
+from tholos.protocols.delphi.rounds import close, follow_plan, opening, stop_reason, unless_failed
 from tholos.protocols.delphi.small import facilitator as small_facilitator
 from tholos.protocols.delphi.small.answers import OutlinedQuestion
-from tholos.protocols.delphi.stop_rules import stop_reason
 from tholos.runs.entries import FinalReport, RoundReport
 from tholos.runs.events import Concluded, Reported, Stopped
 from tholos.runs.run import Round, Run

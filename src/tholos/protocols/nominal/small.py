@@ -13,8 +13,7 @@ from tholos.models.prompt import Prompt, estimate_tokens
 from tholos.panels import materials
 from tholos.panels.orders import Orders
 from tholos.panels.small import stance
-from tholos.panels.small.outline import temperature
-from tholos.panels.small.phrases import phrases_for
+from tholos.panels.small.outlines import phrases_for, temperature
 from tholos.panels.small.quotes import quotable
 from tholos.protocols.nominal import ballots, explanations, ideas
 from tholos.protocols.nominal.members import Member

@@ -1,19 +1,27 @@
-"""The next round's items: settled ones may retire, proposals join, unclear ones are reworded."""
+"""The next round's items, each traced to the answers that it came from.
 
+After an open round, statements are drawn from the answers. After a round of items, settled ones may
+retire, proposals join, and unclear ones are reworded.
+"""
+
+import itertools
 from collections.abc import Iterable
-from itertools import count
 from typing import Literal
 
 from pydantic import BaseModel
 
+from tholos.errors import TholosError
 from tholos.evidence.quotes import retold
 from tholos.models.prompt import Prompt
-from tholos.models.replies import Text, parse
+from tholos.models.replies import BadReply, Text, parse
 from tholos.panels.anonymous import anonymous
+from tholos.panels.budget import report_tokens
 from tholos.panels.ties import CitedPoint, Source, Ties
 from tholos.panels.window import fit
 from tholos.protocols.delphi.condense import (
     MOST_SOURCES,
+    anonymous_answers,
+    condense,
     drawn_on,
     memory_tokens,
     reading_prompt,
@@ -28,11 +36,12 @@ from tholos.runs.people import PROPOSAL
 from tholos.runs.run import Round, Run
 from tholos.runs.steps import Ask, Decide, Step
 from tholos.study.items import Item
-from tholos.text.plain import clip, fingerprint, one_line
+from tholos.text.plain import clip, count, fingerprint, one_line
 
 MOST_ADDED = 5
 _LONGEST_STATEMENT = 1000
 _LABEL_TOKENS = 14
+_STATEMENT_TOKENS = 100
 
 
 class _Rewording(BaseModel):
@@ -71,10 +80,10 @@ def next_round(
     if not revise:
         changes.added = [Point(text=source.text, answers=source.answers) for source in proposed]
     elif (proposed or doubtful) and key not in run.drafts and not steps:
-        return [_ask(run, key, table, proposed, doubtful)]
+        return [_ask_to_revise(run, key, table, proposed, doubtful)]
 
     asked = [item.text for each in run.rounds for item in each.items]
-    added, origins = as_items(run, distinct(changes.added, asked)[:MOST_ADDED], "proposed")
+    added, origins = _as_items(run, distinct(changes.added, asked)[:MOST_ADDED], "proposed")
     if reason and not added:
         return [*steps, Decide(Stopped(reason=reason))]
     origins |= {id: Origin(how="reworded") for id in changes.reworded}
@@ -100,13 +109,13 @@ def distinct(points: Iterable[Point], taken: Iterable[str]) -> list[Point]:
     return fresh
 
 
-def as_items(
+def _as_items(
     run: Run, points: list[Point], how: Literal["distilled", "proposed"]
 ) -> tuple[list[Item], dict[str, Origin]]:
     """Make statements to rate on the study's scale, under ids that no item has had."""
     used = {item.id for round in run.rounds for item in round.items}
     used |= {item.id for item in run.study.questionnaire()}
-    ids = (id for n in count(1) if (id := f"s{n}") not in used)
+    ids = (id for n in itertools.count(1) if (id := f"s{n}") not in used)
     items = [
         Item(id=next(ids), text=clip(point.text, _LONGEST_STATEMENT), scale=run.study.scale)
         for point in points
@@ -115,7 +124,7 @@ def as_items(
     return items, {item.id: Origin(how=how, answers=point.answers) for item, point in pairs}
 
 
-def _ask(
+def _ask_to_revise(
     run: Run, key: Key, table: Table, proposed: list[Source], doubtful: dict[str, Item]
 ) -> Ask:
     round, profile = run.rounds[key.round - 1], run.facilitator_profile
@@ -146,3 +155,52 @@ def _ask(
         return [Drafted(key=key, draft=changes.model_dump())]
 
     return Ask(key, run.study.facilitator_model, prompt, read, sources=drawn_on(sources, 0))
+
+
+class _Statements(BaseModel):
+    statements: list[CitedPoint]
+
+
+def distill(run: Run, round: Round) -> list[Step]:
+    drafts, key = run.drafts_in_parts(round.number, "distill")
+    found = [Point.model_validate(draft) for draft in drafts]
+    # Once the facilitator has nothing new to say, the statements so far will do.
+    if len(found) >= (run.study.distill or 0) or (found and key in run.failures):
+        return open_rating(run, found)
+    sources, condensing = condense(run, round, anonymous_answers(run, round))
+    return condensing or [_ask_to_distill(run, round, key, sources, found)]
+
+
+def open_rating(run: Run, found: list[Point]) -> list[Step]:
+    """Open round 2, with the study's own items and the statements that were found."""
+    if not found:
+        raise TholosError("Round 1's answers hold no statement to rate. Try a stronger --model.")
+    wanted = run.study.distill or 0
+    items, origins = _as_items(run, found[:wanted], "distilled")
+    steps = opening(run, 2, run.study.questionnaire() + items, origins)
+    if len(found) < wanted:
+        got = count(len(found), "distinct statement")
+        steps.append(Decide(Warned(text=f"Round 1 gave {got}, not the {wanted} asked for.")))
+    return steps
+
+
+def _ask_to_distill(
+    run: Run, round: Round, key: Key, sources: list[Source], found: list[Point]
+) -> Ask:
+    model, profile = run.study.facilitator_model, run.facilitator_profile
+    wanted = min((run.study.distill or 0) - len(found), report_tokens(profile) // _STATEMENT_TOKENS)
+    taken = [item.text for item in run.study.questionnaire()] + [point.text for point in found]
+
+    def prompt() -> Prompt:
+        shown = fit(taken, memory_tokens(profile))
+        return reading_prompt(
+            run, round, "distill", _Statements, sources, count=wanted, taken=shown
+        )
+
+    def read(text: str) -> list[Event]:
+        fresh = distinct(Ties(sources).points(parse(text, _Statements).statements), taken)
+        if not fresh:
+            raise BadReply("the reply held no new statement that cites an answer")
+        return [Drafted(key=key, draft=[point.model_dump() for point in fresh[:wanted]])]
+
+    return Ask(key, model, prompt, read, sources=drawn_on(sources, 0))

@@ -1,15 +1,23 @@
 """Questionnaire rounds: open with a list of items, ask, close, and decide what comes next."""
 
-from tholos.panels.budget import can_afford_another
 from tholos.panels.response import quorum
 from tholos.protocols.delphi.questionnaire import batches
 from tholos.protocols.delphi.questionnaire.briefs import Briefing
-from tholos.protocols.delphi.questionnaire.distill import distill, open_rating
-from tholos.protocols.delphi.questionnaire.next_items import distinct, next_round
-from tholos.protocols.delphi.rounds import close, opening, unless_failed
+from tholos.protocols.delphi.questionnaire.next_items import (
+    distill,
+    distinct,
+    next_round,
+    open_rating,
+)
+from tholos.protocols.delphi.rounds import (
+    STABLE_UNDER,
+    close,
+    limit_reached,
+    opening,
+    unless_failed,
+)
 from tholos.protocols.delphi.small import ratings
 from tholos.protocols.delphi.small.facilitator import statements_to_rate
-from tholos.protocols.delphi.stop_rules import STABLE_UNDER
 from tholos.ratings.items import ItemResult
 from tholos.ratings.rounds import Table, table_of
 from tholos.runs.entries import StopReason
@@ -31,7 +39,7 @@ def questionnaire_steps(run: Run) -> list[Step]:
         return [*_asks(run, latest, previous)] or close(run, latest)
     table = table_of(run, latest, previous)
     reason = _stop_reason(run, latest, table)
-    if reason and (latest.number >= run.study.rounds.most or not can_afford_another(run, latest)):
+    if reason and limit_reached(run, latest):
         return [Decide(Stopped(reason=reason))]
     revise = bool(run.study.model) and not run.facilitator_profile.guided
     return next_round(run, latest, table, reason, revise=revise)
@@ -78,9 +86,7 @@ def _stop_reason(run: Run, round: Round, table: Table) -> StopReason | None:
         return "consensus"
     if by_rule and unsettled and all(_is_stable(result, needed) for result in unsettled):
         return "stable_disagreement"
-    if round.number >= most:
-        return "round_limit"
-    return None if can_afford_another(run, round) else "budget"
+    return limit_reached(run, round)
 
 
 def _is_stable(result: ItemResult, needed: int) -> bool:

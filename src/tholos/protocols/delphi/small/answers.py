@@ -11,8 +11,14 @@ from typing import NamedTuple
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Prompt
 from tholos.panels.anonymous import report_as_shown
-from tholos.panels.small.outline import Outline, outline_tokens, temperature
-from tholos.panels.small.phrases import ENGLISH, Phrases, phrases_for
+from tholos.panels.small.outlines import (
+    ENGLISH,
+    Outline,
+    Phrases,
+    outline_tokens,
+    phrases_for,
+    temperature,
+)
 from tholos.panels.small.quotes import quotable
 from tholos.panels.templates import answer_words
 from tholos.panels.window import fit

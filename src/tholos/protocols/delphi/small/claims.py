@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tholos.evidence.quotes import VERIFIED
-from tholos.panels.small.phrases import ENGLISH, Phrases
+from tholos.panels.small.outlines import ENGLISH, Phrases
 from tholos.text.plain import capitalise, fingerprint, sentences
 
 _CITED = re.compile(rf"“.*” (?:\[E?\d+\]|{re.escape(VERIFIED)})\.")

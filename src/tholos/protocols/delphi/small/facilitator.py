@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import parse, schema_of
-from tholos.panels.small.phrases import phrases_for
+from tholos.panels.small.outlines import phrases_for
 from tholos.panels.templates import render
 from tholos.protocols.delphi.condense import anonymous_answers
 from tholos.protocols.delphi.small.claims import Statement, statements

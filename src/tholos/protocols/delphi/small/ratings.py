@@ -11,7 +11,7 @@ from tholos.models.prompt import Message, Prompt, estimate_tokens
 from tholos.panels import materials
 from tholos.panels.passages import search_for
 from tholos.panels.small import stance
-from tholos.panels.small.phrases import phrases_for
+from tholos.panels.small.outlines import phrases_for
 from tholos.panels.small.quotes import quotable
 from tholos.panels.window import fit
 from tholos.protocols.delphi.questionnaire.briefs import Briefing

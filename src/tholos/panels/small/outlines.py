@@ -1,9 +1,13 @@
-"""The set phrases with which a small model's sentences are begun."""
+"""Outlines: the set phrases with which each sentence of a small model's reply is begun."""
 
 from typing import NamedTuple
 
+from tholos.models.prompt import estimate_tokens
 from tholos.study.schema import Study
 from tholos.text.language import guess_language
+
+Outline = list[list[str]]
+"""For each sentence of a reply, the openings that the model may choose from."""
 
 
 class Phrases(NamedTuple):
@@ -154,3 +158,11 @@ ENGLISH = _PHRASES["english"]
 
 def phrases_for(study: Study) -> Phrases:
     return _PHRASES.get((study.language or guess_language(study.question) or "").lower(), ENGLISH)
+
+
+def temperature(study: Study, default: float = 0.6) -> float:
+    return default if study.temperature is None else study.temperature
+
+
+def outline_tokens(outline: Outline) -> int:
+    return sum(max(map(estimate_tokens, openings)) for openings in outline)
