@@ -7,11 +7,11 @@ from tholos.files.pages import Unreadable
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
-_SPECIAL = ip_network("192.0.0.0/24")  # older Pythons take most of it for public
+_SPECIAL = ip_network("192.0.0.0/24")  # Older Pythons take most of this range for public.
 
 
 def public_addresses(host: str) -> list[str]:
-    """Where `host` is. One private address among them refuses it."""
+    """Return the host's addresses. Raises `Unreadable` if even one of them is private."""
     try:
         found = resolve(host)
     except (OSError, UnicodeError):

@@ -9,9 +9,9 @@ from tholos.evidence.passages import Passage
 from tholos.files.pages import Page
 from tholos.text.plain import one_line, sentences
 
-# In bytes of UTF-8, which follow tokens in any script. 750 are about 125 English words.
-_USUAL = 750
-_MOST = 950
+# Sizes are in bytes of UTF-8, which track tokens in any script. 750 are about 125 English words.
+_USUAL_BYTES = 750
+_MOST_BYTES = 950
 _LIGATURE = re.compile("[ﬀ-ﬆ]")
 
 
@@ -31,7 +31,11 @@ def _texts(paragraphs: list[str]) -> Iterator[str]:
     for piece in pieces:
         more = len(piece.encode())
         # A short remainder joins the passage before it.
-        if text and size + left > _MOST and (size >= _USUAL or size + more > _MOST):
+        if (
+            text
+            and size + left > _MOST_BYTES
+            and (size >= _USUAL_BYTES or size + more > _MOST_BYTES)
+        ):
             yield text.strip()
             text, size = "", 0
         text, size, left = text + piece, size + more, left - more
@@ -39,21 +43,21 @@ def _texts(paragraphs: list[str]) -> Iterator[str]:
 
 
 def _pieces(paragraph: str) -> Iterator[str]:
-    """Its sentences, each after the space or line break that parts it from the last."""
+    """Yield the sentences, each with the space or line break that comes before it."""
     plain = unicodedata.normalize("NFC", one_line(paragraph).replace("\u00ad", ""))
     plain = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), plain)
     gap = "\n"
     for sentence in sentences(plain):
-        for piece in _parts(sentence):
+        for piece in _split_long(sentence):
             yield gap + piece
             gap = "" if piece.endswith(("。", "！", "？")) else " "
 
 
-def _parts(sentence: str) -> list[str]:
-    """One that is too long for a passage is parted, at spaces where it has any."""
-    if (size := len(sentence.encode())) <= _MOST:
+def _split_long(sentence: str) -> list[str]:
+    """Split a sentence that is too long for a passage, at spaces if it has any."""
+    if (size := len(sentence.encode())) <= _MOST_BYTES:
         return [sentence]
-    width = _USUAL * len(sentence) // size
+    width = _USUAL_BYTES * len(sentence) // size
     return re.findall(rf"\S.{{0,{width - 1}}}(?= |$)|\S{{1,{width}}}", sentence)
 
 

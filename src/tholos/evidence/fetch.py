@@ -30,7 +30,7 @@ class Fetched(NamedTuple):
 def fetch(
     url: str, *, named: bool, headers: Mapping[str, str] | None = None, follow: bool = True
 ) -> Fetched:
-    """Blocks, so it belongs on a thread. Raises `Unreadable`."""
+    """Get `url`, or raise `Unreadable`. `named` says that the user gave it. This blocks."""
     try:
         # Only a timeout around the whole exchange stops a server that drips its reply.
         exchange = _follow(httpx2.URL(url), named, _HEADERS | dict(headers or {}), follow)
@@ -41,7 +41,7 @@ def fetch(
         raise
     except (httpx2.InvalidURL, ValueError):
         raise Unreadable("it is not a valid address") from None
-    except Exception as error:  # of TLS, proxies or sockets, whose words may quote a header
+    except Exception as error:  # A TLS, proxy or socket error may quote a secret header.
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             raise Unreadable("its certificate is not trusted") from None
         raise Unreadable(f"the connection failed ({type(error).__name__})") from None

@@ -18,13 +18,13 @@ from tholos.text.stems import keywords, language_of, stems, terms
 _CANDIDATES = 40
 _MOST_KEYWORDS = 64
 _DAMPING = 10
-"""Of reciprocal rank fusion. The usual 60 suits lists of thousands."""
+"""The constant of reciprocal rank fusion. The usual 60 suits lists of thousands."""
 _SURE_WORDS = 3
 _FEW_WORDS = 4
 _FEW_PASSAGES = 20
 # Cosine similarities. To an English model, all text in another language looks somewhat alike.
 _RELATED = 0.3
-_RELATED_ABROAD = 0.6
+_RELATED_NOT_ENGLISH = 0.6
 _PLAUSIBLE = 0.2
 
 
@@ -40,7 +40,7 @@ class Index:
         self._database.execute("CREATE VIRTUAL TABLE words USING fts5(terms, tokenize=ascii)")
 
     def add(self, passages: Sequence[Passage]) -> range:
-        """The rows that one document's passages now have."""
+        """Index one document's passages, and return their rows."""
         language = language_of(" ".join(p.text for p in passages[:: len(passages) // 6 + 1]))
         texts = [" ".join(terms(passage.text, language)) for passage in passages]
         with self._lock:
@@ -63,24 +63,24 @@ class Index:
     def search(
         self, query: str, within: Sequence[range], most: int, vector: Vectors | None = None
     ) -> list[int]:
-        """The rows of the best passages, and none that is unrelated."""
+        """Return the rows of the best passages, leaving out unrelated ones."""
         words = list(dict.fromkeys(keywords(query, language_of(query))))[:_MOST_KEYWORDS]
         with self._lock:
             allowed = np.zeros(len(self.passages), bool)
             for rows in within:
                 allowed[rows.start : rows.stop] = True
-            likeness = np.full(len(self.passages), np.nan, np.float32)  # NaN is "not known"
+            similarity = np.full(len(self.passages), np.nan, np.float32)  # NaN means unknown.
             if vector is not None and len(self._vectors):
-                likeness[: len(self._vectors)] = np.einsum("ij,j", self._vectors, vector)
+                similarity[: len(self._vectors)] = np.einsum("ij,j", self._vectors, vector)
             shared = dict(islice(self._matches(words, allowed), _CANDIDATES))
-        by_word = _relevant(shared, len(words), int(allowed.sum()), likeness)
+        by_word = _relevant(shared, len(words), int(allowed.sum()), similarity)
         scores = {
-            row: (2 if np.isnan(likeness[row]) else 1) / (_DAMPING + rank)
+            row: (2 if np.isnan(similarity[row]) else 1) / (_DAMPING + rank)
             for rank, row in enumerate(by_word)
         }
-        for rank, row in enumerate(_nearest(likeness, allowed)):
-            bar = _RELATED if self._languages[row] == "english" else _RELATED_ABROAD
-            if row in scores or likeness[row] >= bar:
+        for rank, row in enumerate(_nearest(similarity, allowed)):
+            least = _RELATED if self._languages[row] == "english" else _RELATED_NOT_ENGLISH
+            if row in scores or similarity[row] >= least:
                 scores[row] = scores.get(row, 0) + 1 / (_DAMPING + rank)
         distinct: dict[str, int] = {}
         for row in sorted(scores, key=lambda row: -scores[row]):
@@ -88,7 +88,7 @@ class Index:
         return list(distinct.values())[:most]
 
     def _matches(self, words: list[str], allowed: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
-        """Rows by BM25, each with how many of the query's terms it has."""
+        """Yield rows in BM25 order, each with how many of the query's terms it has."""
         wanted = {stem for language in set(self._languages) for stem in stems(words, language)}
         if not wanted:
             return
@@ -100,19 +100,19 @@ class Index:
                 yield row, len(wanted.intersection(found.fetchone()[0].split()))
 
 
-def _relevant(shared: dict[int, int], words: int, passages: int, likeness: Vectors) -> list[int]:
-    """Among many passages some share a word or two by chance, so the meaning must agree."""
+def _relevant(shared: dict[int, int], words: int, passages: int, similarity: Vectors) -> list[int]:
+    """Drop rows that may share a word or two by chance, unless their meaning agrees."""
     sure = min(_SURE_WORDS, words / 2)
     least = 2 if passages > _FEW_PASSAGES and words > _FEW_WORDS else 1
     return [
         row
         for row, matched in shared.items()
         if matched >= sure
-        or likeness[row] >= _PLAUSIBLE
-        or (matched >= least and np.isnan(likeness[row]))
+        or similarity[row] >= _PLAUSIBLE
+        or (matched >= least and np.isnan(similarity[row]))
     ]
 
 
-def _nearest(likeness: Vectors, allowed: NDArray[np.bool_]) -> list[int]:
-    rows = np.flatnonzero(allowed & ~np.isnan(likeness))
-    return [int(row) for row in rows[np.argsort(-likeness[rows], kind="stable")[:_CANDIDATES]]]
+def _nearest(similarity: Vectors, allowed: NDArray[np.bool_]) -> list[int]:
+    rows = np.flatnonzero(allowed & ~np.isnan(similarity))
+    return [int(row) for row in rows[np.argsort(-similarity[rows], kind="stable")[:_CANDIDATES]]]

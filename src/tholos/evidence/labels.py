@@ -43,7 +43,7 @@ def quotations(text: str) -> list[Quotation]:
 
 
 def labels(text: str, quoted: list[Quotation], shown: int) -> list[Label]:
-    """Outside square brackets, E330 may be an additive, so it takes more to count as a label."""
+    """Find the labels. The test is stricter outside square brackets, as E330 may be an additive."""
     found = []
     for match in _LABELS.finditer(text):
         label = Label(*match.span(), _numbers(match[0]))

@@ -19,11 +19,10 @@ from tholos.text.plain import clip, one_line
 from tholos.text.urls import is_url
 
 MOST_FILES = 5000
-"""In one folder."""
 MOST_PASSAGES = 100_000
 _MOST_NAMED = 10
 _BLANK_SHARE = 0.2
-"""Of a PDF's pages. Covers and dividers stay under it."""
+"""A PDF with a larger share of blank pages gets a warning. Covers and dividers stay under it."""
 
 
 class Library:
@@ -31,7 +30,7 @@ class Library:
         self.index = Index()
         self._stop = stop
         self._rows: dict[str, list[range]] = {}
-        """By the file, folder or address that the user gave."""
+        """The index's rows, by the file, folder or address that the user gave."""
         self._files: dict[str, range] = {}
         self._names: set[str] = set()
         self._guesses: list[str] = []
@@ -41,7 +40,7 @@ class Library:
         return [rows for location in locations for rows in self._rows.get(location, [])]
 
     def add_path(self, location: str, *, first_only: bool = False) -> None:
-        """With `first_only`, it stops at the first file that has any text."""
+        """Add a file or folder. With `first_only`, stop at the first file that has any text."""
         root = Path(location)
         is_folder = os.path.isdir(root)  # noqa: PTH112 (this never raises)
         paths = list(islice(files_under(root), MOST_FILES + 1)) if is_folder else [root]
@@ -70,7 +69,7 @@ class Library:
         self._skipped[reason].append(clip(name, 200))
 
     def take_warnings(self) -> list[str]:
-        """One for each reason, however many files it holds for."""
+        """Return and forget the warnings: one for each reason, however many files it covers."""
         warnings, self._guesses = self._guesses[:_MOST_NAMED], []
         while self._skipped:
             reason, names = self._skipped.popitem()

@@ -29,5 +29,5 @@ class Citation(BaseModel, frozen=True):
 
     @property
     def doubtful(self) -> bool:
-        """The check failed, as against there being no quote to check."""
+        """Whether a check failed. A known source with no quote to check is not doubtful."""
         return not self.verified and (self.quote is not None or self.source is None)

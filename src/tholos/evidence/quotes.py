@@ -10,7 +10,7 @@ from tholos.evidence.verbatim import is_in, length
 from tholos.models.replies import require_words
 
 _LEAST_WORDS = 3
-"""Fewer, with no label beside them, are a term or scare quotes."""
+"""A shorter quotation with no label beside it is a term or scare quotes."""
 _MARKER = re.compile(r"\[(\d{1,3})\]")
 VERIFIED = "(verified quote)"
 # A model that has read markers and verdicts will write some of its own.
@@ -27,12 +27,12 @@ _PARTED = re.compile(r"[.!?]\s+(?![a-z\d])|。|(?<![:\n])\n|\b(?:but|yet|however
 
 
 def cite(text: str, passages: Sequence[Passage], heard: str = "") -> tuple[str, list[Citation]]:
-    """`text` with [1], [2].. in place of its labels, and the citations that they stand for.
+    """Return `text` with [1], [2] and so on in place of its labels, and their citations.
 
-    `heard` is what else the model has read, and may quote. Raises `BadReply` if only labels
-    are left.
+    `heard` is what else the model has read, and may quote. Raises `BadReply` if the text holds only
+    labels.
     """
-    # A verdict with no label becomes one, so that what it vouches for is checked.
+    # The model's own "(verified quote)" becomes a label, so that its quote is checked.
     if _MAY_VOUCH.search(text):
         text = _OWN_VERDICT.sub(" [E0]", _BESIDE_A_LABEL.sub("", text))
     require_words(re.sub(r"\bE ?\d+", "", text))
@@ -51,7 +51,7 @@ def cite(text: str, passages: Sequence[Passage], heard: str = "") -> tuple[str, 
             continue
         if (place := _label_of(quotation, found, text)) is not None:
             quotes[place].append(quotation.text)
-        elif passages and size > _LEAST_WORDS + (source is None):
+        elif passages and size > (_LEAST_WORDS if source else _LEAST_WORDS + 1):
             checked = _citation(source, quotation.text, source is not None)
             edits.append((quotation.end, quotation.end, [checked]))
     for label, own in zip(found, quotes, strict=True):
@@ -60,7 +60,9 @@ def cite(text: str, passages: Sequence[Passage], heard: str = "") -> tuple[str, 
     numbers: dict[Citation, int] = {}
     written, done = "", 0
     for start, end, citations in sorted(edits, key=lambda edit: edit[:2]):
-        written += _OWN_MARKER.sub(r"(\1)", text[done:start]) + " " * (start == end)
+        written += _OWN_MARKER.sub(r"(\1)", text[done:start])
+        if start == end:  # A new marker needs a space before it.
+            written += " "
         for citation in dict.fromkeys(citations):
             written += f"[{numbers.setdefault(citation, len(numbers) + 1)}]"
         done = end
@@ -68,7 +70,7 @@ def cite(text: str, passages: Sequence[Passage], heard: str = "") -> tuple[str, 
 
 
 def retold(text: str, citations: Sequence[Citation]) -> str:
-    """A cited text for a reader who has not seen its passages: each check, and no source."""
+    """Replace each marker with the result of its check, for a reader without the sources."""
 
     def verdict(marker: re.Match[str]) -> str:
         if not 1 <= int(marker[1]) <= len(citations):
@@ -82,15 +84,14 @@ def retold(text: str, citations: Sequence[Citation]) -> str:
 
 
 def _label_of(quotation: Quotation, found: list[Label], text: str) -> int | None:
-    """The label in or right after the quotation, or else the nearest in its sentence."""
+    """Return the index of the label in or just after the quotation, or nearest in its sentence."""
     near = []
     after = bisect(found, (quotation.start,))
     first = max(after - 1, 0)
     for place, label in enumerate(found[first : after + 1], first):
         follows = label.start > quotation.start
-        between = (
-            text[quotation.end : label.start] if follows else text[label.end : quotation.start]
-        )
+        start, end = (quotation.end, label.start) if follows else (label.end, quotation.start)
+        between = text[start:end]
         # A sentence may end inside the quotation marks, and the next begin with its own label.
         opens_next = re.match(r":| [a-z]+:? ?[\"“]", text[label.end :]) and re.search(
             r"[.!?\n]", text[quotation.end - 2 : label.start]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tholos.text.stems import UNSPACED
 
 _MOST_SKIPPED = 150
-"""Characters, for one ellipsis."""
+"""The most characters that one ellipsis may skip."""
 _LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"
 _TOKEN = re.compile(
     rf"(?:(?<![\w%])-)?(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+|-(?=\d))*%?"
@@ -51,12 +51,12 @@ def is_in(quote: str, passage: str) -> bool:
 
 
 def length(text: str) -> int:
-    """In words, or in characters where the script has no spaces."""
+    """Count the words, or the characters in a script that has no spaces."""
     return len(_TOKEN.findall(_plain(text)))
 
 
 def _plain(text: str) -> str:
-    text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻])", "^", text)  # or 10⁶ would become 106
+    text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻])", "^", text)  # Otherwise 10⁶ would become 106.
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_LOOKALIKES)
     plain = re.sub(r"(?<=\d) (?=\d{3}(?!\d))", ",", plain)
     return re.sub(r"–(?=\d)", "-", re.sub(r"(?<=\d) %", "%", plain))
@@ -69,12 +69,13 @@ def _letters(text: str) -> _Letters:
         if _NEGATION.fullmatch(word):
             negations.append(len(joined))
         joined += word
-        (hyphens if word != token and not word[-1].isdigit() else spaces).add(len(joined))
+        breaks = hyphens if word != token and not word[-1].isdigit() else spaces
+        breaks.add(len(joined))
     return _Letters(joined, spaces, hyphens, negations)
 
 
 def _places(piece: _Letters, source: _Letters) -> Iterator[tuple[int, int]]:
-    """A hyphen matches a space or nothing, but "not able" is not "notable"."""
+    """Yield where `piece` occurs. Word breaks must agree, but a hyphen may be a break or not."""
     start = -1
     while (start := source.text.find(piece.text, start + 1)) >= 0:
         end = start + len(piece.text)

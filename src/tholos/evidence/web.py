@@ -27,7 +27,7 @@ _MEDIA: dict[str, Kind] = {
 
 @lru_cache(maxsize=32)
 def read_url(url: str, *, named: bool, run: str) -> list[Page]:
-    """Kept while the process lives, for `run` alone: a new run must see a page's changes."""
+    """Return a page's text. It is cached for `run` alone, since a new run must see changes."""
     fetched = fetch(url, named=named)
     if fetched.status != 200:
         raise Unreadable(f"the server answered with status {fetched.status}")
@@ -45,7 +45,7 @@ def _kind(url: str, fetched: Fetched) -> Kind:
         return kind
     if fetched.body[:100].lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return "article"
-    if media == "text/plain" or fetched.body.startswith(b"%PDF-"):  # the reader sees which
+    if media == "text/plain" or fetched.body.startswith(b"%PDF-"):  # The reader detects PDF.
         return "text"
     raise Unreadable(UNSUPPORTED)
 
@@ -53,17 +53,17 @@ def _kind(url: str, fetched: Fetched) -> Kind:
 class WebSearch:
     def __init__(self, engine: str) -> None:
         self.engine = engine
-        self._in_turn = threading.Lock()
+        self._retry_lock = threading.Lock()
         self._refusal: str | None = None
 
     def find(self, query: str) -> list[websearch.Hit]:
         """Raises `InputError`. An engine that has refused is not asked again."""
         reply = self._ask(query)
         if reply.status == 429:
-            with self._in_turn:  # some plans allow one search a second
+            with self._retry_lock:  # Some plans allow one search a second.
                 for _ in range(_MOST_TRIES - 1):
                     if reply.status == 429 and not self._refusal:
-                        time.sleep(_wait(reply))
+                        time.sleep(_seconds_to_wait(reply))
                         reply = self._ask(query)
         if reply.status == 200:
             return websearch.hits(self.engine, reply.body)
@@ -80,8 +80,8 @@ class WebSearch:
         return fetch(url, named=True, headers=headers, follow=self.engine != "brave")
 
 
-def _wait(reply: Fetched) -> float:
-    """Brave lists the seconds until each of its limits resets, the shortest first."""
+def _seconds_to_wait(reply: Fetched) -> float:
+    """Read the wait from the headers. Brave lists one for each limit, the shortest first."""
     asked = reply.headers.get("retry-after") or reply.headers.get("x-ratelimit-reset", "")
     seconds = re.match(r"\d{1,9}", asked)
     return min(int(seconds[0]) if seconds else 1, _LONGEST_WAIT_SECONDS)

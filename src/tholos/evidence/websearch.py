@@ -11,7 +11,7 @@ from tholos.errors import InputError
 from tholos.text.plain import one_line
 
 _BRAVE_URL = "https://api.search.brave.com/res/v1"
-# Brave's limits, which suit the engines behind SearXNG as well.
+# These are Brave's limits, which suit the engines behind SearXNG as well.
 _MOST_WORDS = 50
 _MOST_CHARACTERS = 400
 MOST_HITS = 4
@@ -32,7 +32,7 @@ def name_of(engine: str) -> str:
 
 
 def request(engine: str, query: str) -> tuple[str, dict[str, str]]:
-    """The address to get, and its headers."""
+    """Return the address to get, and its headers."""
     # A model's words must not act as operators: to SearXNG, "!!" means a redirect.
     plain = re.sub(r"(?<!\S)[!:<+-]+|[\"“”]|(?<=\w):(?=\S)", " ", query).split()
     text = " ".join(plain[:_MOST_WORDS])[:_MOST_CHARACTERS]
@@ -47,7 +47,7 @@ def request(engine: str, query: str) -> tuple[str, dict[str, str]]:
 def hits(engine: str, reply: bytes) -> list[Hit]:
     try:
         body = json.loads(reply)
-        if engine == "brave":  # it leaves out "web" where nothing was found
+        if engine == "brave":  # Brave leaves out "web" if nothing was found.
             results, field = (body.get("web") or {}).get("results", []), "description"
         else:
             results, field = body["results"], "content"
@@ -58,7 +58,7 @@ def hits(engine: str, reply: bytes) -> list[Hit]:
 
 
 def advice(engine: str, status: int) -> str:
-    """What a status most likely means. The reply's own words are not shown: they may hold a key."""
+    """Say what a status likely means. The reply's own words may hold a key, so are not shown."""
     if status == 429:
         return "its rate limit or quota is used up"
     if engine == "brave" and status in (401, 403, 422):

@@ -14,7 +14,7 @@ _MEGABYTE = 1_000_000
 
 
 def read_text(path: Path, *, max_megabytes: int) -> str:
-    """The file's text with Unix line ends, for a command that has no `--encoding`."""
+    """Return the file's text with Unix line ends, for a command that has no `--encoding`."""
     text, guessed = decode(path, read_bytes(path, max_megabytes=max_megabytes), None, SAVE_IT)
     log_guess(path, guessed, text)
     return text

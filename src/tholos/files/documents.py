@@ -12,7 +12,7 @@ from tholos.files.encodings import Decoded, decode
 from tholos.files.pages import Page, Unreadable, unwrap
 
 Kind = Literal["pdf", "word", "html", "article", "markdown", "text"]
-"""An article is HTML from the web, most of which is not the page's own text."""
+"""An "article" is HTML from the web, from which only the main text is kept."""
 KINDS: dict[str, Kind] = {
     ".pdf": "pdf",
     ".docx": "word",
@@ -20,7 +20,7 @@ KINDS: dict[str, Kind] = {
     **dict.fromkeys([".md", ".markdown"], "markdown"),
     **dict.fromkeys([".txt", ".text", ".rst"], "text"),
 }
-"""By suffix."""
+"""Each suffix's kind."""
 MOST_MEGABYTES: dict[Kind, int] = {
     "pdf": 200,
     "word": 200,
@@ -30,14 +30,14 @@ MOST_MEGABYTES: dict[Kind, int] = {
     "text": 20,
 }
 UNSUPPORTED = "not PDF, Word (.docx), HTML, Markdown or text"
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # which also wraps an encrypted .docx
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # An encrypted .docx begins like this too.
 _CHARSET = re.compile(rb"<(?:meta[^>]+charset|\?xml[^>]+encoding) *= *[\"']?([\w-]+)", re.I)
 _DEFAULT_CHARSETS = ("ascii", "iso8859-1", "utf-8")
 """Servers and editors declare these whatever a page holds."""
 
 
 def read_pages(path: Path, kind: Kind, charset: str | None = None) -> Iterator[Page]:
-    """Raises `Unreadable`. `charset` is what a server said of the file."""
+    """Yield the pages, or raise `Unreadable`. `charset` is the encoding that was named, if any."""
     try:
         yield from _pages(path, kind, charset)
     except Unreadable:
@@ -46,7 +46,7 @@ def read_pages(path: Path, kind: Kind, charset: str | None = None) -> Iterator[P
         raise Unreadable("not text. Save it as plain text in UTF-8") from None
     except (FileNotFoundError, PermissionError) as error:
         raise Unreadable((error.strerror or "not there").lower()) from None
-    except Exception:  # a damaged file can raise anything in a parser
+    except Exception:  # A damaged file can raise anything in a parser.
         raise Unreadable("damaged, or not the format that its name says") from None
 
 
@@ -82,7 +82,7 @@ def _pages(path: Path, kind: Kind, charset: str | None) -> Iterator[Page]:
 
 
 def _decoded(path: Path, charset: str | None) -> Decoded:
-    """A declared encoding counts only where the bytes are not Unicode: editors leave it stale."""
+    """Decode the file. Declarations go stale, so one counts only for bytes that are not Unicode."""
     data = path.read_bytes()
     decoded = decode(path, data, None)
     if charset and decoded.guessed_encoding:

@@ -1,4 +1,7 @@
-"""Turn a file's bytes into text, and tell the user where the encoding was a guess."""
+"""Turn a file's bytes into text, and tell the user where the encoding was a guess.
+
+Every file that a user gives is decoded here, by one call to chardet unless its encoding is named.
+"""
 
 import codecs
 import logging
@@ -27,7 +30,7 @@ class Decoded(NamedTuple):
 
 
 def decode(path: Path, data: bytes, encoding: str | None, fix: str = NAME_IT) -> Decoded:
-    """`encoding` is the user's choice, if any. `fix` is the advice that ends an error."""
+    """Decode `data` as `encoding`, or detect that. `fix` is the advice that ends an error."""
     if encoding:
         # One --encoding serves all of a command's files, and those that Tholos wrote are marked.
         encoding = "utf-8" if data.startswith(codecs.BOM_UTF8) else encoding

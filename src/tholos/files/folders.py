@@ -9,7 +9,7 @@ _SYSTEM = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def files_under(root: Path) -> Iterator[Path]:
-    """Nearest first, and none that is hidden. A folder that cannot be listed is given as a file."""
+    """Yield the files that are not hidden, nearest first, and any folder that cannot be listed."""
     waiting, seen = deque([root]), set()
     while waiting:
         folder = waiting.popleft()

@@ -1,4 +1,4 @@
-"""Keep a spreadsheet from running a cell's text, in a way that reading undoes."""
+"""Keep a CSV cell from beginning a formula that a spreadsheet would run. Reading undoes it."""
 
 import re
 

@@ -17,7 +17,7 @@ _BLOCK = re.compile(
 _HIDING = re.compile(r"display *: *none|visibility *: *hidden", re.IGNORECASE)
 _BREAK = "\0"
 _LEAST_ARTICLE = 1000
-"""Characters. With less to go on, the extractor breaks sentences apart at their inline tags."""
+"""With fewer characters than this, trafilatura breaks sentences apart at their inline tags."""
 
 
 def html_paragraphs(source: str) -> list[str]:
@@ -32,7 +32,7 @@ def html_paragraphs(source: str) -> list[str]:
 
 def article_paragraphs(source: str) -> list[str]:
     """A web page's main text, without what surrounds it."""
-    warnings.filterwarnings("ignore", "SOCKS support")  # for a downloader that is not used
+    warnings.filterwarnings("ignore", "SOCKS support")  # Its downloader is not used.
     import trafilatura
 
     text = trafilatura.extract(_parse(source), include_comments=False, favor_recall=True) or ""
@@ -51,10 +51,11 @@ def markdown_paragraphs(source: str) -> list[str]:
             paragraphs.append(" | ".join(row or []))
             row = None
         elif token.type == "inline":
-            (paragraphs if row is None else row).append("".join(map(_words, token.children or [])))
+            target = paragraphs if row is None else row
+            target.append("".join(map(_words, token.children or [])))
         elif token.type == "html_block":
             paragraphs += html_paragraphs(token.content)
-        elif token.content:  # code, or prose that was indented
+        elif token.content:  # It is code, or prose that was indented.
             paragraphs.append(token.content)
     return paragraphs
 
@@ -62,7 +63,7 @@ def markdown_paragraphs(source: str) -> list[str]:
 def _parse(source: str) -> Any:
     from lxml import etree, html  # type: ignore[import-untyped]
 
-    # As bytes, since the parser refuses text that declares an encoding.
+    # It is given bytes, since the parser refuses text that declares an encoding.
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -85,5 +86,5 @@ def _visible(element: Any) -> Iterator[str]:
 
 def _words(token: Token) -> str:
     if token.type == "html_inline":
-        return " " * token.content.lower().startswith("<br")
+        return " " if token.content.lower().startswith("<br") else ""
     return " " if token.type.endswith("break") else token.content

@@ -23,7 +23,7 @@ class Unreadable(InputError):
 
 
 def unwrap(text: str) -> list[str]:
-    """Paragraphs from lines. One that stops short is a heading, or a paragraph's last."""
+    """Join wrapped lines into paragraphs. A short line is a heading, or ends its paragraph."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
     widths = sorted(len(line) for line in lines if line)
     short = _FULL_LINE * min(widths[len(widths) * 3 // 4], 100) if widths else 0

@@ -41,4 +41,4 @@ def _text(document: pypdfium2.PdfDocument, index: int) -> str:
         with _LOCK, closing(document[index]) as page, closing(page.get_textpage()) as text:
             return str(text.get_text_range())
     except pypdfium2.PdfiumError:
-        return ""  # one damaged page is reported as a page with no text
+        return ""  # A damaged page is reported as a page with no text.

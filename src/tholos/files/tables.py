@@ -42,7 +42,7 @@ class Grid(NamedTuple):
 
 
 def read_sheets(path: Path) -> list[Grid]:
-    """As `read_grids`, for a command that has no `--encoding`."""
+    """Read as `read_grids` does, and warn of a guess, for a command that has no `--encoding`."""
     grids = read_grids(path, fix=SAVE_IT)
     if guessed := grids[0].guessed_encoding:
         log_guess(path, guessed, grids[0].text())
@@ -92,9 +92,9 @@ def split_rows(path: Path, text: str) -> Rows:
         raise InputError(f"{path} is over the limit of {MAX_CELLS:,} cells.")
     rows: Rows = []
     lines: list[str] = []
-    for row in _reader(_noted(_lines(text), lines), separator):
+    for row in _reader(_recording(io.StringIO(text, newline=None), lines), separator):
         # A stray quote is harmless, unless it swallows the lines after it.
-        if lines[1:] and _is_runaway(lines, separator):
+        if len(lines) > 1 and _is_runaway(lines, separator):
             raise InputError(
                 f"{path}, row {len(rows) + 1}: a quotation mark opens a cell and does not close "
                 "it. Close or remove it."
@@ -116,11 +116,7 @@ def _is_runaway(lines: list[str], separator: str) -> bool:
     return is_tabbed and all(line.count("\t") == len(row) - 1 for line in lines)
 
 
-def _lines(text: str) -> Iterable[str]:
-    return io.StringIO(text, newline=None)
-
-
-def _noted(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
+def _recording(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
     for line in lines:
         seen.append(line)
         yield line
@@ -131,10 +127,10 @@ def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> It
 
 
 def _separator(sample: str) -> str:
-    """csv.Sniffer fails on title rows, and CleverCSV cuts one column of sentences at commas."""
+    """Guess the separator. csv.Sniffer fails on title rows, and CleverCSV splits up prose."""
 
     def fit(separator: str) -> float:
-        rows = islice(_reader(_lines(sample), separator), 100)
+        rows = islice(_reader(io.StringIO(sample, newline=None), separator), 100)
         widths = [len(row) for row in rows if any(row)]
         split = Counter(width for width in widths if width > 1)
         # In a list of sentences, the first line has no separator and the others have it as prose.
@@ -144,7 +140,7 @@ def _separator(sample: str) -> str:
         return (split.total() + max(split.values())) / len(widths)
 
     best = max(_SEPARATORS, key=fit)
-    return best if fit(best) else "\x1f"  # one column: a separator that no text holds
+    return best if fit(best) else "\x1f"  # No text holds \x1f, so it gives one column.
 
 
 def _workbook(path: Path, data: bytes, sheets: Sequence[str]) -> list[Grid]:
@@ -166,11 +162,13 @@ def _workbook(path: Path, data: bytes, sheets: Sequence[str]) -> list[Grid]:
             f"{path} cannot be read as a workbook. If it is a zip archive, unpack it; if it has a "
             "password, save a copy without one."
         ) from None
-    return grids if sheets else [grid for grid in grids if grid.rows] or [Grid([])]
+    if sheets:
+        return grids
+    return [grid for grid in grids if grid.rows] or [Grid([])]
 
 
 def _check_size(path: Path, data: bytes) -> None:
-    """A small workbook can unpack to gigabytes, and one far cell makes a sheet of billions."""
+    """Refuse a workbook that unpacks to gigabytes, or whose one far cell makes billions."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > _MAX_UNPACKED_MEGABYTES * 1_000_000:

@@ -11,7 +11,7 @@ from tholos.files.pages import Unreadable
 
 MOST_UNPACKED_MEGABYTES = 50
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
-_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr"}  # a fallback repeats a text box
+_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr"}  # A fallback repeats a text box.
 _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "p": " ", "noBreakHyphen": "-"}
 
 

@@ -6,7 +6,7 @@ from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 
 _ASSUMED_WINDOW = 8192
-_OLLAMA_WINDOW = 4096  # its default, past which it drops text without an error
+_OLLAMA_WINDOW = 4096  # Past this default, Ollama drops text without an error.
 _GUIDED_WINDOW = 2048
 REASONING_TOKENS = 4000
 _GUIDED_UNDER_BILLIONS = 3
@@ -15,7 +15,7 @@ _FREE = (0.0, 0.0)
 
 
 def look_up(ref: ModelRef, window: int | None = None) -> Profile:
-    """The model's profile, with the user's `window` if they gave one."""
+    """Return the model's profile, with the user's `window` if they gave one."""
     if ref.provider == "local":
         guided = _is_small(ref)
         window = window or (_GUIDED_WINDOW if guided else _ASSUMED_WINDOW)
@@ -41,10 +41,10 @@ def _is_small(ref: ModelRef) -> bool:
 
 def _listed(ref: ModelRef) -> Profile | None:
     if ref.base_url and not ref.base_url.startswith("https://"):
-        return None  # no listed provider, so spare the start-up the table's import
+        return None  # No listed provider uses plain HTTP, so skip the slow import.
     from genai_prices import Usage, calc_price
 
-    sample = 1000  # below every tier that charges more for long prompts
+    sample = 1000  # This is below every tier that charges more for long prompts.
     usage = Usage(input_tokens=sample, output_tokens=sample)
     try:
         if ref.base_url:

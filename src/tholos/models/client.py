@@ -5,7 +5,7 @@ import json
 import math
 import ssl
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,7 +20,7 @@ from pydantic_ai.settings import ModelSettings
 from tholos.models.faults import diagnose, without_key
 from tholos.models.lenient import LenientClient
 from tholos.models.names import ModelRef
-from tholos.models.prompt import Message, Profile, Prompt, Response, estimate_tokens
+from tholos.models.prompt import Ending, Message, Profile, Prompt, Response, estimate_tokens
 from tholos.models.providers import build_model
 from tholos.text.urls import LOOPBACK
 
@@ -67,14 +67,12 @@ class Client:
         try:
             async with asyncio.timeout(request.timeout):
                 reply = await self._send(request)
-        except Exception as error:  # a malformed body can raise anything in a provider's SDK
+        except Exception as error:  # A malformed body can raise anything in a provider's SDK.
             streamed = request.on_text is not None
             raise diagnose(
                 error, self.ref, request.prompt, request.profile, self.key, streamed=streamed
             ) from None
         text = _text(reply)
-        # A stream that simply stops looks like a whole reply, but for its missing reason.
-        unfinished = ("length", "error", None) if request.on_text else ("length", "error")
         if words := request.prompt.weigh:
             return Response(json.dumps(_weights(reply, words)), reply.usage.input_tokens, 1)
         return Response(
@@ -82,13 +80,7 @@ class Client:
             # A server that counts nothing must not make a budget endless.
             input_tokens=reply.usage.input_tokens or request.prompt.tokens,
             output_tokens=reply.usage.output_tokens or (estimate_tokens(text) if text else 0),
-            ending=(
-                "refused"
-                if reply.finish_reason == "content_filter"
-                else "cut_off"
-                if reply.finish_reason in unfinished
-                else "complete"
-            ),
+            ending=_ending(reply, streamed=request.on_text is not None),
         )
 
     async def _send(self, request: Request) -> wire.ModelResponse:
@@ -109,7 +101,7 @@ class Client:
 
             try:
                 async for _ in stream:
-                    if not due:  # by the clock, so that a stream which stalls shows all that came
+                    if not due:  # A timer shows all that has come, even if the stream stalls.
                         due.append(asyncio.get_running_loop().call_later(_PREVIEW_SECONDS, show))
             finally:
                 for timer in due:
@@ -141,24 +133,30 @@ async def connect(
 ) -> AsyncIterator[Client]:
     address = urlsplit(url or "")
     loopback = address.hostname in LOOPBACK
-    async with AsyncExitStack() as stack:
-        http = LenientClient(
-            timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=100),
-            # A proxy cannot reach this machine's loopback, and must not see its prompts.
-            trust_env=not loopback,
-            # Loading the system's certificates is slow, and plain HTTP needs none.
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            if loopback and address.scheme == "http"
-            else True,
-        )
-        client = Client(ref, await stack.enter_async_context(http), url, key)
-        client.model(profile)  # its imports belong to the start-up, not to the first call
+    # Loading the system's certificates is slow, and plain HTTP needs none.
+    is_plain = loopback and address.scheme == "http"
+    async with LenientClient(
+        timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=100),
+        # A proxy cannot reach this machine's loopback, and must not see its prompts.
+        trust_env=not loopback,
+        verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
+    ) as http:
+        client = Client(ref, http, url, key)
+        client.model(profile)  # This moves the slow imports out of the first call.
         yield client
 
 
 def _text(reply: wire.ModelResponse) -> str:
     return "".join(part.content for part in reply.parts if isinstance(part, wire.TextPart))
+
+
+def _ending(reply: wire.ModelResponse, streamed: bool) -> Ending:
+    if reply.finish_reason == "content_filter":
+        return "refused"
+    # A stream that simply stops looks like a whole reply, except that it gives no reason.
+    stopped = streamed and reply.finish_reason is None
+    return "cut_off" if stopped or reply.finish_reason in ("length", "error") else "complete"
 
 
 def _weights(reply: wire.ModelResponse, words: tuple[str, ...]) -> dict[str, float]:
@@ -187,7 +185,7 @@ def _parameters(request: Request) -> ModelRequestParameters:
 
 
 def _grammar(outline: list[list[str]]) -> str:
-    """The outline in llama.cpp's GBNF. Sentences have no length limit, which would cut words."""
+    """Return the outline as llama.cpp's GBNF. It has no length limit, which would cut words."""
 
     def sentence(opening: str) -> str:
         return json.dumps(opening, ensure_ascii=False) + ("" if opening.endswith(".") else " rest")

@@ -21,7 +21,7 @@ _FOUR_BITS_FROM_WEIGHTS = 1_000_000_000
 
 
 def can_convert(config: dict[str, Any]) -> bool:
-    """Other Llama models need another pre-tokenizer or rope scaling, and would write nonsense."""
+    """Whether this is SmolLM2. Other Llama models would convert to one that writes nonsense."""
     return (
         config.get("model_type") == "llama"
         and config.get("vocab_size") == 49152
@@ -69,7 +69,7 @@ def _read_json(path: Path) -> Any:
 
 
 def _open_safetensors(path: Path) -> tuple[dict[str, Any], NDArray[np.uint8]]:
-    # The safetensors package cannot hand bfloat16 to NumPy, and the format is only this.
+    # The safetensors package cannot hand bfloat16 to NumPy, and the format is simple.
     with path.open("rb") as file:
         size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(size))
@@ -80,7 +80,7 @@ def _open_safetensors(path: Path) -> tuple[dict[str, Any], NDArray[np.uint8]]:
 def _read_tensor(entry: dict[str, Any], data: NDArray[np.uint8]) -> NDArray[np.float32]:
     start, end = entry["data_offsets"]
     raw = data[start:end]
-    if entry["dtype"] == "BF16":  # the upper half of a float32
+    if entry["dtype"] == "BF16":  # A bfloat16 is the upper half of a float32.
         values = (raw.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
     else:
         values = raw.view({"F16": np.float16, "F32": np.float32}[entry["dtype"]])

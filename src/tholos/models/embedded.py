@@ -40,14 +40,14 @@ async def serve(path: Path, window: int) -> AsyncIterator[tuple[str, str]]:
     with tempfile.TemporaryFile() as log:
         child = await asyncio.create_subprocess_exec(
             sys.executable,
-            "-P",  # nothing is imported from the user's folder
+            "-P",  # Nothing is imported from the user's folder.
             str(Path(__file__).with_name("llama_server.py")),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=log,
             # A brief spin keeps decoding fast, and gives way when another program needs a core.
             env={"GOMP_SPINCOUNT": "10000", **os.environ},
-            start_new_session=True,  # Ctrl-C is for the parent
+            start_new_session=True,  # Only the parent gets Ctrl-C.
         )
         assert child.stdin and child.stdout
         try:

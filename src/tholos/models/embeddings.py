@@ -9,7 +9,7 @@ from tholos.models.hub import Listener, fetch_files
 from tholos.stats.distance import Vectors
 
 REPO = "Xenova/all-MiniLM-L6-v2"
-_PIECE_TOKENS = 254  # it was trained on 256, two of them markers
+_PIECE_TOKENS = 254  # The model was trained on 256 tokens, two of them markers.
 
 
 class Embedder:
@@ -22,20 +22,20 @@ class Embedder:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the other cores belong to the run
+        options.intra_op_num_threads = 1  # The other cores belong to the run.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(vocabulary)).compile()
         self._known: dict[str, Vectors] = {}
 
     def afresh(self) -> "Embedder":
-        """The same loaded model, with a memory of its own for the texts that it has read."""
+        """Return an embedder that shares the loaded model, but has its own cache of texts."""
         twin = copy.copy(self)
         twin._known = {}
         return twin
 
     def embed(self, text: str) -> Vectors:
-        """A unit vector. A long text is read in pieces, so all of it counts."""
+        """Return a unit vector. A long text is read in pieces, so all of it counts."""
         if text not in self._known:
             first, *tokens, last = self._tokenizer.encode(text, padding=None, truncation=None).ids
             # One piece per run: with quantised weights, a batch's rows affect each other.

@@ -45,9 +45,9 @@ def diagnose(
 ) -> CallError:
     status = getattr(error, "status_code", None)
     body = str(getattr(error, "body", None) or "")
-    words = without_key(_own_words(error), key)
+    words = without_key(_provider_message(error), key)
     said = f"{ref} answered{f' {status}' if status else ''}: {clip(words, 500).rstrip('.')}."
-    typed = prompt.schema is not None and profile.takes_schema
+    sent_schema = prompt.schema is not None and profile.takes_schema
 
     if isinstance(error, TimeoutError | provider.ModelTimeoutError):
         late = f"{ref} did not answer in time. Raise --timeout if it is slow."
@@ -74,14 +74,13 @@ def diagnose(
         return CallError(f"{said} Set {variables} to a key that may use this model.", "halt")
     overflowed = isinstance(error, provider.ModelContextWindowExceededError) or status == 413
     # A server's error about its context may be a passing shortage, unless it names the window.
-    if (overflowed or _OVERFLOW.search(body)) and (
-        ((status or 0) < 500 and rejected) or _STATED_WINDOW.search(body)
-    ):
+    is_lasting = (rejected and (status or 0) < 500) or _STATED_WINDOW.search(body)
+    if is_lasting and (overflowed or _OVERFLOW.search(body)):
         return _overflow(said, body, prompt, profile)
     unsupported = isinstance(error, provider.UserError) or (
         _SCHEMA.search(body) and (rejected or status in (500, 501))
     )
-    if typed and unsupported:
+    if sent_schema and unsupported:
         return CallError(said, "adapt", correction={"takes_schema": False})
     if not rejected:
         return CallError(said, "wait", retry_after=getattr(error, "retry_after", None))
@@ -92,7 +91,7 @@ def diagnose(
         return CallError(said, "adapt", correction={"longest_reply": int(longest[1])})
     if "max_completion_tokens" in body and profile.takes_max_tokens:
         return CallError(said, "adapt", correction={"takes_max_tokens": False})
-    if typed:  # many servers reject a schema without saying that it was the schema
+    if sent_schema:  # Many servers reject a schema without naming it as the cause.
         return CallError(said, "adapt", correction={"takes_schema": False})
     if streamed:
         return CallError(said, "adapt", correction={"streams": False})
@@ -108,11 +107,11 @@ def _was_connected(error: BaseException | None) -> bool:
 
 
 def without_key(text: str, key: str | None) -> str:
-    """A placeholder of a few letters is no secret, and hiding it would garble the text."""
+    """Hide the key. One of a few letters is a placeholder, and hiding it would garble the text."""
     return text.replace(key, "[key]") if key and len(key) >= 8 else text
 
 
-def _own_words(error: Exception) -> str:
+def _provider_message(error: Exception) -> str:
     found = getattr(error, "body", None)
     while isinstance(found, dict) and (
         inner := found.get("error") or found.get("message") or found.get("detail")

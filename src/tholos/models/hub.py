@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from tholos.errors import TholosError
 from tholos.text.plain import clip
 
-_QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")  # in order of preference
+_QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")  # The first is preferred.
 _LOOKUP_SECONDS = 15
 
 
@@ -44,13 +44,13 @@ def fetch_files(repo: str, names: list[str], listener: Listener) -> list[Path]:
 
 
 def fetch_gguf(repo: str, listener: Listener) -> Path:
-    """The publisher's GGUF build where the hub serves one, else a conversion of the weights."""
+    """Return the publisher's GGUF build if the hub has one, or else convert the weights."""
     folder = cache_folder(repo)
     target = folder / "model.gguf"
     if target.exists():
         return target
     with _fetching(repo, listener):
-        if target.exists():  # another process made it while this one waited
+        if target.exists():  # Another process made it while this one waited.
             return target
         source = folder / "source"
         if build := _published_build(repo):
@@ -79,7 +79,7 @@ def _download_and_convert(repo: str, source: Path, target: Path, listener: Liste
 
 @contextmanager
 def _fetching(repo: str, listener: Listener) -> Iterator[None]:
-    """One process at a time fetches a model, and any fault becomes a message."""
+    """Let one process at a time fetch a model, and turn any fault into a message."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     folder = cache_folder(repo)
@@ -97,7 +97,7 @@ def _fetching(repo: str, listener: Listener) -> Iterator[None]:
             lock.release()
     except TholosError:
         raise
-    except Exception as error:  # the hub's client raises its own, its transport's and the OS's
+    except Exception as error:  # The hub's client, its transport and the OS each raise their own.
         raise TholosError(
             f"Could not fetch {repo}: {clip(str(error), 300).rstrip('.')}. "
             f"Check the name, the network and the free space in {folder.parent}."

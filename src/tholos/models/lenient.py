@@ -8,7 +8,7 @@ from typing import Any
 import httpx2
 
 _ENDED_EARLY = re.compile("length|max_?tokens|abort|cancel|error|resource", re.IGNORECASE)
-_WHOLE = re.compile(r"[^\w\s,]\s*$")
+_ENDS_IN_PUNCTUATION = re.compile(r"[^\w\s,]\s*$")
 _STALE_HEADERS = ("content-length", "content-encoding", "transfer-encoding")
 
 
@@ -19,13 +19,16 @@ class LenientClient(httpx2.AsyncClient):
             return response
         if "text/event-stream" in response.headers.get("content-type", ""):
             return httpx2.Response(
-                200, headers=_fresh_headers(response), stream=_Counted(response), request=request
+                200,
+                headers=_fresh_headers(response),
+                stream=_MendedStream(response),
+                request=request,
             )
         try:
             body = json.loads(sent := await response.aread())
-            status = _even_out(body)
+            status = _mend(body)
         except (ValueError, LookupError, TypeError, AttributeError):
-            return response  # the provider's library says what is wrong with it
+            return response  # The provider's library will say what is wrong with it.
         if status == 200 and not options.get("stream") and body == json.loads(sent):
             return response
         headers = _fresh_headers(response)
@@ -34,7 +37,7 @@ class LenientClient(httpx2.AsyncClient):
         return httpx2.Response(status, headers=headers, content=content, request=request)
 
 
-class _Counted(httpx2.AsyncByteStream):
+class _MendedStream(httpx2.AsyncByteStream):
     """A streamed reply, with its usage mended."""
 
     def __init__(self, response: httpx2.Response) -> None:
@@ -63,7 +66,7 @@ def _with_usage_mended(line: bytes) -> bytes:
 
 
 def _whole_usage(usage: dict[str, Any]) -> dict[str, Any]:
-    """Some servers count reasoning in the total alone. It is billed as output."""
+    """Count reasoning as output, as it is billed. Some servers report it only in the total."""
     read, total = usage.get("prompt_tokens") or 0, usage.get("total_tokens") or 0
     written = max(usage.get("completion_tokens") or 0, total - read)
     return usage | {"prompt_tokens": read, "completion_tokens": written, "total_tokens": total}
@@ -79,7 +82,7 @@ def _as_stream(body: dict[str, Any]) -> str:
     return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
-def _even_out(body: dict[str, Any]) -> int:
+def _mend(body: dict[str, Any]) -> int:
     """Mend `body` in place, and return the status that it should have come with."""
     if body.get("error") and not body.get("choices"):
         code = str(body["error"].get("code")) if isinstance(body["error"], dict) else ""
@@ -92,7 +95,7 @@ def _even_out(body: dict[str, Any]) -> int:
     for index, choice in enumerate(body["choices"]):
         choice["index"], choice["message"]["role"] = index, "assistant"
         reason, text = choice.get("finish_reason"), str(choice["message"].get("content"))
-        if _ENDED_EARLY.search(reason) if reason else not _WHOLE.search(text):
+        if _ENDED_EARLY.search(reason) if reason else not _ENDS_IN_PUNCTUATION.search(text):
             choice["finish_reason"] = "length"
         elif reason != "content_filter":
             choice["finish_reason"] = "stop"

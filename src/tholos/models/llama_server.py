@@ -12,8 +12,7 @@ import threading
 
 def main() -> None:
     settings = json.loads(sys.stdin.readline())
-    watchdog = threading.Thread(target=_end_with_parent)
-    watchdog.daemon = True
+    watchdog = threading.Thread(target=_end_with_parent, daemon=True)
     watchdog.start()
     import xllamacpp
 

@@ -100,12 +100,12 @@ def check_key(ref: ModelRef) -> None:
 
 
 def suggested_models() -> list[ModelRef]:
-    """One for each hosted provider."""
+    """Return one model for each hosted provider."""
     return [ModelRef(f"{name}:{hosted.suggestion}") for name, hosted in _HOSTED.items()]
 
 
 def stronger_model_advice() -> str:
-    """How to move on from the embedded model, with a line for each key that is set."""
+    """Say how to move on from the embedded model, with a line for each key that is set."""
     examples = suggested_models()
     lines = [f"  --model {ref}" for ref in examples if ref.key()]
     if lines:

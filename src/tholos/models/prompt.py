@@ -9,6 +9,7 @@ from tholos.errors import TholosError
 from tholos.text.plain import one_line
 
 TOKENS_PER_WORD = 1.4
+Ending = Literal["complete", "cut_off", "refused"]
 
 
 class Message(NamedTuple):
@@ -42,7 +43,7 @@ class Response:
     text: str
     input_tokens: int
     output_tokens: int
-    ending: Literal["complete", "cut_off", "refused"] = "complete"
+    ending: Ending = "complete"
 
 
 class Profile(BaseModel, frozen=True):
@@ -86,7 +87,7 @@ class CallError(TholosError):
 
 
 def estimate_tokens(text: str) -> int:
-    """A little over what common tokenizers count, in any script."""
+    """Return a little more than common tokenizers would count, in any script."""
     return len(text.encode()) * 2 // 7 + 1
 
 

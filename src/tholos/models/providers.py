@@ -9,7 +9,7 @@ from pydantic_ai.models import Model
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 
-pydantic_ai.BANNER_ENABLED = False  # showing it can start an online version check
+pydantic_ai.BANNER_ENABLED = False  # Showing the banner can start an online version check.
 
 
 def build_model(
@@ -46,7 +46,7 @@ def _chat_completions(
     traits = OpenAIModelProfile(
         supports_json_schema_output=True,
         openai_chat_streaming_requires_finish_reason=True,
-        # Its own handling turns a <think> that is never closed into the reply. Ours does not.
+        # Impossible tags turn off pydantic-ai's handling, which takes an open <think> as a reply.
         thinking_tags=("\0<", ">\0"),
         openai_chat_supports_max_completion_tokens=not profile.takes_max_tokens,
     )

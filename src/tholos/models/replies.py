@@ -35,13 +35,13 @@ class BadReply(Exception):
 
 
 def without_reasoning(text: str) -> str:
-    if not any(mark in text for mark in "<[◁"):  # with which every tag begins
+    if not any(mark in text for mark in "<[◁"):  # Every tag begins with one of these.
         return clean(text)
     return clean(_NEVER_CLOSED.sub("", _UP_TO_END.sub("", _BLOCK.sub("", text))))
 
 
 Text = Annotated[str, AfterValidator(without_reasoning)]
-"""A string in a typed reply. JSON escapes can hide what the whole reply was cleaned of."""
+"""A string in a typed reply. It is cleaned again, since JSON escapes can hide tags and codes."""
 
 
 def usable_text(response: Response) -> str:
@@ -61,7 +61,7 @@ def require_words(text: str) -> str:
 
 
 def parse(text: str, shape: type[Reply]) -> Reply:
-    """The last JSON object of this shape in `text`, be it bare, fenced or inside prose."""
+    """Return the last JSON object of this shape in `text`, whether bare, fenced or in prose."""
     problem = "the reply was not the JSON that was asked for"
     for candidate in reversed(list(_json_objects(text))):
         try:
@@ -74,7 +74,7 @@ def parse(text: str, shape: type[Reply]) -> Reply:
 
 
 def _json_objects(text: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(strict=False)  # models put real line breaks in strings
+    decoder = json.JSONDecoder(strict=False)  # Models put real line breaks in strings.
     position = 0
     for _ in range(_MAX_JSON_STARTS):
         if (start := text.find("{", position)) < 0:
@@ -91,7 +91,7 @@ def _json_objects(text: str) -> Iterator[Any]:
 
 
 def object_schema(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """With every field required and no other allowed, as strict servers demand."""
+    """Return a schema that requires every field and allows no other, as strict servers demand."""
     return {
         "type": "object",
         "properties": dict(fields),
@@ -111,7 +111,7 @@ def schema_of(
     return _flatten(source, "", source.get("$defs", {}), choices or {}, lengths or {})
 
 
-# Not a closure: one that calls itself is a cycle, which each call would leave to the collector.
+# A recursive closure would leave a reference cycle behind on every call, so this is not one.
 def _flatten(
     node: dict[str, Any],
     name: str,

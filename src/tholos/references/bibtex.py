@@ -36,9 +36,9 @@ _VERBATIM = ("doi", "url", "file", "eprint")
 _DELIMITER = re.compile(r'\\.|[{}"#=]')
 _LOST_ENTRY = re.compile(r"^[ \t]*(?:@\w+\b.*,$|(?:title|author) *= *[{\"])", re.I | re.M)
 _MOST_CHARACTERS = 100_000
-"""Of a @string: each can double the one before."""
+"""The limit on an expanded @string, since each one can double the one before."""
 
-# Its failures are raised here, so its own lines on standard error would only repeat them.
+# The parser's failures are raised below, so its own log lines would only repeat them.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
@@ -47,7 +47,7 @@ def read(path: Path, text: str) -> Export:
     strings: Fields = {}
     for block in parse_string(text, parse_stack=[]).blocks:
         try:
-            match _sound(block):
+            match _checked(block):
                 case Entry() as entry:
                     entries.append(_entry(entry, strings))
                 case String() as string:
@@ -58,7 +58,7 @@ def read(path: Path, text: str) -> Export:
     return Export("bibtex", entries)
 
 
-def _sound(block: Block) -> Block:
+def _checked(block: Block) -> Block:
     if isinstance(block, ParsingFailedBlock):
         if block.ignore_error_block is None:
             raise ValueError("a brace or quotation mark is not closed, or a key or = is missing")
@@ -88,7 +88,7 @@ def _text(name: str, latex: str) -> str:
 
 
 def _expanded(value: str, strings: Fields) -> str:
-    parts = [part.strip() for part in _concatenated(value)]
+    parts = [part.strip() for part in _split_at_hashes(value)]
     if sum(len(strings.get(part.lower(), "")) for part in parts) > _MOST_CHARACTERS:
         raise ValueError(f"its @strings are over the limit of {_MOST_CHARACTERS:,} characters")
     return "".join(
@@ -97,15 +97,17 @@ def _expanded(value: str, strings: Fields) -> str:
     )
 
 
-def _concatenated(value: str) -> Iterator[str]:
+def _split_at_hashes(value: str) -> Iterator[str]:
     start, depth, quoted = 0, 0, False
     for found in _DELIMITER.finditer(value):
         mark = found[0]
-        depth += (mark == "{") - (mark == "}")
-        quoted ^= mark == '"' and not depth
-        if mark == "=" and not depth and not quoted:
+        if mark in ("{", "}"):
+            depth += 1 if mark == "{" else -1
+        elif mark == '"' and not depth:
+            quoted = not quoted
+        elif mark == "=" and not depth and not quoted:
             raise ValueError("a comma is missing between two fields")
-        if mark == "#" and not depth and not quoted:
+        elif mark == "#" and not depth and not quoted:
             yield value[start : found.start()]
             start = found.end()
     yield value[start:]

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from tholos.errors import InputError
 from tholos.references import duplicates
 from tholos.references.fields import doi_in, year_in
-from tholos.references.ids import identified
 from tholos.references.label_words import label_column
 from tholos.references.merge import merged
-from tholos.references.record import Export, Record, in_order
+from tholos.references.record import Export, Record, in_order, with_ids
 from tholos.text.plain import count
 
 MOST_FIELDS = 2000
@@ -35,7 +34,7 @@ class Merge(NamedTuple):
 class Records:
     records: list[Record] = field(repr=False)
     imported: list[Record] = field(repr=False)
-    """Before merging."""
+    """The records before merging."""
     columns: list[str] = field(repr=False)
     files: list[Source]
     merges: list[Merge] = field(repr=False)
@@ -54,13 +53,13 @@ def collect(
     earlier: Sequence[Record] = (),
     taken: Iterable[str] = (),
 ) -> Records:
-    """Ids are given before merging, so they are the same whatever is merged.
+    """Give the entries ids, and merge their duplicates. The ids do not depend on what is merged.
 
-    A later search merges into the `earlier` records, which stay apart from each other, and
-    avoids the ids that are `taken`.
+    A later search merges into the `earlier` records, which stay apart from each other, and avoids
+    the ids that are `taken`.
     """
     entries = [entry for _, export in exports for entry in export.entries]
-    read, first_new = [*earlier, *identified(entries, taken)], len(earlier)
+    read, first_new = [*earlier, *with_ids(entries, taken)], len(earlier)
     if unknown := set(apart).difference(record.id for record in read):
         raise InputError(f"--keep-apart: no record has the id {some(sorted(unknown))}.")
     found = [] if keep_duplicates else duplicates.find(read, set(apart))
@@ -73,10 +72,10 @@ def collect(
         if position in groups and entry.get("id", read[position].id) != read[position].id:
             changed[read[position].id] = entry["id"]
             read[position].fields.setdefault("original_id", entry["id"])
-    records = [merged(group) if group[1:] else group[0] for group in groups.values()]
+    records = [merged(group) if len(group) > 1 else group[0] for group in groups.values()]
     warnings = [warning for _, export in exports for warning in export.warnings]
     if not keep_duplicates:
-        warnings += _doubts(groups.values(), [r for r in records if r.id not in apart])
+        warnings += _merge_warnings(groups.values(), [r for r in records if r.id not in apart])
     return Records(
         records,
         read[first_new:],
@@ -92,7 +91,8 @@ def collect(
 
 
 def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+    """Return the first few names, and how many more there are."""
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(names[:_MOST_NAMED]) + more
 
 
@@ -104,21 +104,22 @@ def _columns(records: Sequence[Record], exports: Sequence[Export]) -> list[str]:
     return columns
 
 
-def _doubts(groups: Iterable[list[Record]], records: Sequence[Record]) -> list[str]:
-    doubts = []
-    if torn := [group[0].id for group in groups if group[1:] and len(_labels(group)) > 1]:
-        doubts.append(
-            f"Duplicates of {count(len(torn), 'record')} differ in their label, and one that "
-            f"includes was preferred: {some(torn)}."
+def _merge_warnings(groups: Iterable[list[Record]], records: Sequence[Record]) -> list[str]:
+    warnings = []
+    mixed = [group[0].id for group in groups if len(group) > 1 and len(_labels(group)) > 1]
+    if mixed:
+        warnings.append(
+            f"Duplicates of {count(len(mixed), 'record')} differ in their label, and one that "
+            f"includes was preferred: {some(mixed)}."
         )
     dois = {record.id: doi_in(record.fields.get("doi", "")).casefold() for record in records}
     uses = Counter(dois.values())
     if sharing := [id for id, doi in dois.items() if doi and uses[doi] > 1]:
-        doubts.append(
+        warnings.append(
             f"{len(sharing):,} records share a DOI but look like different studies, and were not "
             f"merged: {some(sharing)}."
         )
-    return doubts
+    return warnings
 
 
 def _labels(group: Sequence[Record]) -> set[str]:

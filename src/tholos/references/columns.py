@@ -33,7 +33,7 @@ _ALIASES = {
 
 
 def _letters(name: str) -> str:
-    # The sign stays, or EndNote's line `%N 2` would pass for a header of the one column N2.
+    # A percent sign stays, or EndNote's line `%N 2` would pass for a header of the one column N2.
     return re.sub(r"[^\w%]|_", "", name.casefold())
 
 
@@ -47,6 +47,7 @@ _KNOWN = {
 
 @lru_cache(maxsize=256)
 def names_in(header: tuple[str, ...]) -> Names:
+    """Return, for each common field, the header's names for it, best first."""
     known = [(_KNOWN[key], name) for name in header if (key := _letters(name)) in _KNOWN]
     names: dict[str, list[str]] = {}
     for (field, _), name in sorted(known, key=lambda pair: (pair[0], pair[1] != pair[0][0])):

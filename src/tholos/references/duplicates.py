@@ -18,7 +18,7 @@ _OPENING = 120
 
 class Pass(NamedTuple):
     key: Callable[[Traits], Hashable]
-    """False for a record that sits this pass out."""
+    """Records with equal keys are compared. A record with a false key skips this pass."""
     match: Callable[[Traits, Traits], str | None]
 
 
@@ -42,7 +42,7 @@ class Duplicate(NamedTuple):
 
 
 def find(records: Sequence[Record], apart: Collection[str] = ()) -> list[Duplicate]:
-    """In the records' order. Those whose ids are in `apart` match nothing."""
+    """Return the duplicates in the records' order. The ids in `apart` match nothing."""
     own = {n: likeness.traits_of(r) for n, r in enumerate(records) if r.id not in apart}
     studies = dict(own)
     earlier: dict[int, int] = {}

@@ -22,7 +22,7 @@ _ONLY_DOI = re.compile(rf"{_DOI_PREFIX}?{_DOI.pattern}", re.I)
 _PMID = re.compile(r"(?:PMID:? *|PUBMED )?([1-9]\d{0,8})(?:\.0| \[http.*)?", re.I)
 _NUMBERS = ("volume", "issue", "pages", "last_page")
 _POINT_ZERO = re.compile(r"(?<=\d)\.0$")
-"""pandas writes whole numbers so in a column with gaps."""
+"""pandas writes 12 as 12.0 in a column with gaps."""
 _ABSENT = "(?:available|provided|found|given)"
 _NO_ABSTRACT = re.compile(
     rf"\W*+(?:no (?:abstract|summary)(?: is| was)?(?: {_ABSENT})?(?: for this \w+)?"
@@ -31,7 +31,7 @@ _NO_ABSTRACT = re.compile(
     r"|sin resumen|(?:resumen )?no disponible|n[/.]?a|nan|null|none)?\W*+",
     re.I,
 )
-"""Taken for an abstract, it would let a record be excluded on its title alone."""
+"""Taking such a placeholder for an abstract would let a record be excluded on its title alone."""
 _INITIALLED = re.compile(r".+ (?:[^\W\d_a-z][.-]{0,2}){1,4}(?: Jr| \d\w\w)?\.?")
 _DOI_PLACES = ("ris_L3", "ris_M3", "ris_L2", "url")
 _PMID_PLACES = [
@@ -40,9 +40,10 @@ _PMID_PLACES = [
     (re.compile("PubMed(?! Central)|Ovid MEDLINE"), "ris_AN"),
     (re.compile("Ovid MEDLINE"), "id"),
 ]
-"""By the RIS field DB: from other databases these tags hold other numbers."""
+"""Where each database, named in the RIS field DB, puts the PMID. Others use these tags otherwise.
+"""
 _SHORTEST_PMID = 6
-"""Digits, where it is not named as one. A shorter number may be a reference manager's count."""
+"""The fewest digits of an unlabelled PMID. A shorter number may be a reference manager's count."""
 
 
 def entry_of(given: Mapping[str, str], names: Names, prefix: str = "") -> Fields:
@@ -69,13 +70,13 @@ def tidy(entry: Fields) -> Fields:
     if "abstract" in entry and _NO_ABSTRACT.fullmatch(entry["abstract"]):
         entry["original_abstract"] = entry.pop("abstract")
     if year := year_in(entry.get("year", "")):
-        _cut(entry, "year", str(year))
+        _keep_original(entry, "year", str(year))
     if pmid := pmid_in(entry.get("pmid") or _misplaced_pmid(entry)):
         entry["pmid"] = pmid
     written = entry.get("doi") or _misplaced_doi(entry)
     if doi := doi_in(written):
         entry["doi"] = doi if _ONLY_DOI.fullmatch(written) else written
-        _cut(entry, "doi", doi)
+        _keep_original(entry, "doi", doi)
     return entry
 
 
@@ -84,7 +85,7 @@ def year_in(text: str) -> int | None:
 
 
 def doi_in(text: str) -> str:
-    """Without the link or the brackets around it, which would make it another DOI."""
+    """Return the DOI in `text` without the link or brackets around it, or ""."""
     address = text.partition("?")[0] if text.startswith("http") else ""
     if not (found := _DOI.search(unquote(address)) or _DOI.search(unquote(text))):
         return ""
@@ -99,7 +100,7 @@ def pmid_in(text: str) -> str:
     return found[1] if (found := _PMID.fullmatch(text)) else ""
 
 
-def _cut(entry: Fields, name: str, part: str) -> None:
+def _keep_original(entry: Fields, name: str, part: str) -> None:
     if entry[name] != part:
         entry[f"original_{name}"], entry[name] = entry[name], part
 
@@ -118,7 +119,7 @@ def _misplaced_pmid(entry: Fields) -> str:
 
 
 def _authors(text: str) -> str:
-    """Split only where every part looks like a person: "Food and Drug Administration" is one."""
+    """Separate the names if each looks like a person's, unlike "Food and Drug Administration"."""
     if ";" in text:
         return text
     if all("," in name for name in text.split(" and ")) and " and " in text:

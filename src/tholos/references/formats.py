@@ -8,15 +8,16 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files import tables
 from tholos.files.disk import read_bytes
-from tholos.files.documents import KINDS
+from tholos.files.documents import KINDS, read_pages
 from tholos.files.encodings import decode, encoding_warning
 from tholos.files.folders import files_under
-from tholos.references import bibtex, documents, jsonl, medline, ris, tabular, wos
+from tholos.files.pages import Unreadable
+from tholos.references import bibtex, jsonl, medline, ris, tabular, wos
 from tholos.references.record import Export
+from tholos.text.plain import one_line
 
 MOST_MEGABYTES = 500
 MOST_FILES = 100_000
-"""In one folder."""
 
 Reader = Callable[[Path, str], Export]
 
@@ -27,10 +28,11 @@ _MARKS: dict[Reader, re.Pattern[str]] = {
     wos.read: re.compile(r"\nPT[ \xa0][A-Z] *\n"),
     bibtex.read: re.compile(r"\n *@(?:\w+ *[{(][^\n=]*,|(?i:string) *[{(]|\w+\{ *\n)"),
 }
-"""A line that only this format has."""
+"""For each reader, a line that only its format has."""
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 _SAMPLE = 200_000
 _MOST_HEADING_LINES = 4
+_LONGEST_TITLE = 300
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -41,12 +43,12 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def is_readable_kind(path: Path) -> bool:
-    """Whether a file found in a folder is meant to be read. A folder that is shut counts."""
+    """Whether a file in a folder is meant to be read. A folder that cannot be listed counts."""
     return path.is_dir() or (path.is_file() and path.suffix.lower() in (*KINDS, *_EXPORT_SUFFIXES))
 
 
 def read_file(path: Path, folder: Path | None, encoding: str | None) -> Export:
-    """`folder` is the one that the user gave, if the file was found in one."""
+    """Read one file. `folder` is the one that the user gave, if the file was found in one."""
     export = _read(path, folder, encoding)
     if not export.entries:
         raise InputError(f"{path} holds no records. Export it again, or leave it out.")
@@ -57,15 +59,15 @@ def _read(path: Path, folder: Path | None, encoding: str | None) -> Export:
     name = path.relative_to(folder).as_posix() if folder else path.name
     kind = KINDS.get(path.suffix.lower())
     if kind and kind != "text":
-        return documents.read(path, name, encoding)
+        return _read_document(path, name, encoding)
     data = read_bytes(path, max_megabytes=MOST_MEGABYTES)
     if data.startswith(tables.WORKBOOK_MARKS):
         return tabular.read(path, tables.read_grids(path))
     text, guessed = decode(path, data, encoding)
     del data
-    text = text.replace("\ufeff", "")  # files that were joined have one each
+    text = text.replace("\ufeff", "")  # Joined files have a byte order mark each.
     if kind and folder and not _begins_as_export(text):
-        return documents.read(path, name, encoding)
+        return _read_document(path, name, encoding)
     export = _reader(path, text)(path, text) if text.strip() else Export("", [])
     if not guessed:
         return export
@@ -83,7 +85,7 @@ def _reader(path: Path, text: str) -> Reader:
     # A table's cell may quote any of the formats.
     if not marks or _has_header(lines[1 : min(marks[0][0], _SAMPLE)], r"[,;\t|]"):
         return _read_table
-    if marks[1:]:
+    if len(marks) > 1:
         line = lines.count("\n", 0, marks[1][0] + 1)
         raise InputError(f"{path}, line {line}: another format begins. Give it as its own file.")
     return marks[0][1]
@@ -95,7 +97,7 @@ def _has_header(text: str, separator: str) -> bool:
 
 
 def _begins_as_export(text: str) -> bool:
-    """Only the beginning counts: a document may well quote a BibTeX entry further down."""
+    """Whether the text begins as an export. A document may quote a BibTeX entry further down."""
     lines = [line for line in text[:_SAMPLE].split("\n") if line.strip() and line[0] != "%"]
     start = "\n".join(["", *lines[: _MOST_HEADING_LINES + 1], ""])
     is_marked = any(mark.search(start) for mark in _MARKS.values())
@@ -104,3 +106,22 @@ def _begins_as_export(text: str) -> bool:
 
 def _read_table(path: Path, text: str) -> Export:
     return tabular.read(path, [tables.Grid(tables.split_rows(path, text))])
+
+
+def _read_document(path: Path, name: str, encoding: str | None) -> Export:
+    """Read a document as one record, with its first paragraph as the title."""
+    try:
+        pages = list(read_pages(path, KINDS[path.suffix.lower()], encoding))
+    except Unreadable as reason:
+        raise InputError(f"{path}: {reason}. Mend the file or move it away.") from None
+    paragraphs = [text for page in pages for text in map(one_line, page.paragraphs) if text]
+    warnings = [
+        encoding_warning(name, page.guessed_encoding, "\n".join(paragraphs))
+        for page in pages
+        if page.guessed_encoding
+    ]
+    is_headed = len(paragraphs) > 1 and len(paragraphs[0]) <= _LONGEST_TITLE
+    title = paragraphs.pop(0) if is_headed else one_line(path.stem)
+    name = one_line(name)
+    entry = {"id": name, "title": title, "abstract": "\n".join(paragraphs), "document": name}
+    return Export("document", [{field: text for field, text in entry.items() if text}], warnings)

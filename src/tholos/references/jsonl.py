@@ -19,7 +19,8 @@ def read(path: Path, text: str) -> Export:
     objects = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            objects += [_cells(line)] if line.strip() else []
+            if line.strip():
+                objects.append(_cells(line))
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else error
             raise InputError(
@@ -50,5 +51,5 @@ def _text(value: object) -> str:
     if isinstance(value, str) or value is None:
         return value or ""
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))  # pandas writes whole numbers so in a column with gaps
+        return str(int(value))  # pandas writes 12 as 12.0 in a column with gaps.
     return json.dumps(value, ensure_ascii=False)

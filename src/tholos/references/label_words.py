@@ -10,13 +10,13 @@ MEANINGS = {
     "n": False,
 }
 BLANKS = ("na", "nan", "n/a", "#n/a", "null")
-"""As R, pandas and spreadsheets write an empty cell."""
+"""How R, pandas and spreadsheets write an empty cell."""
 ASREVIEW_BLANKS = ("-1", "-1.0")
 _NAMES = (
     *("label", "asreview_label", "final_included", "label_included", "included_label"),
     *("included_final", "included", "included_flag", "include"),
 )
-"""Best first. All but the first are ASReview's."""
+"""The column's names, best first. All but the first are ASReview's."""
 
 
 def label_column(names: Iterable[str]) -> str | None:

@@ -17,7 +17,7 @@ from tholos.text.plain import clip
 _LABELLED_EXPORTS = (".jsonl", ".ndjson", ".ris")
 
 _Row = tuple[str, Fields, str | None]
-"""Where it is, its fields, and which of them is the label."""
+"""A row's place in its file, its fields, and the name of its label's field."""
 
 
 def is_excluded(record: Record) -> bool:
@@ -25,20 +25,21 @@ def is_excluded(record: Record) -> bool:
 
 
 def label_of(record: Record, place: str) -> bool | None:
-    """None where the label is blank. `place` tells the user where to look."""
+    """Return the label, or None if it is blank. `place` tells the user where a bad one is."""
     return _meaning(_word(record.fields, label_column(record.fields)), place)
 
 
 def read_labels(
     path: Path, encoding: str | None, records: Sequence[Record] = ()
 ) -> Iterator[tuple[Record, bool]]:
-    """The labelled rows. A row's id is empty where the file gives none.
+    """Yield the labelled rows. A row's id is empty if the file gives none.
 
-    Raises InputError at a row whose id and title name two different ones of `records`.
+    Raises `InputError` at a row whose id and title name two different `records`.
     """
     is_export = path.suffix.lower() in _LABELLED_EXPORTS
     contradiction = contradiction_finder(records)
-    for place, entry, column in (_export_entries if is_export else _table_entries)(path, encoding):
+    rows = _export_entries(path, encoding) if is_export else _table_entries(path, encoding)
+    for place, entry, column in rows:
         record = record_of(entry.get("id", ""), entry)
         if (label := _meaning(_word(entry, column), place)) is None:
             continue

@@ -37,7 +37,7 @@ def _replacement(found: re.Match[str]) -> str:
     if found["accent"]:
         return _converted(found[0])
     if word := found["word"]:
-        if found["after"] == "":  # it has an argument, which is the text
+        if found["after"] == "":  # The command has an argument, which is the text.
             return ""
         sign = _WORDS.get(word, _converted(f"\\{word}") or found[0].rstrip())
         # The space after \ss or \o only ends the command; after a symbol it was meant.
@@ -51,5 +51,5 @@ def _replacement(found: re.Match[str]) -> str:
 def _converted(command: str) -> str:
     try:
         return str(_CONVERTER.latex_to_text(command)).strip()
-    except Exception:  # one that lacks its arguments can raise anything
+    except Exception:  # A command that lacks its arguments can raise anything.
         return ""

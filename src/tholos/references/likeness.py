@@ -1,30 +1,31 @@
-"""Judge whether two records are one study. In doubt they are two: a duplicate costs a minute's
-reading, and a wrong merge loses a study."""
+"""Judge whether two records are one study. A `match_by_` function returns its reason, or None.
+
+In doubt they are two: a duplicate costs a minute's reading, and a wrong merge loses a study.
+"""
 
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tholos.references.authors import first_author
+from tholos.references.bylines import first_author, is_from_meeting, is_same_journal, journal_of
 from tholos.references.fields import doi_in, pmid_in, year_in
 from tholos.references.record import Record
 from tholos.references.titles import Title, differ_by_a_letter, differ_in_spelling, title_of
-from tholos.references.venues import is_from_meeting, is_same_journal, journal_of
 from tholos.text.plain import words
 
 _YEARS_APART = 1
-"""Online in December, in print the next year."""
+"""A paper may be online in December and in print the next year."""
 _TELLING_WORDS = 3
 """A title with fewer needs other fields to confirm it."""
 _LEAST_TO_DIFFER, _LEAST_TO_MATCH = 25, 150
-"""Characters of an abstract. A line tells two news items apart, but may be a stock phrase."""
+"""An abstract's length. One line tells two news items apart, but may be a stock phrase in both."""
 _MONTH = re.compile("Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec")
 """A spreadsheet turns the pages 10-19 into Oct-19."""
 _SAME_TEXT, _OTHER_TEXT, _RELATED_TITLE = 0.9, 0.5, 0.6
 """Shares of the shorter text's words that the longer has."""
 _SEQUEL = re.compile(r"follow ?up|update|extension|long ?term|secondary analysis|revisited")
 _ARTICLE_PAGES = range(2, 50)
-"""From first page to last. Abstracts that share a page span fewer, and a supplement more."""
+"""An article's last page minus its first. A meeting's abstract has less, and a supplement more."""
 
 
 class Traits(NamedTuple):
@@ -66,7 +67,7 @@ def traits_of(record: Record) -> Traits:
 
 
 def combined(one: Traits, other: Traits) -> Traits:
-    """All that is known of a study, so that a sparse record cannot join two that conflict."""
+    """Return all that is known of a study, so a sparse record cannot join two that conflict."""
     known = Traits._make(a or b for a, b in zip(one, other, strict=True))
     title = one.title if one.title.key else other.title
     abstract = max(one.abstract, other.abstract, key=len)
@@ -74,7 +75,7 @@ def combined(one: Traits, other: Traits) -> Traits:
 
 
 def match_by_pmid(one: Traits, other: Traits) -> str | None:
-    """A title may be a translation, so it takes more to show that a number was mistyped."""
+    """Match unless the PMID looks mistyped. A different title alone may be a translation."""
     a, b = one.title, other.title
     is_unrelated = a.key and b.key and _share(a.words, b.words) < _RELATED_TITLE
     is_mistyped = is_unrelated and conflict(one, other)
@@ -82,7 +83,7 @@ def match_by_pmid(one: Traits, other: Traits) -> str | None:
 
 
 def match_by_doi(one: Traits, other: Traits) -> str | None:
-    """A supplement's abstracts, a book's chapters and some errata share one DOI."""
+    """Match with care: a supplement's abstracts, a book's chapters and errata may share a DOI."""
     a, b = one.title, other.title
     if _differ(one.pmid, other.pmid):
         return None
@@ -92,19 +93,21 @@ def match_by_doi(one: Traits, other: Traits) -> str | None:
         return None
     if _differ(a.numbering, b.numbering) and _share(a.numbering, b.numbering) < 1:
         return None
-    is_slip = differ_in_spelling(a, b, is_confirmed=True)
-    is_variant = is_slip or (_is_cut_short(a, b) and _sequel_words(a) == _sequel_words(b))
+    is_typo = differ_in_spelling(a, b, is_confirmed=True)
+    is_variant = is_typo or (_is_cut_short(a, b) and _sequel_words(a) == _sequel_words(b))
     if (one.is_from_meeting or other.is_from_meeting) and not is_variant:
         return None  # One author may have several abstracts on one page.
     is_one_article = _has_same_place(one, other) and (one.spans_pages or other.spans_pages)
     if is_one_article:
         is_same = True
-    elif is_slip or _share(a.words, b.words) >= _RELATED_TITLE:
-        is_sibling = _is_elsewhere(one, other) and not _has_same_text(one, other)
+    elif is_typo or _share(a.words, b.words) >= _RELATED_TITLE:
+        is_sibling = _has_other_page(one, other) and not _has_same_text(one, other)
         is_same = (a.notices == b.notices and not is_sibling) or _has_same_place(one, other)
         is_same = is_same and not _has_other_text(one, other)
     else:
-        is_translation = one.is_translated != other.is_translated and not _is_elsewhere(one, other)
+        is_translation = one.is_translated != other.is_translated and not _has_other_page(
+            one, other
+        )
         is_same = is_translation or _has_same_text(one, other)
     return "same DOI" if is_same else None
 
@@ -125,12 +128,12 @@ def match_by_title(one: Traits, other: Traits) -> str | None:
     else:
         return None
     if one.is_document or other.is_document:
-        # Its first line may be a letterhead, and most of the rest a form.
+        # A document's first line may be a letterhead and the rest a form, so all must match.
         is_copy = _has_same_text(one, other) and words(one.abstract) == words(other.abstract)
         return f"{reason} and text" if is_copy else None
     if _has_same_text(one, other):
         return f"{reason} and abstract"
-    if _is_elsewhere(one, other) or _has_other_text(one, other):
+    if _has_other_page(one, other) or _has_other_text(one, other):
         return None
     telling = min(a.telling, b.telling)
     if telling >= _TELLING_WORDS:
@@ -152,7 +155,7 @@ def conflict(one: Traits, other: Traits) -> bool:
 
 
 def is_other_venue(one: Traits, other: Traits) -> bool:
-    """A talk and the paper that follows it have one title, and are two reports."""
+    """Whether they appeared in different places, as a talk and its paper do under one title."""
     if one.page == other.page and one.page not in ("", "1"):
         return False
     is_mixed = one.is_from_meeting != other.is_from_meeting
@@ -174,7 +177,7 @@ def _may_be_sequel(one: Traits, other: Traits) -> bool:
     if _sequel_words(one.title) != _sequel_words(other.title):
         return True
     is_other_year = bool(one.years and other.years) and one.years.isdisjoint(other.years)
-    return is_other_year or _is_elsewhere(one, other)
+    return is_other_year or _has_other_page(one, other)
 
 
 def _sequel_words(title: Title) -> list[str]:
@@ -207,7 +210,7 @@ def _has_other_text(one: Traits, other: Traits) -> bool:
     return bool(one.abstract and other.abstract) and _text_share(one, other) < _OTHER_TEXT
 
 
-def _is_elsewhere(one: Traits, other: Traits) -> bool:
+def _has_other_page(one: Traits, other: Traits) -> bool:
     # Some databases page an article from 1 where others give its number.
     return _differ(one.page, other.page) and "1" not in (one.page, other.page)
 

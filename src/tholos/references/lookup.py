@@ -15,7 +15,7 @@ from tholos.references.titles import title_of
 from tholos.text.plain import fingerprint
 
 _KEYS: dict[str, Callable[[Record], str]] = {
-    # pandas writes whole numbers so in a column with gaps.
+    # pandas writes 12 as 12.0 in a column with gaps.
     "id": lambda record: re.sub(r"^(\d+)\.0$", r"\1", record.id),
     "doi": lambda record: doi_in(record.fields.get("doi", "")).casefold(),
     "pmid": lambda record: record.fields.get("pmid", ""),
@@ -24,7 +24,7 @@ _KEYS: dict[str, Callable[[Record], str]] = {
 
 
 def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
-    """A function that gives a record's position, or None unless exactly one fits best."""
+    """Return a function that gives a record's position, or None unless exactly one fits best."""
 
     @cache
     def positions(kind: str) -> dict[str, list[int]]:
@@ -40,7 +40,7 @@ def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
             named = positions(kind).get(key, []) if (key := key_of(wanted)) else []
             fitting = [n for n in named if _is_copy(kind, wanted, records[n])]
             fitting = fitting or [n for n in named if _is_variant(kind, wanted, records[n])]
-            if fitting[1:]:  # A talk and its paper share a title, but not a journal.
+            if len(fitting) > 1:  # A talk and its paper share a title, but not a journal.
                 fitting = [n for n in fitting if not _is_other_venue(wanted, records[n])]
             if len(fitting) == 1:
                 return fitting[0]
@@ -50,7 +50,7 @@ def finder(records: Sequence[Record]) -> Callable[[Record], int | None]:
 
 
 def contradiction_finder(records: Sequence[Record]) -> Callable[[Record], tuple[int, int] | None]:
-    """A function that gives the positions that a row's id and its title name, if they differ."""
+    """Return a function that gives both positions, if a row's id and title name two records."""
     find = finder(records)
 
     def contradiction(wanted: Record) -> tuple[int, int] | None:
@@ -59,13 +59,13 @@ def contradiction_finder(records: Sequence[Record]) -> Callable[[Record], tuple[
         if by_id is None or meant is None or meant == by_id:
             return None
         record = records[meant]
-        # A DOI or a PMID that bears the title out shows the id to be another file's.
+        # A DOI or a PMID that confirms the title shows that the id is another file's.
         keys = [(_KEYS[kind](wanted), _KEYS[kind](record)) for kind in ("doi", "pmid")]
-        is_borne_out = any(one and one == other for one, other in keys)
+        is_confirmed = any(one and one == other for one, other in keys)
         # An id that two inputs share gets a number after it.
         ids = [record.id, *record.fields.get("merged_ids", "").split(SEPARATOR)]
         is_renamed = _KEYS["id"](wanted) in (id.rpartition("-")[0] for id in ids)
-        return None if is_borne_out or is_renamed else (by_id, meant)
+        return None if is_confirmed or is_renamed else (by_id, meant)
 
     return contradiction
 
@@ -75,7 +75,7 @@ def _is_other_venue(wanted: Record, record: Record) -> bool:
 
 
 def _is_copy(kind: str, wanted: Record, record: Record) -> bool:
-    """Two files may both count their ids from 1, chapters share a DOI, and studies a title."""
+    """Whether the other fields agree too, since an id, a DOI or a title alone may be shared."""
     for key_of in _KEYS["doi"], _KEYS["pmid"]:
         if key_of(wanted) and key_of(record) not in ("", key_of(wanted)):
             return False

@@ -9,7 +9,7 @@ _JOINED = {"keywords": SEPARATOR, "merged_ids": SEPARATOR, "merged_values": "\n"
 
 
 def merged(records: Sequence[Record]) -> Record:
-    """The first record, with its gaps filled, the fullest abstract, and any label that includes it.
+    """Return the first record with its gaps filled, the longest abstract, and any including label.
 
     A value that gives way is kept in `merged_values`, under its record's id.
     """

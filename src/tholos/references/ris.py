@@ -53,9 +53,9 @@ _DIALECT = tagged.Dialect(
 )
 _UNSPACED_DIALECT = _DIALECT._replace(line=re.compile(_LINE % ""))
 _UNSPACED = re.compile(r"\nTY[-–]")
-# Joining files that lack a last line break gives this.
+# Records run together when files with no last line break are joined.
 _RUN_ON = re.compile(r"\nER  - *(?=TY  - )")
-# So does joining a file that was cut off in mid-line.
+# They also do when a joined file was cut off in mid-line.
 _CUT_OFF = re.compile(r"TY  - (?<=\STY  - )(?=[A-Z]{3,6} *\n)")
 _NOTED_FIELD = re.compile(r'Field (".+?(?<!\\)(?:\\\\)*"):(.*)', re.DOTALL)
 """A note that carries a field for which RIS has no tag."""
@@ -122,11 +122,11 @@ def _lines(row: Fields) -> Iterator[tuple[str, str]]:
             exact = all(part and part == part.strip() for part in parts)
             yield from ((tag, part) for part in (parts if exact else [text]))
     if "ris_TY" not in row:
-        yield "N1", 'Field "ris_TY":'  # RIS demands a type, but this record stated none
+        yield "N1", 'Field "ris_TY":'  # RIS demands a type, but this record stated none.
 
 
 def _tag(name: str, row: Fields) -> str | None:
-    """The tag under which the field would read back as itself, if any."""
+    """Return the tag under which the field would read back as itself, if any."""
     if name in _NAMES and name != "last_page":
         return _NAMES[name][0]
     if not re.fullmatch(r"ris_(?!ER)[A-Z][A-Z0-9]", name):

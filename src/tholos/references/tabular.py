@@ -15,9 +15,9 @@ from tholos.references.record import Export, Fields
 from tholos.text.plain import clip, one_line
 
 HEADER_WITHIN = 50
-"""Rows. Embase and others put the search above the header."""
+"""How many rows are searched for the header. Embase and others put the search above it."""
 _SURE_NAMES = 3
-"""Known names in one row. Fewer may be a record's own words, or a note above the header."""
+"""A row with this many known names is a header. Fewer may be a record's words, or a note."""
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?(?:total[se]?|sum|summe|gesamt|count)"
     r"(?:\W|\d|n\b|number|of|records|results|rows|articles|studies|papers|references)*",
@@ -60,14 +60,14 @@ def place_of(path: Path, grid: Grid) -> str:
 
 
 def header_row(rows: Rows) -> int | None:
-    """The first row that is surely a header, or else the likeliest."""
+    """Return the index of the first row that is surely a header, or else of the likeliest."""
     named = list(map(_names, rows[:HEADER_WITHIN]))
     fitting = [index for index, names in enumerate(named) if describes_records(names)]
     return max(fitting, key=lambda index: min(len(named[index]), _SURE_NAMES), default=None)
 
 
 def entries_under(place: str, rows: Rows, start: int) -> Iterator[tuple[int, Fields]]:
-    """Each with its row's number. `start` is the header's index."""
+    """Yield each row's number and entry. `start` is the header's index."""
     header = _header(rows[start])
     names = names_in(header)
     for number, row in enumerate(rows[start + 1 :], start + 2):
@@ -91,7 +91,7 @@ def _names(row: Sequence[str]) -> Names:
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    # Naming every row's cells would be slow, and nearly every header has one that ends so.
+    # Naming every row's cells would be slow, and nearly every header has one ending in "title".
     has_title = any(cell[-5:] in ("title", "Title", "TITLE") for cell in row)
     return has_title and "title" in (names := _names(row)) and len(names) >= _SURE_NAMES
 

@@ -14,9 +14,9 @@ from tholos.references.record import SEPARATOR
 Tags = dict[str, list[str]]
 
 _MOST_BETWEEN = 8
-"""Lines between two records. Vendors put a number, a few links or the search there."""
+"""The most lines expected between records. Vendors put a number, links or the search there."""
 _SEARCH_NOTE = re.compile(r"\A\s*Database:|\n\s*\n.*\S|\n<?\d+[.>]\s*\Z")
-"""It names the database, goes on after a blank line, or runs up to the next record's number."""
+"""Ovid's note names the database, goes on after a blank line, or ends in a record's number."""
 
 
 class Dialect(NamedTuple):
@@ -46,7 +46,7 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
                 strays.setdefault(start, []).append(number)
             continue
         before, tag = tag, found[found.lastindex or 0]
-        if tag in dialect.opening and _is_stray(lines, dialect):
+        if tag in dialect.opening and _is_search_note(lines, dialect):
             lines = {}
         if lines and (tag == dialect.closing or (tag in dialect.opening and tag in lines)):
             if dialect.closing not in (tag, None):
@@ -58,12 +58,14 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         if tag != dialect.closing:
             start = start if lines else number
             lines.setdefault(tag, []).append([line[found.end() :]])
-    if _is_stray(lines, dialect):
+    if _is_search_note(lines, dialect):
         lines = {}
     if lines:
         yield _joined(lines)
-    if unclosed := unclosed + [start] * bool(lines and dialect.closing):
-        more = f", nor have {len(unclosed) - 1:,} more" if unclosed[1:] else ""
+    if dialect.closing:
+        unclosed.append(start)
+    if unclosed:
+        more = f", nor have {len(unclosed) - 1:,} more" if len(unclosed) > 1 else ""
         warnings.append(
             f"{path}, line {unclosed[0]}: the record has no closing {dialect.closing}{more}. "
             "All were kept, but check that the file is whole."
@@ -80,8 +82,8 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         )
 
 
-def _is_stray(lines: dict[str, list[list[str]]], dialect: Dialect) -> bool:
-    """Whether what stands outside a record is Ovid's note on the search, which it gives a tag."""
+def _is_search_note(lines: dict[str, list[list[str]]], dialect: Dialect) -> bool:
+    """Whether the lines are Ovid's note on the search, which has a tag but is no record."""
     if not dialect.closing or len(lines) != 1:
         return False
     ((tag, values),) = lines.items()
@@ -102,7 +104,7 @@ def _joined(lines: dict[str, list[list[str]]]) -> Tags:
 
 
 def _unwrapped(lines: list[str]) -> str:
-    """A tab marks a true line break, as `ris.write` makes them. Other breaks only wrap."""
+    """Join wrapped lines. A leading tab marks a true line break, as `ris.write` makes them."""
     parts = lines[:1]
     for line in lines[1:]:
         if line.startswith("\t"):

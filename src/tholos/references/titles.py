@@ -30,7 +30,7 @@ _NOTICE = re.compile(
 _NUMBERING = re.compile(
     r"\d+|[+<>]|[ivx]{1,4}|[b-z]|one|two|three|four|five|first|second|third|fourth|fifth"
 )
-_UNTELLING = frozenset(
+_GENERIC_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a an of to in on for from by with this s de la el del editor editors editorial guest
@@ -48,13 +48,13 @@ _UNSPACED_WORD = re.compile("[\u3040-\u9fff]{4}")
 class Title(NamedTuple):
     words: tuple[str, ...]
     key: str
-    """Equal whatever the case, accents, markup, punctuation and spacing."""
+    """A key that ignores case, accents, markup, punctuation and spacing."""
     numbering: tuple[str, ...]
     """As in "Part II", "type 1", "hepatitis B", "HER2+" and "<65"."""
     notices: frozenset[str]
     """The kinds of text about a study that its words suggest, such as "erratum"."""
     telling: int
-    """How many of its words could identify a study, as "Editorial" cannot."""
+    """How many of its words could identify a study. "Editorial" could not."""
 
 
 def folded(text: str) -> str:
@@ -69,7 +69,7 @@ def title_of(text: str) -> Title:
     words = [word for word in _WORD.findall(plain) if word not in ("the", "and")]
     words = words[1:] if words[:1] in (["a"], ["an"]) else words
     notices = frozenset(str(found.lastgroup) for found in _NOTICE.finditer(" ".join(words)))
-    telling = sum(word not in _UNTELLING and not word.isdecimal() for word in words)
+    telling = sum(word not in _GENERIC_WORDS and not word.isdecimal() for word in words)
     spelled = tuple(_BRITISH.sub("", " ".join(words)).split())
     return Title(
         spelled,
@@ -81,7 +81,7 @@ def title_of(text: str) -> Title:
 
 
 def outline(title: Title) -> str:
-    """Equal for any two titles that `differ_in_spelling`."""
+    """Return a key that is equal for any two titles that `differ_in_spelling`."""
     return " ".join(word if word.isdecimal() else word[:3] for word in title.words)
 
 
@@ -89,18 +89,18 @@ def differ_in_spelling(one: Title, other: Title, *, is_confirmed: bool) -> bool:
     if len(one.words) != len(other.words):
         return False
     pairs = [(a, b) for a, b in zip(one.words, other.words, strict=True) if a != b]
-    return len(pairs) <= 2 and all(_is_slip(a, b, is_confirmed) for a, b in pairs)
+    return len(pairs) <= 2 and all(_is_typo(a, b, is_confirmed) for a, b in pairs)
 
 
 def differ_by_a_letter(one: str, other: str) -> bool:
-    """One added, dropped or changed, or two swapped."""
+    """Whether at most one letter is added, dropped or changed, or two are swapped."""
     pairs = enumerate(zip(one, other, strict=False))
     shared = next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
     a, b = one[shared:], other[shared:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
-def _is_slip(one: str, other: str, is_confirmed: bool) -> bool:
+def _is_typo(one: str, other: str, is_confirmed: bool) -> bool:
     # Meaning turns on short words and on beginnings: Iran, Iraq; microvascular, macrovascular.
     if one[:3] != other[:3] or max(len(one), len(other)) < 6 or not one.isalpha():
         return False

@@ -27,7 +27,7 @@ _NAMES = {
     "publisher": ["PU"],
 }
 _DIALECT = tagged.Dialect(
-    re.compile(r"(?!FN |VR |EF)([A-Z][A-Z0-9])(?!\S)"),  # those three frame the file
+    re.compile(r"(?!FN |VR |EF)([A-Z][A-Z0-9])(?!\S)"),  # FN, VR and EF frame the file.
     opening=["PT"],
     closing="ER",
     titles=["TI"],
@@ -42,13 +42,13 @@ def read(path: Path, text: str) -> Export:
 
 
 def read_delimited(path: Path, text: str) -> Export:
-    """Not as CSV: a title may open a quotation mark, and nothing escapes it."""
+    """Split at tabs. A CSV reader would fail, since quotation marks in titles are not escaped."""
     header, *rows = (line.rstrip().split("\t") for line in text.split("\n"))
     entries = []
     for number, row in enumerate(rows, 2):
         if not any(row) or row == header:
             continue
-        if len(row) > len(header) or len(row[0]) > 1:  # the type, PT, is one letter
+        if len(row) > len(header) or len(row[0]) > 1:  # The type, PT, is one letter.
             raise InputError(
                 f"{path}, line {number}: the cells do not fit the header, as when one holds a "
                 "tab or a line break. Export it again."
@@ -58,7 +58,7 @@ def read_delimited(path: Path, text: str) -> Export:
 
 
 def _unquoted(cell: str) -> str:
-    """A spreadsheet adds quotation marks when it saves the file."""
+    """Remove the quotation marks that a spreadsheet adds when it saves the file."""
     return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 

@@ -30,7 +30,7 @@ class Stability(NamedTuple):
 
 
 def kendall_w(ratings: Values) -> Concordance | None:
-    """Tie-corrected, over the rows (raters) that have no NaN. Columns are items."""
+    """Return Kendall's W, corrected for ties. Rows are raters, and a row with NaN is left out."""
     from scipy.special import chdtrc
 
     complete = ratings[~np.isnan(ratings).any(axis=1)]
@@ -48,7 +48,7 @@ def kendall_w(ratings: Values) -> Concordance | None:
 
 
 def stability(before: Values, after: Values) -> Stability | None:
-    """Row for row, with NaN where a panelist gave no value."""
+    """Compare two rounds row for row. NaN marks a panelist who gave no value."""
     both = ~np.isnan(before) & ~np.isnan(after)
     before, after = before[both], after[both]
     if not len(before):
@@ -73,7 +73,7 @@ def _signed_rank_p(changes: Values) -> float | None:
     if not len(changes):
         return None
     digits, exponents = np.frexp(np.abs(changes))
-    sizes = np.ldexp(digits.round(9), exponents)  # so that 0.3 - 0.2 ties with 0.2 - 0.1
+    sizes = np.ldexp(digits.round(9), exponents)  # Rounding ties 0.3 - 0.2 with 0.2 - 0.1.
     signed = _ranks(sizes) * np.sign(changes)
     return math.erfc(abs(signed.sum()) / math.sqrt(2 * (signed**2).sum()))
 

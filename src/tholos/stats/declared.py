@@ -1,4 +1,4 @@
-"""What a study declares of its statistics. It stands apart, so that reading one needs no NumPy."""
+"""What a study declares of its statistics. Having its own module spares the import of NumPy."""
 
 from typing import Literal, NamedTuple
 

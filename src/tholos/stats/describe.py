@@ -23,7 +23,7 @@ class Description(NamedTuple):
 
 
 def quantiles(values: Values, shares: list[float], type: QuantileType) -> list[float]:
-    """As np.quantile, which is slow on small arrays and overflows on huge values."""
+    """Return what np.quantile would, which is slow on small arrays and overflows on huge values."""
     ordered, last = np.sort(values), len(values) - 1
     found = []
     for share in shares:

@@ -22,7 +22,7 @@ def distances_to_others(vectors: list[Vectors]) -> list[float]:
 
 
 def apart_from(vectors: Sequence[Vectors], shared: Vectors) -> Vectors:
-    """As rows: what is left of each without the direction that all share, at unit length."""
+    """Return the vectors as rows of unit length, without the direction that all of them share."""
     rows = np.stack(vectors)
     rows -= np.outer(rows @ shared, shared)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-3)

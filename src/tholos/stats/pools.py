@@ -14,14 +14,14 @@ def pool_probabilities(values: Values) -> dict[str, float]:
     moved = np.clip(values, least, most)
     log_odds = (np.log(moved) - np.log1p(-moved)).mean()
     pooled = np.exp(-np.logaddexp(0, -log_odds))
-    return _mean_and_median(values) | {"log_odds": _among(pooled, values)}
+    return _mean_and_median(values) | {"log_odds": _clipped(pooled, values)}
 
 
 def pool_quantities(values: Values) -> dict[str, float]:
     pools = _mean_and_median(values)
     if (values > 0).all():
         logs = np.log(values)
-        pools["geometric_mean"] = _among(np.exp(_among(logs.mean(), logs)), values)
+        pools["geometric_mean"] = _clipped(np.exp(_clipped(logs.mean(), logs)), values)
     return pools
 
 
@@ -36,6 +36,6 @@ def _mean_and_median(values: Values) -> dict[str, float]:
     return {name: described[name] for name in ("mean", "median")}
 
 
-def _among(pooled: float, values: Values) -> float:
-    """So that a unanimous panel's pool is its answer."""
+def _clipped(pooled: float, values: Values) -> float:
+    """Keep rounding from moving a pool outside the values, so that a unanimous pool is exact."""
     return float(np.clip(pooled, values.min(), values.max()))

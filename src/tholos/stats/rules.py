@@ -12,7 +12,7 @@ Verdict = Literal["in", "out", "undecided"]
 
 COMET_OPPOSED_UNDER = 15
 CVI_OUT_UNDER = 70
-_TOLERANCE = 1e-9  # interpolated quantiles carry rounding errors
+_TOLERANCE = 1e-9  # Interpolated quantiles carry rounding errors.
 
 _WORDING: dict[RuleName, tuple[str, str, str]] = {
     "percent": ("consensus for", "consensus against", "no consensus"),
@@ -36,16 +36,16 @@ def wording(rule: RuleName, verdict: Verdict) -> str:
 
 
 def judge(rule: Rule, ratings: Values, unable: int, fewest: int = 2) -> Judgement:
-    """Under `fewest` ratings there is no verdict: one voice is no consensus."""
-    total = len(ratings) + unable * rule.count_unable
+    """Apply the rule. Under `fewest` ratings leave it undecided, as one voice is no consensus."""
+    total = len(ratings) + (unable if rule.count_unable else 0)
     if not len(ratings):
-        return Judgement("undecided", *([0.0, 0.0] if total else []))
+        return Judgement("undecided", 0.0, 0.0) if total else Judgement("undecided")
     agree, disagree = _within(ratings, rule.agree), _within(ratings, rule.disagree)
     index = disagreement_index(ratings, rule.quantile) if rule.name == "ipras" else None
     if len(ratings) < fewest:
         verdict: Verdict = "undecided"
     elif rule.name == "rand":
-        # 3 of 8-10, 4 of 11-13 and 5 of 14-16, continued both ways.
+        # RAND's split is 3 of 8-10, 4 of 11-13 and 5 of 14-16. Other sizes continue that series.
         split = min(agree, disagree) >= max(1, (len(ratings) + 1) // 3)
         verdict = _appropriateness(rule, ratings, split)
     elif index is not None:
@@ -79,7 +79,9 @@ def _by_share(rule: Rule, agree: float, disagree: float) -> Verdict:
         unopposed = opposed < COMET_OPPOSED_UNDER if rule.name == "comet" else opposed < backing
         return backing >= rule.threshold - _TOLERANCE and unopposed
 
-    return "in" if carries(agree, disagree) else "out" if carries(disagree, agree) else "undecided"
+    if carries(agree, disagree):
+        return "in"
+    return "out" if carries(disagree, agree) else "undecided"
 
 
 def _appropriateness(rule: Rule, ratings: Values, disagreement: bool) -> Verdict:

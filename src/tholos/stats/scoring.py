@@ -46,6 +46,6 @@ def scores(kind: str, value: Given, truth: Given) -> dict[str, float]:
     error = abs(value - truth)
     if kind == "probability":
         return {"brier": error**2, "accuracy": 0.5 if value == 0.5 else float(error < 0.5)}
-    return {"error": error} | (
-        {"relative_error": distance(value, truth)} if kind == "quantity" else {}
-    )
+    if kind == "quantity":
+        return {"error": error, "relative_error": distance(value, truth)}
+    return {"error": error}

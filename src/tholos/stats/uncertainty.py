@@ -21,7 +21,7 @@ class Interval(NamedTuple):
 
 
 def share_interval(hits: int, total: int) -> Interval:
-    """Clopper and Pearson's, which is exact."""
+    """Return Clopper and Pearson's exact interval."""
     from scipy.special import betaincinv
 
     low = betaincinv(hits, total - hits + 1, _TAIL) if hits else 0.0
@@ -48,7 +48,7 @@ def resampled(rows: Values, statistic: Callable[[Values], float], seed: int) -> 
 
 
 def resampled_mean(values: Values, seed: int) -> Interval:
-    """As `resampled`, and quick enough for thousands of figures."""
+    """Bootstrap a mean as `resampled` does, but quickly enough for thousands of figures."""
     draw, shape = np.random.default_rng(seed), (_AT_ONCE, len(values))
     means = [draw.choice(values, shape).mean(axis=1) for _ in range(RESAMPLES // _AT_ONCE)]
     return _percentiles(np.concatenate(means), float(values.mean()), len(values))

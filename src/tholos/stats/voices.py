@@ -11,13 +11,13 @@ import numpy as np
 from tholos.stats.describe import Values
 from tholos.stats.uncertainty import Interval, resampled
 
-_NOTHING = 1e-12
+_NEAR_ZERO = 1e-12
 
 
 def voices_if_bias(values: Values, seed: int) -> Interval | None:
     """Kish's effective size, which counts all that panelists share as repetition. None where
     nobody's answers vary."""
-    if values.var(axis=0).max() < _NOTHING:
+    if values.var(axis=0).max() < _NEAR_ZERO:
         return None
     size = values.shape[1]
 
@@ -31,11 +31,11 @@ def voices_if_bias(values: Values, seed: int) -> Interval | None:
 
 
 def voices_if_signal(values: Values, seed: int) -> Interval | None:
-    """One for what all share on each item, and one for each independent way in which they depart
-    from it. Clones count as one, and two blocs as two."""
-    if values.var(axis=0).max() < _NOTHING:
+    """Count one voice for what all share on each item, and one for each independent way in which
+    they depart from it. Clones count as one, and two blocs as two."""
+    if values.var(axis=0).max() < _NEAR_ZERO:
         return None
-    if (departures := _departures(values)).var(axis=0).max() < _NOTHING:
+    if (departures := _departures(values)).var(axis=0).max() < _NEAR_ZERO:
         return Interval(1, 1, 1)
     return _reciprocal(resampled(departures, _concentration, seed), 1, values.shape[1] - 1)
 
@@ -45,15 +45,15 @@ def recurring(first: Values, second: Values, seed: int) -> Interval | None:
     rest is what one persona would give by chance. None where they never differ."""
     one, other = (each - each.mean(axis=1, keepdims=True) for each in (first, second))
     sums = np.column_stack([(one * other).sum(axis=1), (one**2 + other**2).sum(axis=1) / 2])
-    if sums[:, 1].sum() < _NOTHING:
+    if sums[:, 1].sum() < _NEAR_ZERO:
         return None
     found = resampled(sums, lambda rows: _ratio(rows[:, 0].sum(), rows[:, 1].sum()), seed)
     return Interval(*(min(max(each, 0.0), 1.0) for each in found))
 
 
 def _departures(values: Values) -> Values:
-    """From each item's mean. A crowd is rotated into as few columns as there are items, which
-    keeps every product of two rows and makes resampling cheap."""
+    """Return the differences from each item's mean. A large panel is rotated into as few columns as
+    there are items, which keeps every product of two rows and makes resampling cheap."""
     left = values - values.mean(axis=1, keepdims=True)
     return np.asarray(np.linalg.qr(left.T, mode="r")).T if left.shape[1] > len(left) else left
 
@@ -71,7 +71,7 @@ def _concentration(departures: Values) -> float:
 
 
 def _ratio(above: float, below: float) -> float:
-    return float(above / below) if below > _NOTHING**2 else math.nan
+    return float(above / below) if below > _NEAR_ZERO**2 else math.nan
 
 
 def _reciprocal(share: Interval, given: int, most: int) -> Interval:

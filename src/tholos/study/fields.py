@@ -14,14 +14,14 @@ def not_blank(text: str) -> str:
     return text
 
 
-def _not_a_flag(value: Any) -> Any:
+def _not_a_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("must be a number")
     return value
 
 
-def _an_address(text: str) -> str:
-    """Deliberately narrow, since it goes into a mail's headers."""
+def _email_address(text: str) -> str:
+    """Accept only a simple e-mail address, since it goes into a mail's headers."""
     address = one_line(text).removeprefix("mailto:")
     if len(address) > 254 or not re.fullmatch(
         r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", address
@@ -40,9 +40,9 @@ def short_for(field: str) -> BeforeValidator:
 
 Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line), AfterValidator(not_blank)]
 Passage = Annotated[str, Field(max_length=100_000), AfterValidator(clean)]
-Email = Annotated[str, AfterValidator(_an_address)]
-Whole = Annotated[int, BeforeValidator(_not_a_flag)]
-Number = Annotated[float, BeforeValidator(_not_a_flag), Field(allow_inf_nan=False)]
+Email = Annotated[str, AfterValidator(_email_address)]
+Whole = Annotated[int, BeforeValidator(_not_a_boolean)]
+Number = Annotated[float, BeforeValidator(_not_a_boolean), Field(allow_inf_nan=False)]
 
 
 class Declared(BaseModel):

@@ -22,7 +22,7 @@ def split(person: Panelist, id: str) -> tuple[Panelist, Identity]:
 
 
 def split_off(study: Study) -> tuple[Study, dict[str, Identity]]:
-    """A new study under pseudonyms, and the identities by the ids that their seats will get."""
+    """Return the study under pseudonyms, and the identities by the ids that their seats get."""
     if isinstance(study.panel, int):
         return study, {}
     panel, identities = list(study.panel), {}

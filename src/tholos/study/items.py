@@ -106,7 +106,7 @@ class Item(Declared):
         return self
 
     def completed(self, id: str, scale: Scale) -> Self:
-        """With the id and the scale that it gets where it names none."""
+        """Return the item with this id and scale, unless it has its own."""
         own = (self.scale or scale) if self.kind == "rating" else None
         return self.model_copy(update={"id": self.id or id, "scale": own})
 

@@ -17,7 +17,7 @@ _HEADINGS = {
     "group": r"(?:stakeholder|panel|expert|participant|sub)?group(?:name|s|e)?|gruppe|grupo",
 }
 # These may also head a column of numbers, or be the sheet's title.
-_LESSER_HEADINGS = {
+_WEAK_HEADINGS = {
     "name": r"(?:panell?ist|participant|expert|member|person|contact|invitee)s?",
     "group": r"stakeholders?(?:type|category|role)?|typeofstakeholder",
 }
@@ -25,7 +25,7 @@ _ROLE_HEADINGS = {
     "group": r"(?:panel|panell?ist|participant|expert|member|professional)?(?:roles?|category)"
     r"|(?:panell?ist|participant|expert|member)type|profession|rolle|rôle|rol"
 }
-"""The group, in a sheet that has no better column for it."""
+"""These headings give the group, if a sheet has no better column for it."""
 _SOMEONE_ELSE = re.compile(
     r"nominat(?:or|ing)|referr?er|recommender|proposer|sponsor|assistant|secretary|supervisor|manager"
     r"|recruiter|colleague|inviter|mentor|referee"
@@ -41,36 +41,38 @@ def has_address(row: list[str]) -> bool:
 
 
 def header_of(rows: Numbered) -> int | None:
-    """The number of the row that names the most columns, as a title may name one too."""
+    """Return the number of the row that names the most columns, since a title may name one too."""
     top = list(rows)[:_MOST_TITLE_ROWS]
     clear = [n for n in top if _headed(rows[n], _HEADINGS).keys() - {"group"}]
-    lesser = [n for n in top if "name" in named_in(rows[n][:1]) and not has_address(rows[n])]
-    return max(clear or lesser, key=lambda n: len(named_in(rows[n])), default=None)
+    weak = [n for n in top if "name" in named_in(rows[n][:1]) and not has_address(rows[n])]
+    return max(clear or weak, key=lambda n: len(named_in(rows[n])), default=None)
 
 
 def named_in(row: list[str]) -> dict[str, int]:
-    """The fields that the row would name if it were a header, with their columns."""
-    clear, lesser = _headed(row, _HEADINGS), _headed(row, _LESSER_HEADINGS)
+    """Return the fields that the row would name if it were a header, with their columns."""
+    clear, weak = _headed(row, _HEADINGS), _headed(row, _WEAK_HEADINGS)
     if {"first", "last"} & clear.keys():
-        lesser.pop("name", None)
-    return _headed(row, _ROLE_HEADINGS) | lesser | clear
+        weak.pop("name", None)
+    return _headed(row, _ROLE_HEADINGS) | weak | clear
 
 
 def columns_of(header: list[str], body: list[list[str]], where: str) -> dict[str, int]:
-    """Each field's column. Raises InputError unless one column holds people's own addresses."""
+    """Return each field's column. Raises `InputError` if the column of addresses is unclear."""
     columns = {name: at for name, at in named_in(header).items() if name != "email"}
-    held = {at for row in body for at, cell in enumerate(row) if re.search(r"\S ?@", cell)}
+    with_addresses = {
+        at for row in body for at, cell in enumerate(row) if re.search(r"\S ?@", cell)
+    }
     headed = {at for at, cell in enumerate(header) if "email" in _headed([cell], _HEADINGS)}
     # An address beyond the header is a row's own fault, unless no other column has any.
-    found = {at for at in held if at < len(header)} | headed or held
+    found = {at for at in with_addresses if at < len(header)} | headed or with_addresses
     headings = {at: "".join(header[at : at + 1]) for at in sorted(found - set(columns.values()))}
     own = [at for at, heading in headings.items() if not _is_of_someone_else(heading)]
     own = [at for at in own if _MAIL.search(headings[at].lower())] or own
     own = [at for at in own if not _SPARE.search(headings[at].lower())] or own
-    own = [at for at in own if at in held] or own[:1]
+    own = [at for at in own if at in with_addresses] or own[:1]
     if len(own) == 1:
         return columns | {"email": own[0]}
-    if not headings or (not own and columns.get("name") in held):
+    if not headings or (not own and columns.get("name") in with_addresses):
         return columns
     named = " or ".join(
         f"column {column_letters(at)} ('{clip(headings[at], 40)}')" for at in own or headings

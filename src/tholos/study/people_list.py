@@ -23,7 +23,7 @@ class Listed(NamedTuple):
 def as_panelists(
     listed: Sequence[Listed], seated: Iterable[Identity] = (), groups: Iterable[str | None] = ()
 ) -> list[Panelist]:
-    """Nobody may be listed twice or be among the `seated`. A group keeps its first spelling."""
+    """Refuse anyone who is listed twice or is seated. A group keeps its first spelling."""
     if len(listed) > MAX_PANEL:
         raise InputError(f"{listed[MAX_PANEL].where}: a panel has at most {MAX_PANEL:,} seats.")
     taken = {_key(each.name, each.email): "is already on the panel" for each in seated}
@@ -48,9 +48,9 @@ def as_panelists(
 
 
 def as_panelist(fields: Mapping[str, Any]) -> Panelist:
-    if strange := [name for name in fields if name not in FIELDS]:
+    if unknown := [name for name in fields if name not in FIELDS]:
         raise InputError(
-            f"a person has no '{clip(str(strange[0]), 40)}'. Allowed: name, email, group."
+            f"a person has no '{clip(str(unknown[0]), 40)}'. Allowed: name, email, group."
         )
     name, email, group = (fields.get(each) or None for each in FIELDS)
     if not (name or email):
@@ -68,10 +68,10 @@ def as_panelist(fields: Mapping[str, Any]) -> Panelist:
 
 
 def _spelling(group: str) -> str:
-    """Other punctuation counts, as in <65 and >65."""
+    """Return a group's key. It keeps most punctuation, so that <65 and >65 differ."""
     return unicodedata.normalize("NFKC", group).casefold().replace("’", "'").rstrip(".")
 
 
 def _key(name: str, email: str | None) -> str:
-    """Namesakes are told apart by their addresses."""
+    """Return a person's key: the address if there is one, which tells namesakes apart."""
     return (email or name).casefold()

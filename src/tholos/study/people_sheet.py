@@ -27,15 +27,15 @@ _GROUP = re.compile(
     r"|academia|government|nursing|\w+(?:ists|icians)))"
     r"(?: \w| ?\(.*\))?$|:$"
 )
-"""Ends the name of a group, and not of a person."""
+"""This ends the name of a group, and not that of a person."""
 _FULL_NAME = re.compile(r"(?:[^\W\d_a-z]\S* ){1,3}[^\W\d_a-z]\S*")
 _PLURAL = re.compile(r"(?i:\w{3,}(?:er|or|nt|al|on|ve|ee)s|GPs)|.* [a-z]+s")
 
 
 def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
-    """Columns other than names, address and group are the author's own.
+    """Read names, addresses and groups from a sheet, and ignore its other columns.
 
-    `warn` reports a guessed encoding. The report may show a name, so a server's log gets none.
+    `warn` reports a guessed encoding. The warning may show a name, so a server leaves it off.
     """
     grids = read_grids(path, fix=SAVE_IT)
     if warn:
@@ -59,7 +59,7 @@ def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
 
 
 def pasted_people(text: str) -> list[Listed]:
-    """Typed lines, a mail's recipients, or cells that were copied from a spreadsheet."""
+    """Read typed lines, a mail's recipients, or cells copied from a spreadsheet."""
     rows = _numbered([_cells(line) for line in text.splitlines()])
     if header_of(rows):
         rows = _numbered(split_rows(Path("The pasted people"), text))
@@ -67,14 +67,14 @@ def pasted_people(text: str) -> list[Listed]:
 
 
 def people_on_a_line(line: str, where: str) -> Iterator[Listed]:
-    return _unheaded(_tidied(_cells(line)), where)
+    return _people_without_header(_tidied(_cells(line)), where)
 
 
 def _cells(line: str) -> list[str]:
     separator = next((each for each in "\t;|" if each in line.rstrip("; ")), ",")
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # too long or broken for any name, which the checks then say
+    except csv.Error:  # The line cannot be a name, which later checks will say.
         return [line]
 
 
@@ -84,7 +84,7 @@ def _tidied(row: list[str]) -> list[str]:
 
 
 def _numbered(rows: Rows) -> Numbered:
-    """Without blank rows, rules and code fences."""
+    """Return the rows by number, without blank rows, rules and code fences."""
     tidied = enumerate(map(_tidied, rows), 1)
     return {n: row for n, row in tidied if not re.fullmatch(r"```\w*|[^\w@]*", "".join(row))}
 
@@ -97,7 +97,7 @@ def _people(rows: Numbered, source: str) -> Iterator[Listed]:
     if not (start := header_of(rows)):
         _check_for_headings(rows, source)
         for number, row in rows.items():
-            yield from _unheaded(row, f"{source} {number}")
+            yield from _people_without_header(row, f"{source} {number}")
         return
     header, named = rows[start], named_in(rows[start])
     # Lists that were joined repeat their header.
@@ -125,10 +125,10 @@ def _fields(row: list[str], places: dict[str, int]) -> dict[str, str]:
 
 
 def _check_for_headings(rows: Numbered, source: str) -> None:
-    """A heading is a lone cell above people. So is a person with no address, who is let be."""
+    """Refuse a lone cell that heads a group of people. A person with no address is allowed."""
     lone = {n: "".join(row) for n, row in rows.items() if _is_lone(row)}
     above = [n for n, below in pairwise(rows) if n in lone and below not in lone]
-    # Where the list opens with one, and each has people below it, they divide the list.
+    # Lone cells are headings if the list opens with one, and each has people below it.
     divides = len(above) == len(lone) > 1 and next(iter(rows)) in lone
     divides = divides and not _FULL_NAME.fullmatch(next(iter(lone.values())))
     for number in list(rows)[:-1]:
@@ -145,7 +145,7 @@ def _is_lone(row: list[str]) -> bool:
 
 
 def _name(cells: dict[str, str]) -> str:
-    """Beside a column of first or of last names, `Name` may hold the other half or the whole."""
+    """Return the full name. Beside first or last names, `Name` may be the other half or all."""
     first, name, last = (cells.get(part, "") for part in ("first", "name", "last"))
     whole = name and ((first and last) or set(words(f"{first} {last}")) < set(words(name)))
     return name if whole else " ".join(filter(None, (first, name, last)))
@@ -165,10 +165,10 @@ def _mailbox(cell: str) -> tuple[str, str]:
     return name, address
 
 
-def _unheaded(row: list[str], where: str) -> Iterator[Listed]:
+def _people_without_header(row: list[str], where: str) -> Iterator[Listed]:
     filled = [cell for cell in row if cell]
     places = [at for at, cell in enumerate(filled) if "@" in cell]
-    if len(places) > 1 and len(places) == len(filled):  # a mail's recipients
+    if len(places) > 1 and len(places) == len(filled):  # The row lists a mail's recipients.
         for name, address in map(_mailbox, filled):
             yield Listed(where, {"name": name, "email": address})
         return

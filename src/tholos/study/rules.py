@@ -47,7 +47,7 @@ class Consensus(Declared):
         return self.threshold
 
     def on(self, scale: Scale) -> Rule:
-        """The rule in numbers. `agree` applies to the scales that it lies on."""
+        """Return the rule in numbers for this scale. `agree` applies only if it lies on it."""
         points = len(scale.points)
         width = points // 2 if points == 4 else max(1, round(points / 3))
         agree = Span(scale.high - width + 1, scale.high)
@@ -65,24 +65,28 @@ class Consensus(Declared):
         return all(end in scale.points for end in ends) and ends != (scale.low, scale.high)
 
     def problem_with(self, scale: Scale, scales: list[Scale]) -> str | None:
-        """Why the rule cannot judge `scale`, which is one of the study's `scales`."""
+        """Say why the rule cannot judge `scale`, which is one of the study's `scales`."""
         if self.rule in ("rand", "ipras") and (scale.low, scale.high) != (1, 9):
             return f"the {self.rule} rule is defined for a 1-9 scale, not for {scale}."
         if not any(map(self.lies_on, scales)):
             return f"agree ({self.agree}) must be a part of the scale, which is {scale}."
-        if self.lies_on(scale) and not self._ends(scale) and any(map(self._ends, scales)):
+        if (
+            self.lies_on(scale)
+            and not self._is_at_an_end(scale)
+            and any(map(self._is_at_an_end, scales))
+        ):
             return (
                 f"agree ({self.agree}) is an end of one scale but lies inside {scale}. "
                 "Leave it out, and the third at each scale's agreeing end counts."
             )
         return None
 
-    def _ends(self, scale: Scale) -> bool:
+    def _is_at_an_end(self, scale: Scale) -> bool:
         return self.lies_on(scale) and bool({scale.low, scale.high} & set(self.agree or ()))
 
 
 def _opposite(agree: Span, scale: Scale) -> Span:
-    """The mirror image, less any overlap. A centred range is its own: take what is below it."""
+    """Return the mirror image of `agree`, less any overlap. For a centred range, all below it."""
     low, high = scale.low + scale.high - agree.high, scale.low + scale.high - agree.low
     if low == agree.low:
         return Span(scale.low, agree.low - 1)

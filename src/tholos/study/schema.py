@@ -112,7 +112,7 @@ class Panelist(ModelChoice):
     group: Line | None = None
     evidence: Evidence = []
     email: Email | None = Field(None, exclude=True)
-    """A person's. It is never logged, and nor are their title and background."""
+    """A person's address. It is never logged, and neither are their title and background."""
 
     @model_validator(mode="before")
     @classmethod
@@ -192,7 +192,7 @@ class Study(Declared):
     """Set by `tholos screen` and the web app, never by a study file."""
 
     model: Annotated[list[Line], BeforeValidator(as_list), Field(max_length=MAX_PANEL)] = []
-    """Dealt over the seats that name none. The first also casts and facilitates."""
+    """The models, given in turn to seats that name none. The first also casts and facilitates."""
     base_url: Url | None = None
     send_key: bool = True
     """Whether the servers that the study names may be sent THOLOS_API_KEY."""
@@ -208,7 +208,7 @@ class Study(Declared):
     @field_validator("panel")
     @classmethod
     def _large_enough(cls, panel: Any, info: ValidationInfo) -> Any:
-        """A stored study may have one persona: that of a fork, which leaves the people behind."""
+        """A fork leaves the people behind, so a stored study may have only one persona."""
         if isinstance(panel, list) and len(panel) < (info.context or {}).get("fewest", 1):
             raise ValueError("is too small")
         return panel
@@ -239,8 +239,10 @@ class Study(Declared):
         return [item.completed(f"b{n}", self.scale) for n, item in enumerate(self.background, 1)]
 
     def questionnaire(self) -> list[Item]:
-        """The declared items, each with its id and scale. Empty for an open question, unless
-        there is no model to report on the answers."""
+        """Return the declared items, each with its id and scale.
+
+        An open question has none, unless there is no model to report on its answers.
+        """
         if not self.items and (self.kind != "open" or not (self.model or self.model_seats())):
             asked = Item.model_construct(id=QUESTION, text=self.question, kind=self.kind)
             return [asked.completed(QUESTION, self.scale)]
@@ -261,6 +263,9 @@ class Study(Declared):
 
     def seat_model(self, seat: int) -> ModelRef:
         own = ModelChoice() if isinstance(self.panel, int) else self.panel[seat]
+        return self._model_for(own, seat)
+
+    def _model_for(self, own: ModelChoice, seat: int) -> ModelRef:
         name = own.model or self.model[seat % len(self.model)]
         return ModelRef(name, own.base_url or self.base_url, self.send_key and own.send_key)
 
@@ -273,9 +278,7 @@ class Study(Declared):
 
     @property
     def facilitator_model(self) -> ModelRef:
-        own = self.facilitator
-        name = own.model or self.model[0]
-        return ModelRef(name, own.base_url or self.base_url, self.send_key and own.send_key)
+        return self._model_for(self.facilitator, 0)
 
     def models(self) -> list[ModelRef]:
         """Every model that the study calls, once each."""

@@ -8,7 +8,7 @@ from tholos.study.fields import Declared, Line, Number, Passage
 
 REASONS = ("Off topic", "Wrong population", "Wrong intervention", "Wrong outcome", "Wrong design")
 MAX_REASONS = 9
-"""Each has a digit as its key."""
+"""Each reason is chosen with one digit on the keyboard."""
 
 
 class Screening(Declared):

@@ -26,7 +26,7 @@ _MOST_TITLE_ROWS = 20
 
 
 def read_items(path: Path) -> dict[int, dict[str, Any]]:
-    """Each item's fields, by its row's number. Other columns are the author's own."""
+    """Return each item's fields, by its row's number. Unknown columns are ignored."""
     items = read_rows(path, _HEADINGS, needed="text")
     if not 1 <= len(items) <= MAX_ITEMS:
         raise InputError(f"{path} has {len(items):,} items, and may have 1 to {MAX_ITEMS:,}.")
@@ -34,14 +34,14 @@ def read_items(path: Path) -> dict[int, dict[str, Any]]:
 
 
 def read_rows(path: Path, columns: Columns, *, needed: str) -> dict[int, dict[str, Any]]:
-    """Each row's fields, by its number, from the one sheet that has the `needed` column."""
+    """Return each row's fields, by its number, from the one sheet that has the `needed` column."""
     headed = [(g, found) for g in read_sheets(path) if (found := _header(g, columns, needed))]
     if not headed:
         raise InputError(
             f"{path} has no column headed '{needed}'. Add a header row; the columns may be "
             f"{', '.join(columns)}."
         )
-    if headed[1:]:
+    if len(headed) > 1:
         raise InputError(
             f"{path} has a column of {needed} on several sheets "
             f"({', '.join(str(grid.sheet) for grid, _ in headed)}). Put the rows on one, and "

@@ -78,13 +78,13 @@ class StudySource:
     path: Path | None = None
     sheet: Path | None = None
     sheet_items: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
-    """By row."""
+    """The sheet's items, by row number."""
     sheet_people: Sequence[Listed] = ()
     elsewhere: Mapping[Any, Place | str] = field(default_factory=dict)
     """For each field that another file gives: where it was written."""
 
     def with_sheets(self) -> "StudySource":
-        """With the items and the people read in, where `items` or `people` names a sheet."""
+        """Return this source with any sheets that `items` and `people` name read in."""
         source = self
         if sheet := self._sheet_named("items"):
             from tholos.study.sheet import read_items
@@ -116,12 +116,11 @@ class StudySource:
             raise InputError("\n".join(problems)) from None
 
     def blame(self, location: Location, problem: str) -> str:
-        """`problem`, after the name of the field and where it was written."""
+        """Return `problem`, preceded by the field's name and where it was written."""
         if self.sheet and len(location) > 1 and location[0] == "items":
             column = f", column {location[2]}" if len(location) > 2 else ""
-            return (
-                f"{self.sheet}, row {list(self.sheet_items)[int(location[1])]}{column}: {problem}"
-            )
+            row = list(self.sheet_items)[int(location[1])]
+            return f"{self.sheet}, row {row}{column}: {problem}"
         if location and location[0] == "panel" and (self._given("people") or self.sheet_people):
             if len(location) == 1:
                 location = ["people"]
@@ -146,7 +145,7 @@ class StudySource:
         return folder / Path(named).expanduser()
 
     def _listed_panel(self) -> Sequence[Any]:
-        """Those whom `people` joins."""
+        """Return the panelists that `panel` lists, whom `people` joins."""
         panel = self._given("panel")
         if panel is None or isinstance(panel, list | tuple):
             return panel or []
@@ -170,9 +169,10 @@ class StudySource:
             where = self._where(["people", place])
             if not isinstance(entry, str | Mapping):
                 raise InputError(f"{where}: must be `Name <address>`, or {{name, email, group}}.")
-            people += (
-                people_on_a_line(entry, where) if isinstance(entry, str) else [Listed(where, entry)]
-            )
+            if isinstance(entry, str):
+                people += people_on_a_line(entry, where)
+            else:
+                people.append(Listed(where, entry))
         return people
 
     def _explain(self, details: ErrorDetails) -> str:
@@ -181,7 +181,7 @@ class StudySource:
             location[-1] = str(location[-1])
             sections = [_SECTIONS[part] for part in location[:-1] if part in _SECTIONS]
             section = sections[-1] if sections else schema.Study
-            allowed = [*section.model_fields, *["people"] * (not sections)]
+            allowed = list(section.model_fields) if sections else [*section.model_fields, "people"]
             problem = unknown(str(location[-1]), "field", allowed)
             if len(location) > 1 and isinstance(location[-2], int):
                 problem += " If this is text that holds a colon, put it in quotes."
@@ -215,7 +215,7 @@ def read_yaml(path: Path) -> list[Any]:
 
     from tholos.study.yaml_cuts import check_uncut
 
-    text = _as_typed(read_text(path, max_megabytes=MAX_MEGABYTES))
+    text = _without_paste_marks(read_text(path, max_megabytes=MAX_MEGABYTES))
     try:
         documents = [document for document in YAML().load_all(text) if document is not None]
         check_uncut(path, text)
@@ -236,7 +236,7 @@ def read_fields(path: Path) -> Mapping[str, Any]:
     return documents[0]
 
 
-def _as_typed(text: str) -> str:
+def _without_paste_marks(text: str) -> str:
     """Undo what pasting from a chat or a web page adds: a code fence and no-break spaces."""
     text = re.sub(r"\A\s*?```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
     return re.sub(r"(?m)^[ \xa0-]*(?:\w+:\xa0)?", lambda found: found[0].replace("\xa0", " "), text)
@@ -247,7 +247,7 @@ def _syntax_problem(path: Path, text: str, error: Exception) -> str:
     mark = getattr(error, "problem_mark", None)
     opened = getattr(error, "context_mark", None)
     if opened and ("end of stream" in problem or "expected ':'" in problem or "flow" in str(error)):
-        mark = opened  # where the unclosed quote or bracket began
+        mark = opened  # Point to where the unclosed quote or bracket began.
     index = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
     line = [*text.split("\n"), ""][index]
     if "duplicate" in problem:

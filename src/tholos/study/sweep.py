@@ -1,4 +1,4 @@
-"""A sweep: what is compared, and the terms that all its runs keep to. Both are stored."""
+"""A sweep: what is compared, and the limits that all its runs keep to. Both are stored."""
 
 from typing import Annotated
 
@@ -51,7 +51,7 @@ class SweepLimits(Declared):
 
     @property
     def of_each_run(self) -> dict[str, float]:
-        """The study's fields that these set. The shared limits are what holds a run back."""
+        """The study's fields that these limits set. Only the shared limits hold a run back."""
         return {
             "concurrency": max([self.concurrency, *self.limits.values()]),
             "timeout": self.timeout,
@@ -67,7 +67,7 @@ def provider_of(model: ModelRef) -> str:
 
 
 def describe(condition: dict[str, str]) -> str:
-    """A model and a protocol go by their own names."""
+    """Name a condition by its levels. A model or a protocol needs no factor before its name."""
     levels = [
         level if factor in ("model", "protocol") else f"{factor} {level}"
         for factor, level in condition.items()
@@ -76,7 +76,7 @@ def describe(condition: dict[str, str]) -> str:
 
 
 def labels(conditions: list[dict[str, str]]) -> list[str]:
-    """With models' names cut to what follows the last slash, unless two would then be the same."""
+    """Describe each condition with its models' names shortened, unless two would then be equal."""
 
     def shortened(name: str) -> str:
         return " + ".join(part.rpartition("/")[2] or part for part in name.split(" + "))
@@ -89,9 +89,9 @@ def labels(conditions: list[dict[str, str]]) -> list[str]:
 
 
 def outline(conditions: int, questions: list[Question], repeats: int) -> str:
-    """It counts the known answers, so that a column which was not recognised shows at once."""
+    """Say how large the sweep is. Counting known answers shows up an unrecognised column."""
     known = sum(question.answer is not None for question in questions)
-    answers = f" ({known:,} with a known answer)" * bool(known or len(questions) > 1)
+    answers = f" ({known:,} with a known answer)" if known or len(questions) > 1 else ""
     return (
         f"{count(conditions, 'condition')}, {count(len(questions), 'question')}{answers} "
         f"and {count(repeats, 'repeat')}"

@@ -42,9 +42,8 @@ _AT_COMMA = "YAML ends a value at a comma"
 def check_uncut(path: Path, text: str) -> None:
     """Raise InputError for each value that lacks quotes. `text` must be valid YAML."""
     cuts = sorted(set(_cuts(text)))[:_MOST_PROBLEMS]
-    problems = [_problem(path, *cut) for cut in cuts]
-    if problems:
-        raise InputError("\n".join(problems))
+    if cuts:
+        raise InputError("\n".join(_problem(path, *cut) for cut in cuts))
 
 
 def _problem(path: Path, line: int, cause: str, kept: str) -> str:
@@ -57,7 +56,7 @@ def _problem(path: Path, line: int, cause: str, kept: str) -> str:
 
 
 def _cuts(text: str) -> Iterator[tuple[int, str, str]]:
-    """Each cut's line, its cause, and the text before it."""
+    """Yield each cut's line, its cause, and the text before it."""
     for field, node in _containers(text):
         if isinstance(node, MappingNode):
             entries = [(str(key.value), key, value) for key, value in node.value]
@@ -87,7 +86,7 @@ def _cuts(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _containers(text: str) -> Iterator[tuple[str, Any]]:
-    """Each mapping and list, with its field's name. One that aliases repeat comes once."""
+    """Yield each mapping and list with its field's name, only once if aliases repeat it."""
     waiting = [("", root) for root in YAML(typ="safe", pure=True).compose_all(text)]
     seen = set()
     while waiting:
@@ -142,5 +141,5 @@ def _runs_on(text: str, before: Any, after: Any) -> bool:
     if _THOUSANDS.match(text, before.end_mark.index):
         return not (before.value.isdigit() and after.value.isdigit()) or after.value[0] == "0"
     if _LINKING_WORD.match(before.value.lower()):
-        return False  # as in `[With food, without food]`
+        return False  # `[With food, without food]` is two entries.
     return bool(before.value[:1].isupper() and _LINKING_WORD.match(after.value))

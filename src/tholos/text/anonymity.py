@@ -21,7 +21,7 @@ _ADJECTIVES = (
 )
 _SELF = r" (?:I|my|we|our)\b"
 _DETAIL = rf" (?:with|who|of|in|at|for|on|and|here|myself)\b{_CLAUSE}{{0,120}}?"
-# It stops short of a second clause, which may hold the author's view.
+# This pattern stops short of a second clause, which may hold the author's view.
 _DETAIL_ALONE = (
     r" (?:with|of|in|at|for|on|here|myself)\b"
     rf"(?:(?!\b(?:and|but|so|because|who|which)\b){_CLAUSE}){{0,120}}?"
@@ -68,7 +68,7 @@ _A_PERSON = (
 
 
 def anonymise(text: str, title: str, *, emoji: str = "", background: str = "") -> str:
-    """`text` without its author's self-identification."""
+    """Return `text` without the places where its author says who they are."""
     marked = text.replace(emoji, _GAP) if emoji else text
     if len(background.split()) >= 3:
         marked = marked.replace(background, _GAP)
@@ -145,7 +145,7 @@ def _own_role(title: str) -> list[re.Pattern[str]]:
 
 @lru_cache(maxsize=1024)
 def _role_within_a_sentence(title: str) -> list[re.Pattern[str]]:
-    """Each pattern ends with the role, and its group `before` stays."""
+    """Return patterns that each end with the role. Their group `before` is kept."""
     noun = _spellings(title)[2]
     one = rf"{_ADJECTIVES}{noun}(?!\w)"
     several = rf"{_ADJECTIVES}{noun}(?=s\b)"

@@ -9,7 +9,7 @@ _DIGITS = re.compile(
     r"(?<![\w/$€£+])(?<!\d[.,:-])(?:\(?\+ ?|\()?\d"
     r"(?:(?:[ \u00a0\u202f./–-]|\)[ -]?| ?\(| - )?\d){6,24}(?![\w%]|[.,:]\d)"
 )
-_ANNOUNCED = re.compile(
+_PHONE_INTRODUCTION = re.compile(
     r"(?:\b(?:t[eé]l\w{0,6}|(?:tele|cell)?phone|ph|mob(?:ile?)?|cell|fax|call|ring|whatsapp|"
     r"(?:contact|reach|text) (?:me|us)|my number|handy|m[oó]vil|тел\w*)\b|电话|電話|[☎📞]|"
     r"\[(?:name|address|removed)\])"
@@ -23,7 +23,7 @@ _FIGURES = re.compile(
     r"|\+?[1-9]\d{0,2}(?:\D\d{3})*\D000|[1-9]\d*0(?:\D+\d*00)+|[1-9]\d*0000"  # round numbers
     r"|[1-9].*\D000\D.*000|[1-9]\d?(?:\D\d{3})+"  # thousands
 )
-_DIALLED = re.compile(
+_PHONE_SHAPE = re.compile(
     r"\(?\+ ?[1-9](?:\D*\d){7,}"  # +44 7700 900123
     r"|\(?0\d(?:\D*\d){7,}"  # 07700 900123
     r"|(?:1\D)?\(?[2-9]\d\d\D{1,2}\d{3}\D\d{4}"  # (415) 555-0123
@@ -44,4 +44,4 @@ def _is_a_phone(found: re.Match[str]) -> bool:
     if _FIGURES.fullmatch(found[0]):
         return False
     before = found.string[max(found.start() - 40, 0) : found.start()]
-    return bool(_DIALLED.fullmatch(found[0]) or _ANNOUNCED.search(before))
+    return bool(_PHONE_SHAPE.fullmatch(found[0]) or _PHONE_INTRODUCTION.search(before))

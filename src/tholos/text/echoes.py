@@ -23,15 +23,15 @@ def phrases(text: str) -> set[Phrase]:
 
 
 def telling_phrases(text: str) -> set[Phrase]:
-    """Those that would be an echo: a full run, a short sentence, a name or a long number."""
+    """Return the phrases that identify a text: full runs, short sentences, names and numbers."""
     found = {phrase for phrase in phrases(text) if len(phrase) == RUN_OF_WORDS}
     for sentence in sentences(text):
         words = _WORD.findall(sentence)
         if len(words) < RUN_OF_WORDS and sum(map(len, words)) >= _LEAST_LETTERS_IN_A_SENTENCE:
             found.add(tuple(word.casefold() for word in words))
-        found |= {
-            (w.casefold(),) for place, w in enumerate(words) if _is_a_name(w, first=not place)
-        }
+        for place, word in enumerate(words):
+            if _is_a_name(word, first=place == 0):
+                found.add((word.casefold(),))
     return found
 
 
@@ -58,5 +58,6 @@ def _runs(words: list[str]) -> Iterator[tuple[int, Phrase]]:
 
 
 def _is_a_name(word: str, *, first: bool) -> bool:
-    marked = any(letter.isupper() or letter.isdigit() for letter in word[first:])
+    letters = word[1:] if first else word  # A sentence's first capital shows nothing.
+    marked = any(letter.isupper() or letter.isdigit() for letter in letters)
     return marked and len(word) >= _LEAST_LETTERS_IN_A_NAME

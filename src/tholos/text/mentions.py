@@ -1,7 +1,7 @@
 """Take listed people's names and addresses out of a text.
 
-A whole name goes in any letter case, order and accents. A part of one goes where it is written as
-a name, so that Will Young can still ask "Will young people come?".
+A whole name is removed in any letter case, order and accents. Part of a name is removed only where
+it is written as a name, so that Will Young can still ask "Will young people come?".
 """
 
 import re
@@ -48,7 +48,7 @@ _IN_A_TITLE = re.compile(r" (?!I\b)[A-Z\d]")  # Green Party
 
 
 class Names:
-    """It looks words up, so its time does not grow with the number of people."""
+    """Removes people's names from text. It looks words up, so more people make it no slower."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class Names:
         self._mailboxes: set[str] = set()
         listed: set[Phrase] = set()
         for name, address in people:
-            spelled = _spelled(name, address)
+            spelled = _name_parts(name, address)
             listed |= self._add(spelled)
             self._only_names.update(spelled if len(spelled) == 1 else [])
             if address:
@@ -86,7 +86,7 @@ class Names:
         self._lengths = sorted({len(phrase) for phrase in forms}, reverse=True)
 
     def removed(self, text: str, *, parts: bool) -> str:
-        """With `parts`, a first or last name goes even where it stands alone."""
+        """Return `text` without the names. With `parts`, a lone first or last name goes too."""
         if "@" in text:
             text = _MAILBOX.sub(self._without_address, text)
         if not self._mailboxes and self._starts.isdisjoint(words_of(text)):
@@ -101,13 +101,13 @@ class Names:
                 start, end = first.start(), found[place + length - 1].end()
                 before = (kept[-40:] + text[max(done, start - 40) : start])[-40:]
                 phrase = tuple(words[place : place + length])
-                if self._names(phrase, before, text[start:end], text[end : end + 80], parts):
+                if self._is_name_here(phrase, before, text[start:end], text[end : end + 80], parts):
                     kept, done = kept + text[done:start] + self._mark, end
                     break
         return kept + text[done:]
 
     def _add(self, spelled: list[Phrase]) -> set[Phrase]:
-        """Returns the forms that the name is known by."""
+        """Learn a name, and return the forms that it is known by."""
         wholes = set(_whole_forms(spelled))
         singles = [(word,) for part in spelled for word in part]
         parts = {
@@ -128,7 +128,7 @@ class Names:
                 self._mailboxes.add(words[0])
 
     def _without_address(self, found: re.Match[str]) -> str:
-        """Quotes, Markdown or a link's query may cling to its start."""
+        """Replace a listed address, even with quotes, Markdown or a link's query at its start."""
         text = found[0].rstrip("_-")
         starts = [0, *(edge.end() for edge in re.finditer(r"[^\w.+-]|^[_.+-]+|\.\.+", text))]
         for start in starts:
@@ -139,7 +139,7 @@ class Names:
     def _lengths_at(
         self, found: list[re.Match[str]], words: list[str], place: int
     ) -> Iterator[int]:
-        """Of the runs of words from `place` that could be a name, longest first."""
+        """Yield the lengths of the runs of words at `place` that could be a name, longest first."""
         pair = words[place : place + 2]
         lengths = self._lengths if words[place] in self._starts else []
         known = {n for n in lengths if self._knows(tuple(words[place : place + n]))}
@@ -155,11 +155,13 @@ class Names:
         return phrase in self._wholes or phrase in self._parts
 
     def _spells_a_mailbox(self, first: str, last: str) -> bool:
-        """Ada Quill may be aquill@, quilla@ or ada@."""
+        """Whether the words spell a known address, as Ada Quill does aquill@, quilla@ or ada@."""
         spellings = (first + last, last + first, first[:1] + last, last + first[:1], first)
         return last.isalpha() and len(last) > 1 and not self._mailboxes.isdisjoint(spellings)
 
-    def _names(self, phrase: Phrase, before: str, written: str, after: str, parts: bool) -> bool:
+    def _is_name_here(
+        self, phrase: Phrase, before: str, written: str, after: str, parts: bool
+    ) -> bool:
         """Whether these words, at this place, are somebody's name."""
         spelled, certain = _WORD.findall(written), phrase in self._certain
         capitals = not (spelled[0].islower() or spelled[-1].islower())
@@ -168,7 +170,7 @@ class Names:
         public = f" {' '.join(phrase)} " in self._public
         if not self._knows(phrase):
             return capitals and written == " ".join(spelled) and not public
-        if re.search(r"\w['’]$", before) and len(phrase[0]) == 1:  # the "s" of "it's Smith"
+        if re.search(r"\w['’]$", before) and len(phrase[0]) == 1:  # It is the "s" of "it's Smith".
             return False
         if phrase in self._wholes:
             as_a_login = bool(re.fullmatch(r"\w+[._]\w+", written))
@@ -190,7 +192,7 @@ class Names:
 
 
 def words_of(text: str) -> list[str]:
-    """Without their case and accents."""
+    """Return the words, without their case and accents."""
     if text.isascii():
         return _WORD.findall(text.lower())
     return [_folded(word) for word in _WORD.findall(text)]
@@ -198,7 +200,7 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=8)
 def _spaced_words(text: str) -> str:
-    """Kept, since closing a round asks for the same questionnaire once for each writer."""
+    """Join the words with spaces. It is cached, as each writer's questionnaire is the same."""
     return f" {' '.join(words_of(text))} "
 
 
@@ -208,15 +210,15 @@ def _folded(word: str) -> str:
     return re.sub(f"[{_ACCENTS}]", "", unicodedata.normalize("NFKD", word.casefold()))
 
 
-def _spelled(name: str, address: str) -> list[Phrase]:
-    """Each part of a name, less titles. Nothing for a role, such as "Branch manager"."""
+def _name_parts(name: str, address: str) -> list[Phrase]:
+    """Return the parts of a name without its titles, or [] for a role such as "Branch manager"."""
     written = re.sub(r"\(.*?\)", " ", name).replace(",", " ").split()
     parts = [(each, tuple(words_of(each))) for each in written]
     parts = [(each, part) for each, part in parts if part and "".join(part) not in LETTERS_AFTER]
     while parts and "".join(parts[0][1]) in HONORIFICS:
         del parts[0]
     words = [word for _, part in parts for word in part]
-    if all(word in ROLES or word.isdigit() or (word.isascii() and not word[1:]) for word in words):
+    if all(word in ROLES or word.isdigit() or (word.isascii() and len(word) < 2) for word in words):
         return []
     in_sentence_case = parts[-1][0].islower() and (not name.islower() or words[-1] in ROLES)
     if in_sentence_case and words[-1] not in address.casefold():

@@ -1,4 +1,8 @@
-"""Keep text from users and models harmless, and cut it to size."""
+"""Keep text from users and models harmless, and cut it to size.
+
+Text passes through `clean` as it enters, which removes control codes. Markdown output escapes it
+with `escape_markdown`. HTML is made safe in `documents/`, and CSV in `files/formulas.py`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +48,7 @@ def words(text: str) -> list[str]:
 
 
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in case, spacing and punctuation."""
+    """Return a key that ignores case, spacing and punctuation."""
     return " ".join(words(text))
 
 
@@ -60,4 +64,5 @@ def count(number: int, noun: str) -> str:
 def listed(parts: Sequence[str], most: int = 12) -> str:
     if len(parts) > most:
         parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    start, last = ", ".join(parts[:-1]), "".join(parts[-1:])
+    return f"{start} and {last}" if start and last else start or last

@@ -33,7 +33,7 @@ def agrees_at_the_low_end(labels: Mapping[int, str], middle: float) -> bool:
 
 @lru_cache(maxsize=1024)
 def _leaning(label: str) -> int:
-    """1 for a label in favour, -1 for one against, and 0 for any other."""
+    """Return 1 for a label in favour, -1 for one against, and 0 for any other."""
     words = label.casefold().strip(" .!")
     if _NEITHER.search(words):
         return 0

@@ -7,7 +7,7 @@ from tholos.text.plain import sentences, words
 from tholos.text.stems import UNSPACED
 
 _MARKS = re.compile(r"\s*\[E?\d+\]|\*+|`+|(?<!\w)_+|_+(?!\w)|^\s*(?:[-+>#]+|\d+[.)])\s+", re.M)
-_MAY_MARK = re.compile(r"[\[*`_]|\n\s*[-+>#\d]")  # a far quicker search
+_MAY_MARK = re.compile(r"[\[*`_]|\n\s*[-+>#\d]")  # This is far quicker to search for.
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
 _ENDING = re.compile(r"""[.!?。！？][*_"”’)]*(?:\s*\[E\d+\]\.?)*(?=\s|$)|[。！？]""")
 _STEM_LETTERS = 6
@@ -32,7 +32,7 @@ def stressed(markdown: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def gist(sentence: str) -> frozenset[str]:
-    """The beginnings of its longer words, which serves as stemming in any language."""
+    """Return the beginnings of the longer words, which serves as stemming in any language."""
     found: set[str] = set()
     for word in words(sentence):
         if _UNSPACED.search(word):
@@ -43,19 +43,19 @@ def gist(sentence: str) -> frozenset[str]:
 
 
 def within(markdown: str, most_words: int) -> str:
-    """Up to the last whole sentence that fits, with an ellipsis where something was left off."""
+    """Cut after the last whole sentence that fits, and mark a cut with an ellipsis."""
     found = list(_WORD.finditer(markdown))
     if len(found) <= most_words:
         return markdown
     kept = markdown[: found[most_words - 1].end()]
     whole = [start for end in _ENDING.finditer(kept) if _is_closed(start := kept[: end.end()])]
     kept = whole[-1] if whole and len(whole[-1]) > len(kept) // 3 else kept
-    return kept.removesuffix(".") + "…" + "**" * (kept.count("**") % 2)
+    ending = "…**" if kept.count("**") % 2 else "…"  # Bold that was cut is closed.
+    return kept.removesuffix(".") + ending
 
 
 def _is_closed(start: str) -> bool:
-    """A cut inside a quotation would part it from its label, and leave it unchecked."""
-    open_marks = (
-        start.count("**") % 2 or start.count('"') % 2 or start.count("“") > start.count("”")
-    )
-    return not open_marks and not re.search(r"^\s*\d+\.\Z", start, re.MULTILINE)
+    """Whether no quotation or bold is open. A cut would part a quotation from its label."""
+    if start.count("**") % 2 or start.count('"') % 2 or start.count("“") > start.count("”"):
+        return False
+    return not re.search(r"^\s*\d+\.\Z", start, re.MULTILINE)

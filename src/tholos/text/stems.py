@@ -36,7 +36,7 @@ _STOPS = {language: frozenset(words.split()) for language, words in _FUNCTION_WO
 
 
 def language_of(text: str) -> str:
-    """The stemmer that suits `text`. The English one leaves other scripts alone."""
+    """Return the stemmer's language for `text`. The English one leaves other scripts alone."""
     counts = Counter(split_words(text[:_SAMPLE_CHARACTERS]))
     return max(_STOPS, key=lambda language: sum(counts[word] for word in _STOPS[language]))
 
@@ -61,7 +61,7 @@ def terms(text: str, language: str) -> list[str]:
 
 
 def split_words(text: str) -> list[str]:
-    """Unspaced text gives each pair of neighbouring characters."""
+    """Return the words, or each pair of neighbouring characters in a script without spaces."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
     found: list[str] = []
     for run, word in _WORD.findall(unicodedata.normalize("NFC", bare)):

@@ -1,4 +1,4 @@
-"""Compare where two records were published, as databases abbreviate it."""
+"""Compare who wrote two records and where they appeared, as databases vary those names."""
 
 import re
 
@@ -14,6 +14,13 @@ _SUPPLEMENT = re.compile(r"\bsu?ppl?|^s ?\d", re.I)
 _SMALL_WORDS = frozenset(["the", "of", "and", "for", "in", "on", "de", "la", "und", "fur", "et"])
 _SUBTITLE = re.compile(r" ?[:=(\[/].*|\. .{20,}")
 _UNKNOWN = ("na", "nan", "n/a")
+_NOBODY = re.compile(r"NA$|\W*(?i:anon(?:ymous)?\b|no authors?\b|n/a$|nan$)")
+_INITIALS = re.compile(r"(?<=\w\w)[ ,]+[A-Z]{1,3}\.?$")
+_UMLAUT = re.compile(r"(?<=[aou])e")
+_NAME_PARTICLES = frozenset(
+    ["al", "da", "de", "del", "den", "der", "di", "el", "et", "la", "van", "von"]
+)
+"""Many names have these words, so sharing one does not make two names the same."""
 
 
 def is_from_meeting(fields: Fields) -> bool:
@@ -38,7 +45,7 @@ def is_same_journal(one: str, other: str) -> bool:
 
 
 def _forms(name: str) -> list[list[str]]:
-    """The name's words with and without a subtitle, such as ": official journal of ..."."""
+    """Return the name's words with and without a subtitle, such as ": official journal of"."""
     forms = (re.findall(r"[^\W\d_]+", form) for form in (name, _SUBTITLE.sub("", name)))
     return [[word for word in form if word not in _SMALL_WORDS] for form in forms]
 
@@ -50,6 +57,18 @@ def _abbreviates(short: list[str], long: list[str]) -> bool:
 
 
 def _shortens(short: str, long: str) -> bool:
-    """As "natl" does "national": the same first letter, and the rest in order."""
+    """Whether `short` has the first letter of `long` and others in order, as "natl" does."""
     letters = iter(long)
     return short[0] == long[0] and all(letter in letters for letter in short)
+
+
+def first_author(authors: str) -> frozenset[str]:
+    """Return the words of the first author's name. Two spellings of it have a word in common."""
+    name = authors.partition(";")[0].strip()
+    if _NOBODY.match(name):
+        return frozenset()
+    name = _UMLAUT.sub("", folded(_INITIALS.sub("", name)))
+    # Joining the surname's parts makes O'Brien match OBrien, and Mc Donald match McDonald.
+    joined = re.sub(r"[\W\d_]", "", name.partition(",")[0])
+    words = {*re.findall(r"[^\W\d_]+", name), joined}
+    return frozenset(word for word in words if len(word) > 1) - _NAME_PARTICLES
