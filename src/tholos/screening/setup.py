@@ -11,6 +11,7 @@ from tholos.app.trust import settle_trust
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.runs.events import Created, Event
+from tholos.runs.fold import apply, fold
 from tholos.runs.run import Run, Spending, fold
 from tholos.runs.screening.standings import contested, unread
 from tholos.runs.status import move
