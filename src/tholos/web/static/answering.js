@@ -37,7 +37,7 @@ form.addEventListener("submit", async (event) => {
   if (closed || !(sending || unsaved.size)) form.requestSubmit(event.submitter);
 });
 addEventListener("pageshow", () => { submitting = false; });
-// A phone may close a hidden page without another word.
+// A phone may close a hidden page without any further event.
 document.addEventListener("visibilitychange", save);
 addEventListener("online", save);
 addEventListener("beforeunload", (event) => {
@@ -45,7 +45,7 @@ addEventListener("beforeunload", (event) => {
   if (!submitting && (unsaved.size || sending || refused)) event.preventDefault();
 });
 
-// One request at a time, so that an older save cannot land after a newer one.
+// Only one request goes at a time, so that an older save cannot land after a newer one.
 function save() {
   if (!sending && !closed && !submitting && unsaved.size) sending = saveItems([...unsaved]);
   return sending;

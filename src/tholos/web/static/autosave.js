@@ -3,7 +3,7 @@
 import { deliver, mainButton } from "./forms.js";
 
 const QUIET_MS = 800;
-const timers = new Map(); // by form, while it has something unsaved
+const timers = new Map(); // Each form has a timer while something in it is unsaved.
 
 document.addEventListener("input", ({ target: { form } }) => {
   if (!form?.hasAttribute("data-autosave")) return;
@@ -12,7 +12,7 @@ document.addEventListener("input", ({ target: { form } }) => {
 });
 document.addEventListener("change", ({ target }) => save(target.form));
 document.addEventListener("submit", ({ target }) => forget(target));
-// A phone may close a hidden page without another word.
+// A phone may close a hidden page without any further event.
 document.addEventListener("visibilitychange", saveAll);
 addEventListener("pagehide", saveAll);
 

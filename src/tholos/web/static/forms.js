@@ -1,7 +1,7 @@
 // Send forms without leaving the page, so that a refusal keeps what was typed and chosen.
 
 const DOUBLE_CLICK_MS = 700;
-const latest = new WeakMap(); // each form's last request
+const latest = new WeakMap(); // This holds each form's last request.
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
@@ -9,15 +9,15 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const button = event.submitter;
   if (button.ariaDisabled) return;
-  button.ariaDisabled = "true"; // `disabled` would take the focus from it
-  // The page may be up to date before a double click ends, and the server would then heed both.
+  button.ariaDisabled = "true"; // `disabled` would take the focus from it.
+  // The page may be up to date before a double click ends, and the server would act on both clicks.
   const rest = form.hasAttribute("data-spends") && new Promise((end) => setTimeout(end, DOUBLE_CLICK_MS));
   await deliver(form, button);
   await rest;
   button.ariaDisabled = null;
 });
 
-// Or the browser would complain that the form, just sent and cleared, is empty.
+// Ignore a click on a busy button, or the browser would complain that the cleared form is empty.
 document.addEventListener("click", (event) => {
   if (event.target.closest("button")?.ariaDisabled) event.preventDefault();
 });
@@ -60,7 +60,7 @@ async function send(form, button) {
   const body = new FormData(form, button);
   const response = await fetch(form.action, {
     method: "POST",
-    keepalive: autosaves, // it may be sent as the user leaves the page
+    keepalive: autosaves, // It may be sent as the user leaves the page.
     headers: { Accept: "application/json" },
     // A multipart form with no field is not valid.
     body: form.enctype === "multipart/form-data" ? body : new URLSearchParams(body),

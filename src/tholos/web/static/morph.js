@@ -1,7 +1,7 @@
 // Make the page match new HTML by changing only what differs. A node that stays keeps its focus,
 // its selection and whatever was typed in it.
 
-const THE_PAGES_OWN = new Set(["open", "aria-disabled"]); // what is unfolded, and what is busy
+const KEPT_ATTRIBUTES = new Set(["open", "aria-disabled"]); // They say what is unfolded or busy.
 
 export function morph(element, html) {
   const template = document.createElement("template");
@@ -52,9 +52,15 @@ function update(node, wanted) {
   if (node.hasAttribute("data-keep") || node.isEqualNode(wanted)) return;
   for (const name of new Set([...node.getAttributeNames(), ...wanted.getAttributeNames()])) {
     const value = wanted.getAttribute(name);
-    if (THE_PAGES_OWN.has(name) || value === node.getAttribute(name)) continue;
+    if (KEPT_ATTRIBUTES.has(name) || value === node.getAttribute(name)) continue;
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
   morphChildren(node, wanted);
+}
+
+// Return the page at this address, or null if the server cannot be reached, as during a restart.
+export function fetchPage(address = location.href) {
+  const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+  return fetch(address).then((response) => response.text()).then(parse, () => null);
 }

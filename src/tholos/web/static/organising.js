@@ -17,7 +17,7 @@ document.addEventListener("sent", ({ detail: outcome }) => {
   setTimeout(() => location.reload(), Math.max(0, notBefore - Date.now()));
 });
 
-// What was said of the last save is not true of the next.
+// The notice of the last save stops being true once something is typed.
 document.addEventListener("input", () => document.querySelector(".outcome:target")?.remove());
 
 // Without TLS a browser has no clipboard for scripts. The person's page shows the link.

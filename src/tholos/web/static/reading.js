@@ -38,7 +38,7 @@ async function decide(form, button) {
   });
   if (!response.ok) throw new Error((await response.json()).error);
   const next = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!next.querySelector("#desk")) return location.reload(); // that page says why
+  if (!next.querySelector("#desk")) return location.reload(); // The reloaded page says why.
   for (const id of ["desk", "stage"]) {
     if (next.getElementById(id)) document.getElementById(id).replaceWith(next.getElementById(id));
   }

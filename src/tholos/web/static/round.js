@@ -1,4 +1,5 @@
 // The owner's round: deadlines in the browser's time zone, and counts that keep up.
+import { fetchPage } from "./morph.js";
 
 const state = document.querySelector("#fieldwork").dataset.state;
 
@@ -16,8 +17,7 @@ if (!state.startsWith("plan")) setInterval(refresh, state.startsWith("running") 
 
 async function refresh() {
   if (document.hidden) return;
-  const html = await fetch(location.href).then((response) => response.text(), () => "");
-  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("#fieldwork");
+  const fresh = (await fetchPage())?.querySelector("#fieldwork");
   if (!fresh) return;
   if (fresh.dataset.state !== state) return location.reload();
   const [shown, counts] = [document, fresh].map((root) => root.querySelector("#response"));

@@ -4,6 +4,7 @@ import "./autosave.js";
 import "./forms.js";
 import "./menus.js";
 import { follow } from "./live.js";
+import { fetchPage } from "./morph.js";
 
 const view = document.querySelector("#view");
 const source = document.querySelector("#source");
@@ -14,14 +15,13 @@ view.addEventListener("click", async (event) => {
   const link = event.target.closest("a.citation");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const html = await fetch(link.href).then((response) => response.text(), () => "");
-  const cited = new DOMParser().parseFromString(html, "text/html").querySelector("#cited");
-  if (!cited) return location.assign(link.href); // that page says what went wrong
+  const cited = (await fetchPage(link.href))?.querySelector("#cited");
+  if (!cited) return location.assign(link.href); // That page says what went wrong.
   source.firstElementChild.replaceChildren(cited);
   source.showModal();
   source.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 });
 
 source.addEventListener("click", (event) => {
-  if (event.target === source) source.close(); // its backdrop
+  if (event.target === source) source.close(); // The click was on its backdrop.
 });

@@ -5,7 +5,7 @@ const { files: chooser, one_round: oneRound } = list.closest("form").elements;
 
 chooser.addEventListener("change", suggest);
 oneRound.addEventListener("change", suggest);
-addEventListener("pageshow", suggest); // the browser may have kept the files
+addEventListener("pageshow", suggest); // The browser may have kept the files.
 
 async function suggest() {
   const names = chosen();

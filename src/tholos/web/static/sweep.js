@@ -1,18 +1,14 @@
-// Keep a sweep's page up to date. Its runs may be anyone's, so the page is asked for again.
+// Keep a sweep's page up to date. Any process may advance its runs, so the page is fetched again.
 
-import "./still.js";
-import { morph } from "./morph.js";
+import "./reload.js";
+import { fetchPage, morph } from "./morph.js";
 
 const EVERY_MS = 3000;
 const view = document.querySelector("#sweep");
 
 async function refresh() {
-  // A server that is away is asked again next time.
-  const response = !document.hidden && (await fetch(location.href).catch(() => null));
-  if (response?.ok) {
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    morph(view, page.querySelector("#sweep").innerHTML);
-  }
+  const fresh = !document.hidden && (await fetchPage())?.querySelector("#sweep");
+  if (fresh) morph(view, fresh.innerHTML);
   setTimeout(refresh, EVERY_MS);
 }
 

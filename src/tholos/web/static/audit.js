@@ -1,14 +1,12 @@
-// The pages that examine a run stand still, but for an audit that is under way.
+// Keep the list of trials up to date while an audit is under way.
 
-import "./still.js";
+import "./reload.js";
+import { fetchPage } from "./morph.js";
 
 const REFRESH_MS = 1500;
 
 async function watch() {
-  const fresh = await fetch(location.href).then(
-    async (response) => new DOMParser().parseFromString(await response.text(), "text/html"),
-    () => null, // the server may be restarting
-  );
+  const fresh = await fetchPage();
   const trials = fresh?.querySelector("#going .trials");
   if (fresh && !trials) return location.reload();
   const shown = document.querySelector("#going .trials");
