@@ -1,4 +1,4 @@
-"""What a reader must know before relying on a run, and how it was made."""
+"""What a reader must know before relying on a run, and the facts of how the run was made."""
 
 from tholos.panels.amendments import as_planned, change_of_length
 from tholos.panels.citations import evidence_caveat
@@ -16,16 +16,15 @@ from tholos.text.plain import capitalise
 
 
 def caveats(run: Run) -> list[str]:
-    lines = [*filter(None, [lineage(run)]), *recount(run), *deviation_caveats(run)]
-    lines += fieldwork_caveats(run)
+    lines = [lineage(run), *recount(run), *deviation_caveats(run), *fieldwork_caveats(run)]
     if run.fork and any(map(run.people_decide, run.rounds)):
         lines.append(
             f"Before round {run.fork.round} the results are the people's, and from then on the "
             "personas'. A difference between the two is no change of mind."
         )
-    lines += filter(None, [limited_feedback(run)])
+    lines.append(limited_feedback(run))
     if run.study.models():
-        lines += _of_personas(run) + protocol_of(run).report().caveats(run)
+        lines += _persona_caveats(run) + protocol_of(run).report().caveats(run)
     if any(seat.kind == "human" for seat in run.ever_seated):
         lines.append(
             "Consensus shows what this panel believes, not that it is right. Another panel, or "
@@ -36,12 +35,13 @@ def caveats(run: Run) -> list[str]:
             "Panelists cannot be followed between rounds, so a change in the results may come "
             "from who answered, and not from changed minds."
         )
-    return lines + evidence_caveat(run) + run.warnings
+    return [line for line in lines if line] + evidence_caveat(run) + run.warnings
 
 
-def _of_personas(run: Run) -> list[str]:
+def _persona_caveats(run: Run) -> list[str]:
     people, personas = run.study.has_people, len(run.study.model_seats())
-    if not (seats := {run.study.seat_model(seat) for seat in run.study.model_seats()}):
+    models = {run.study.seat_model(seat) for seat in run.study.model_seats()}
+    if not models:
         return []
     who = f"{personas} of the {run.study.size}" if people else "The"
     lines = [
@@ -55,15 +55,15 @@ def _of_personas(run: Run) -> list[str]:
         lines[0] += " A persona's answer counts as much as a person's."
     elif people:
         lines[0] += " Only the people's answers count towards verdicts, the quorum and stopping."
-    if len(seats) > 1:
+    if len(models) > 1:
         lines.append(
-            f"{len(seats)} models play the roles. Agreement among personas of one model may be "
+            f"{len(models)} models play the roles. Agreement among personas of one model may be "
             "artificial, and different models share much of their training."
         )
     elif personas > 1:
         roles = "all the personas" if people else "every role"
         lines.append(f"One model plays {roles}, so its agreement with itself may be artificial.")
-    if any(str(ref) in run.profiles and run.profile(ref).guided for ref in seats):
+    if any(str(ref) in run.profiles and run.profile(ref).guided for ref in models):
         task = protocol_of(run).report().small_model_task
         lines.append(
             "A very small model was used, which is for trying things out. Its sentences were "
@@ -87,29 +87,26 @@ def method_facts(run: Run, history: History) -> dict[str, str]:
     if change := change_of_length(run):
         rounds += f"; then {change} {'on request' if change == 'extended' else 'by the owner'}"
     origin = "cast by a model" if isinstance(run.declared.panel, int) else "given"
-    origin += ", then edited" * run.reseated
+    if run.reseated:
+        origin += ", then edited"
     seats = dict.fromkeys(study.seat_model(seat).label for seat in study.model_seats())
     facts = {
         "Panel": headcount(run) if people else f"{study.size}, {origin}",
         "Rounds": rounds,
         "Deviation from the protocol": deviations_in_words(run, history),
-        **(
-            {"Held": history.dates, "Response": response_in_words(run)}
-            if people and run.rounds
-            else {}
-        ),
-        **({"Turns": study.turns.capitalize()} if protocol.takes_turns else {}),
+        "Held": history.dates if people and run.rounds else "",
+        "Response": response_in_words(run) if people and run.rounds else "",
+        "Turns": study.turns.capitalize() if protocol.takes_turns else "",
         "Feedback": limited_feedback(run),
         "Quorum": capitalise(quorum_in_words(run)),
     }
     if study.model:
+        since = f", from round {run.fork.round}" if run.fork else ""
+        overridden = ", ".join(study.prompts)
         facts |= {
-            "Panel's models": ", ".join(seats)
-            + (f", from round {run.fork.round}" if run.fork else ""),
+            "Panel's models": ", ".join(seats) + since,
             "Facilitator's model": study.facilitator_model.label,
-            "Prompts": f"Overridden: {', '.join(study.prompts)}"
-            if study.prompts
-            else "The defaults",
+            "Prompts": f"Overridden: {overridden}" if overridden else "The defaults",
             "Usage": usage_line(run.spending),
         }
     facts["Run"] = f"{run.id}, seed {run.seed}"

@@ -1,13 +1,83 @@
-"""Set two stored runs side by side."""
+"""Set two stored runs side by side: what Python returns and `--json` prints."""
 
-from tholos.app.comparison import Comparison, comparison
+from pydantic import BaseModel
+
+from tholos.app.conclusions import conclusion_markdown
 from tholos.errors import InputError
+from tholos.panels.backers import backers_of
+from tholos.panels.lineage import lineage, models_in
+from tholos.protocols.debate.results import mean_novelty
+from tholos.protocols.delphi.questionnaire.placebo import MEASURED
+from tholos.protocols.nominal.report import in_brief
 from tholos.protocols.registry import protocol_of
+from tholos.ratings.figures import label
+from tholos.ratings.findings import Finding, final_findings, findings_of, outcome
+from tholos.ratings.pools import Pool, pool, same_outcome
+from tholos.ratings.rounds import Table, closed_tables, tables_of
+from tholos.runs.entries import Status, StopReason
+from tholos.runs.run import Round, Run
+from tholos.runs.usage import Usage, usage_of
 from tholos.store import log
+from tholos.study.items import Kind
+from tholos.text.plain import fingerprint
+
+COMPARISON_FORMAT = 1
+_Wording = tuple[object, ...]
+
+
+class ComparedRound(BaseModel):
+    number: int
+    summary: str | None
+    models: list[str]
+    kendall_w: float | None
+    spread: float | None
+    novelty: float | None
+
+
+class Side(BaseModel):
+    id: str
+    protocol: str
+    question: str
+    status: Status
+    stop_reason: StopReason | None
+    lineage: str | None
+    """What a fork came from, and what changed."""
+    panel: list[str]
+    feedback: str
+    prompts: dict[str, str]
+    """The prompts that the study overrides."""
+    rounds: list[ComparedRound]
+    conclusion: str | None
+    """The conclusion in a few sentences."""
+    points: list[str]
+    """An open question's recommendations, a debate's common ground, or a group's priorities."""
+    final_report: str | None
+    """Markdown."""
+    usage: Usage
+
+
+class ComparedItem(BaseModel):
+    """An item's pool in the last round that asked it, or None for a run that never asked it."""
+
+    text: str
+    kind: Kind
+    a: Pool | None
+    b: Pool | None
+    same: bool | None
+    """Whether the two runs have the same outcome. None unless both have answers."""
+
+
+class Comparison(BaseModel):
+    format: int = COMPARISON_FORMAT
+    a: Side
+    b: Side
+    shared_rounds: int
+    """How many of the first rounds have the very same answers, as a fork's do."""
+    items: list[ComparedItem]
 
 
 def compare(a: str, b: str) -> Comparison:
-    """Two runs' settings, rounds, items and conclusions. Nothing is called."""
+    """Compare two runs' settings, rounds, items and conclusions. No model is called."""
     first, second = log.load_named(a), log.load_named(b)
     if first.id == second.id:
         raise InputError(f"Both are run {first.id}. Name two runs; `tholos list` shows the ids.")
@@ -17,4 +87,77 @@ def compare(a: str, b: str) -> Comparison:
                 f"Run {run.id} is a screening, which has no rounds to compare. For its verdicts: "
                 f"tholos export {run.id} -o FILE.csv"
             )
-    return comparison(first, second)
+    return _comparison(first, second)
+
+
+def _comparison(a: Run, b: Run) -> Comparison:
+    tables = [closed_tables(run, tables_of(run)) for run in (a, b)]
+    first, second = map(_by_wording, tables)
+    items = []
+    for key, finding in (first | second).items():
+        one, other = (
+            pool(finding.item, each[key].result) if key in each else None
+            for each in (first, second)
+        )
+        kind = finding.item.kind
+        same = same_outcome(kind, one, other) if one and other and one.n and other.n else None
+        items.append(ComparedItem(text=label(finding.item), kind=kind, a=one, b=other, same=same))
+    alike = [_is_shared(*pair) for pair in zip(a.rounds, b.rounds, strict=False)]
+    shared = [*alike, False].index(False)
+    return Comparison(
+        a=_side(a, tables[0]), b=_side(b, tables[1]), shared_rounds=shared, items=items
+    )
+
+
+def _is_shared(one: Round, other: Round) -> bool:
+    return bool(one.kept or other.kept) and bool(one.answers) and one.answers == other.answers
+
+
+def _by_wording(tables: dict[int, Table]) -> dict[_Wording, Finding]:
+    """Key the final findings by their words, as two runs may give one id to different items."""
+    found: dict[_Wording, Finding] = {}
+    for finding in final_findings(tables):
+        if (item := finding.item).kind in MEASURED:
+            key: _Wording = (fingerprint(item.text), item.kind, str(item.scale), item.unit)
+            while key in found:  # The same words may stand under several headings.
+                key += ("again",)
+            found[key] = finding
+    return found
+
+
+def _side(run: Run, tables: dict[int, Table]) -> Side:
+    final, consensus = run.final, run.study.consensus
+    rated = outcome(consensus, final_findings(tables)) if tables and run.stop_reason else None
+    winner, points = in_brief(run)
+    if final:
+        backers = backers_of(run, run.rounds[-1])
+        made = (*final.recommendations, *final.common_ground)
+        points = [point.text for point in made if not backers.only_models_hold(point)]
+    return Side(
+        id=run.id,
+        protocol=run.study.protocol,
+        question=run.study.question,
+        status=run.status,
+        stop_reason=run.stop_reason,
+        lineage=lineage(run) or None,
+        panel=[seat.title for seat in run.panel],
+        feedback=run.study.feedback,
+        prompts=run.study.prompts,
+        rounds=[_round(run, round, tables.get(round.number)) for round in run.rounds],
+        conclusion=final.summary if final else rated or winner,
+        points=points,
+        final_report=conclusion_markdown(run, tables),
+        usage=usage_of(run.spending),
+    )
+
+
+def _round(run: Run, round: Round, table: Table | None) -> ComparedRound:
+    summary = round.report.summary if round.report else None
+    return ComparedRound(
+        number=round.number,
+        summary=outcome(run.study.consensus, findings_of(table)) if table else summary,
+        models=[*dict.fromkeys(models_in(run, round.number).values())],
+        kendall_w=table.concordance.w if table and table.concordance else None,
+        spread=round.convergence.spread if round.convergence else None,
+        novelty=mean_novelty(round),
+    )

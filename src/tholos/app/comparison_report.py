@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
-from tholos.app.comparison import ComparedRound, Comparison, Side
+from tholos.app.compare import ComparedRound, Comparison, Side
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.protocols.registry import protocol_named
 from tholos.ratings.figures import NONE, fixed
@@ -14,7 +14,7 @@ from tholos.text.plain import count, listed
 _FACTS: dict[str, Callable[[Side], str]] = {
     "Question": lambda side: side.question,
     "Protocol": lambda side: side.protocol,
-    "Status": lambda side: side.status + " (budget)" * (side.stop_reason == "budget"),
+    "Status": lambda side: side.status + (" (budget)" if side.stop_reason == "budget" else ""),
     "Panel": lambda side: listed(side.panel),
     "Models": lambda side: listed([*dict.fromkeys(m for r in side.rounds for m in r.models)]),
     "Rounds": lambda side: str(len(side.rounds)),
@@ -27,6 +27,7 @@ _MEASURES = {
     "spread": "Distance between panelists",
     "novelty": "Novelty",
 }
+_OUTCOMES = {"Different outcome": False, "Same outcome": True, "In one run": None}
 
 
 def side_by_side(found: Comparison) -> list[Block]:
@@ -64,11 +65,7 @@ def _in_brief(found: Comparison) -> str:
 
 def _items(found: Comparison) -> list[list[str]]:
     rows: list[list[str]] = []
-    for title, same in {
-        "Different outcome": False,
-        "Same outcome": True,
-        "In one run": None,
-    }.items():
+    for title, same in _OUTCOMES.items():
         own = [
             [item.text, pool_cell(item.kind, item.a), pool_cell(item.kind, item.b)]
             for item in found.items
@@ -83,4 +80,4 @@ def _round(round: ComparedRound | None) -> str:
         return "Not held."
     values = ((title, getattr(round, name)) for name, title in _MEASURES.items())
     measures = [f"{title}: {fixed(value)}." for title, value in values if value is not None]
-    return " ".join(filter(None, [round.summary, *measures])) or NONE
+    return " ".join([round.summary or "", *measures]).strip() or NONE

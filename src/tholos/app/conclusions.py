@@ -7,12 +7,12 @@ from tholos.runs.run import Round, Run
 
 
 def round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
-    """Empty until the round has one."""
+    """Return the round's report, or [] until it has one."""
     return protocol_of(run).report().round_report(run, round, tables)
 
 
 def final_report(run: Run, tables: Tables) -> list[Block]:
-    """Empty until the run has one."""
+    """Return the conclusion, or [] until the run has one."""
     return protocol_of(run).report().conclusion(run, tables)
 
 

@@ -88,7 +88,10 @@ def import_run(file: PathLike, *, trust: bool = False) -> Result:
 
 
 def _without_evidence(study: Study) -> list[Event]:
-    """Someone else's log must not have this machine's files read out to the server it names."""
+    """Return the events that drop an imported study's evidence.
+
+    Otherwise someone else's log could send this machine's files to the server that it names.
+    """
     bare = study.with_models(lambda seat: {"evidence": []} if isinstance(seat, Panelist) else {})
     return [Amended(study=bare.model_copy(update={"evidence": []}))] if study.all_evidence() else []
 
@@ -105,6 +108,7 @@ def write_document(run: Run, output: PathLike) -> Path:
 
 
 def rendered(run: Run, suffix: str) -> bytes:
+    """Return the run's report in the format that the suffix names."""
     from tholos.app.report import document
 
     with open_database() as database, database.reading() as connection:

@@ -68,12 +68,12 @@ class Progress:
         task = self._transfers[label]
         self._bars.update(task, completed=done, total=total, amount=share, visible=done < total)
         tenths = 10 * done // total
-        if self._bars.disable and tenths > self._tenths.get(label, 0):  # a log file gets lines
+        if self._bars.disable and tenths > self._tenths.get(label, 0):  # A log shows no bars.
             self._tenths[label] = tenths
             self.notice(f"{label} [{'#' * tenths:<10}] {share}")
 
     def preview(self, key: Key, attempt: int, text: str) -> None:
-        """Turns that arrive together would garble a terminal, so it shows them whole."""
+        """Show nothing, since turns that arrive together would garble a terminal."""
 
     def event(self, run: Run, event: events.Event) -> None:
         match event:
@@ -116,7 +116,7 @@ class Progress:
             case events.Stopped():
                 self._show_stage("Writing the final report")
             case events.Called() if event.error:
-                # One line for a fault that a whole panel meets at once.
+                # A fault that a whole panel meets at once gets a single line.
                 if (complaint := (event.key.round, event.error)) not in self._complaints:
                     self._complaints.add(complaint)
                     self.notice(f"  A call failed: {event.error}", "yellow")
@@ -139,7 +139,7 @@ class Progress:
         self._show_answers(run, run.rounds[event.round - 1])
 
     def _show_answers(self, run: Run, round: Round) -> None:
-        """Only personas' answers, as the command does not wait for people's."""
+        """Count only the personas' answers, as the command does not wait for people."""
         seats, items, done = round.speakers or _personas(run), round.item_ids(), len(round.answers)
         if run.study.has_people:
             done = sum(bool(round.answer(seat.id, item)) for seat in seats for item in items)

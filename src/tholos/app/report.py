@@ -1,4 +1,4 @@
-"""A run's whole report as blocks, conclusion first."""
+"""A run's whole report as one document of blocks, from which every format is written."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,9 +38,11 @@ from tholos.text.plain import count
 
 
 def document(run: Run, history: History) -> Document:
-    every = tables_of(run)
-    tables = closed_tables(run, every)
-    final = final_report(run, every) or [Paragraph(f"None yet: this run is {run.status}.", "lead")]
+    all_tables = tables_of(run)
+    tables = closed_tables(run, all_tables)
+    final = final_report(run, all_tables) or [
+        Paragraph(f"None yet: this run is {run.status}.", "lead")
+    ]
     protocol = protocol_of(run)
     if not protocol.has_rounds:
         warnings, sections = protocol.report().caveats(run), {}
@@ -81,7 +83,7 @@ def _questionnaire(run: Run, history: History, tables: dict[int, Table]) -> dict
         "Method": _context(run) + method(run, history, final, tables, changes),
         "For the authors to add": for_the_authors(run),
         "Statistics in full": [
-            b for t in tables.values() for b in outcomes.statistics(consensus, t)
+            block for table in tables.values() for block in outcomes.statistics(consensus, table)
         ],
     }
 
@@ -103,11 +105,9 @@ def _panel(run: Run) -> list[Block]:
 
 
 def _context(run: Run) -> list[Block]:
-    told: list[Block] = [
-        Paragraph("", label="What the panel was told."),
-        Paragraph(run.study.context, "quote"),
-    ]
-    return told if run.study.context else []
+    if not run.study.context:
+        return []
+    return [Paragraph("", label="What the panel was told."), Paragraph(run.study.context, "quote")]
 
 
 def _open_rounds(run: Run) -> list[Block]:

@@ -133,7 +133,7 @@ def own_answer(column: Column, row: int) -> str:
     if status > UNABLE:
         return f"No answer ({STATUSES[status]})"
     value = "Unable to score" if status == UNABLE else given(column.value(row), column.item)
-    return ": ".join(filter(None, [value, column.texts.get(row)]))
+    return ": ".join(part for part in (value, column.texts.get(row)) if part)
 
 
 def _own_answers(sheet: Sheet, seat: Seat, short: bool) -> Block:

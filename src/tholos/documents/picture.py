@@ -18,7 +18,7 @@ def pictures(chart: Chart) -> Iterator[bytes]:
 
     page: list[Line] = []
     for line in chart.lines:
-        # A heading takes the next line with it.
+        # A heading needs room for the next line too.
         if sum(map(_height, [*page, line])) > _TALLEST - (0 if line.marks else 60):
             yield vl_convert.svg_to_png(_svg(chart, page), scale=2.7)
             page = []

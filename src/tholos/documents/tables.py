@@ -16,7 +16,7 @@ Cell = str | float | bool | None
 class Tidy(NamedTuple):
     columns: Sequence[str]
     rows: Iterable[Sequence[Cell]]
-    """Made as they are read, once."""
+    """The rows may be made as they are read, so they can be read only once."""
 
 
 def write_csv(path: Path, table: Tidy) -> None:
@@ -28,7 +28,7 @@ def write_csv(path: Path, table: Tidy) -> None:
 
 
 def write_excel(path: Path, tables: Mapping[str, Tidy]) -> None:
-    """A sheet for each table, and further sheets for one that has more rows than Excel allows."""
+    """Write a sheet for each table, and further sheets for rows beyond Excel's limit."""
     import xlsxwriter
 
     with (

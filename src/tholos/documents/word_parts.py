@@ -15,10 +15,10 @@ from tholos.documents.blocks import Grid
 from tholos.text.plain import clip
 
 TEXT_WIDTH = 17
-"""In centimetres, on A4."""
+"""The width between the margins of an A4 page, in centimetres."""
 
 _INK, _QUIET, _ACCENT = "1F2429", "5C646D", "1D6A63"
-# Size, colour, and the space before and after, in points.
+# Each style has a size, a colour, and the space before and after it, in points.
 _STYLES = {
     "Normal": (10, _INK, 0, 6),
     "Title": (20, _INK, 0, 6),
@@ -69,7 +69,7 @@ def blank_file(title: str) -> Any:
 
 
 def table(grid: Grid) -> Any:
-    """Written as XML, since python-docx takes a minute over a large study's cells."""
+    """Return the table as XML, since python-docx takes a minute over a large study's cells."""
     widths = _widths(grid)
 
     def row(cells: Sequence[str], header: bool = False) -> str:
@@ -104,7 +104,7 @@ def _borders(sides: list[str], colour: str, space: int = 0) -> str:
 
 
 def _widths(grid: Grid) -> list[int]:
-    """Numbers get the room that they need, and words share the rest."""
+    """Return the columns' widths. Numbers get the room that they need, and words share the rest."""
     rows = [row for row in grid.rows if len(row) == len(grid.header)]
     least, wanted = [], []
     for place, title in enumerate(grid.header):

@@ -27,7 +27,7 @@ class Outline:
     backers: Backers
     """The answers that the points could rest on."""
     notes: list[str]
-    """Facts about the run, from code."""
+    """Facts about the run, written by code and not by a model."""
 
 
 def round_sections(report: RoundReport, backers: Backers) -> list[Section]:
@@ -53,7 +53,7 @@ def round_outline(run: Run, round: Round) -> Outline | None:
 
 
 def conclusion(run: Run) -> Outline | None:
-    """The final report or, where the budget did not pay for one, the last round's."""
+    """Return the final report or, where none was written, the last round's report."""
     reported = [round for round in run.rounds if round.report]
     notes = [_ending(run, len(reported))]
     notes += _who_counts(run, reported[-1]) if reported else []
@@ -68,9 +68,10 @@ def conclusion(run: Run) -> Outline | None:
         return Outline("The budget ran out before any round was complete.", [], Backers(), [])
     last = round_outline(run, reported[-1])
     assert last
-    unpaid = run.stop_reason == "budget"
-    why = "A final report could not be paid for" if unpaid else "No statement was rated"
-    notes.append(f"{why}, so this is round {len(reported)}'s{'' if unpaid else ' report'}.")
+    if run.stop_reason == "budget":
+        notes.append(f"A final report could not be paid for, so this is round {len(reported)}'s.")
+    else:
+        notes.append(f"No statement was rated, so this is round {len(reported)}'s report.")
     return Outline(last.summary, last.sections, last.backers, notes)
 
 
@@ -99,7 +100,7 @@ def report_anchor(round: Round) -> str:
 
 
 def revisions(round: Round) -> tuple[int, int]:
-    """How many panelists revised their view, of those who had an earlier one."""
+    """Return how many panelists revised their view, and how many had an earlier view."""
     paired = [answer.revised for answer in round.counted or [] if answer.revised is not None]
     return sum(paired), len(paired)
 
@@ -110,7 +111,7 @@ def _final_sections(
     changes = list(report.changes)
     for round in rounds[1:]:
         revised, paired = revisions(round)
-        # People are not asked whether their view changed, and other words need not mean it did.
+        # People are not asked if their view changed, and new words need not mean a new view.
         who = count(paired, "persona") if run.study.has_people else paired
         if paired or not run.study.has_people:
             changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
@@ -126,7 +127,7 @@ def _final_sections(
 
 
 def _models_apart(backers: Backers, *sections: Section) -> list[Section]:
-    """The sections without what no person holds, and then that."""
+    """Move the points that no person holds into a last section of their own."""
     apart = [e for section in sections for e in section.entries if backers.only_models_hold(e)]
     kept = [Section(s.title, [e for e in s.entries if e not in apart]) for s in sections]
     return [*kept, Section("From the models alone", apart)]
@@ -184,4 +185,5 @@ def _ending(run: Run, rounds: int) -> str:
     }[run.stop_reason]
     if lost_its_consensus(run):
         why = "though the people had reached no consensus"
-    return f"The study stopped after {count(rounds, 'round')}{why and ', '}{why}."
+    stopped = f"The study stopped after {count(rounds, 'round')}"
+    return f"{stopped}, {why}." if why else f"{stopped}."

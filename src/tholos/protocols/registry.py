@@ -34,7 +34,7 @@ class Report:
     """
 
     conclusion: Callable[[Run, Tables], list[Block]]
-    """Empty until the run has one."""
+    """Returns [] until the run has a conclusion."""
     round_report: Callable[[Run, Round, Tables], list[Block]] = lambda run, round, tables: []
     round_report_title: str = "The outcome"
     sections: Callable[[Run], dict[str, list[Block]]] = lambda run: {}
@@ -45,13 +45,13 @@ class Report:
     small_model_task: str = "finished them"
     """What a small model did once its sentences were begun, to follow the word "it"."""
     stop_rule: Callable[[Run], str] = lambda run: "as the protocol decides"
-    """How a study with a range of rounds stops."""
+    """Says when a study with a range of rounds stops, to follow the word "stopping"."""
     result_fields: Callable[[Run], dict[str, Any]] = lambda run: {}
     """The fields of `Result` that only this protocol fills."""
     table_names: Sequence[str] = ("answers", "items", "groups", "options", "sensitivity")
     """Which tidy tables an export has."""
     records: Callable[[Run], "Tidy"] | None = None
-    """For a run that exports its records in place of answers."""
+    """Set where a run exports a table of its records in place of its answers."""
     write_ris: Callable[[Run, Path], None] | None = None
 
 
@@ -64,7 +64,7 @@ class Protocol:
     """Imports the report's parts, which the first calls need not wait for."""
     estimate: Callable[[Study, Mapping[ModelRef, Profile]], Spending] = lambda study, _: Spending()
     conflicts: Callable[[Study], Iterable[tuple[Location, str]]] = lambda study: ()
-    """What else is wrong with a study for this protocol, and in which field."""
+    """Yields each field of a study that this protocol cannot accept, with the reason."""
     check_fit: Callable[[Study], None] = lambda study: None
     """Raises `TholosError` where the study cannot fit its models' windows."""
     usual_panel: int = 4

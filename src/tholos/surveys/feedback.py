@@ -86,14 +86,10 @@ def _results(consensus: Consensus, finding: Finding, feedback: ItemFeedback) -> 
     if result.n and (
         item.kind == "choice" or (item.scale and counted_by_point(result, item.scale))
     ):
-        rows = [
-            [
-                name,
-                f"{part.n:,}",
-                *(percent(n / part.n) for n in (part.distribution or {}).values()),
-            ]
-            for name, part in parts.items()
-        ]
+        rows = []
+        for name, part in parts.items():
+            shares = [percent(n / part.n) for n in (part.distribution or {}).values()]
+            rows.append([name, f"{part.n:,}", *shares])
         labels = {str(p): name for p, name in item.scale.labels.items()} if item.scale else {}
         header = [f"{key} {labels.get(key, '')}".strip() for key in result.distribution or {}]
         blocks.append(Grid(["Who", "n", *header], rows))
@@ -114,18 +110,18 @@ def _personal(sheet: Sheet, row: int, feedback: ItemFeedback) -> list[Block]:
         Bullet(clip(text, _REASON_CHARACTERS), f"{side}:")
         for side, text in feedback.reasons(row, _REASONS_PER_SIDE)
     ]
-    return (
-        [*blocks, Paragraph("What others wrote", "note"), Bullets(reasons)] if reasons else blocks
-    )
+    if reasons:
+        blocks += [Paragraph("What others wrote", "note"), Bullets(reasons)]
+    return blocks
 
 
 def _file_names(seats: Sequence[Seat], names: Mapping[str, str]) -> list[str]:
-    """Distinct even where file names ignore case, so that no sheet replaces another."""
+    """Name each sheet. Names differ even where case is ignored, so no sheet replaces another."""
     stems = [_safe(names.get(seat.id) or seat.id) for seat in seats]
     uses = Counter(stem.casefold() for stem in stems)
     return [
-        f"feedback-{stem}{f' ({row + 1})' if uses[stem.casefold()] > 1 else ''}.html"
-        for row, stem in enumerate(stems)
+        f"feedback-{stem} ({row}).html" if uses[stem.casefold()] > 1 else f"feedback-{stem}.html"
+        for row, stem in enumerate(stems, 1)
     ]
 
 

@@ -79,7 +79,7 @@ def interval(figure: Figure | None, measure: str, *, bare: bool = False) -> str:
 def measure_grid(
     result: SweepResult, columns: Mapping[str, str], like: str = "", caption: str = ""
 ) -> Grid:
-    """`like` is the measure whose decimals all the columns take."""
+    """Tabulate measures by condition. With `like`, every column takes that measure's decimals."""
     rows = ((each.label, each.measures) for each in result.conditions)
     return _grid(result, rows, columns, like, caption)
 

@@ -35,7 +35,8 @@ def write_sweep_report(result: SweepResult, output: PathLike) -> Path:
 
 
 def write_sweep_table(result: SweepResult, output: PathLike) -> Path:
-    check_suffix(path := Path(output).expanduser(), TABLES)
+    path = Path(output).expanduser()
+    check_suffix(path, TABLES)
     _check_not_input(path, result)
     if path.suffix.lower() == ".csv":
         write_csv(path, sweep_tables(result)["runs"])

@@ -29,9 +29,10 @@ def pools(
             axis = scale_axis(item.scale) if item.scale else SHARES
             medians = {name: getattr(each, name).median for name in columns.values()}
             dots = [axis.dot(at, _POOLS[name]) for name, at in medians.items() if at is not None]
-            lines.setdefault(axis, []).extend([Line(each.text, dots)] if dots else [])
+            if dots:
+                lines.setdefault(axis, []).append(Line(each.text, dots))
     legend = {title: _POOLS[name] for title, name in columns.items()}
-    return [axis.chart("Medians.", own, legend) for axis, own in lines.items() if own]
+    return [axis.chart("Medians.", own, legend) for axis, own in lines.items()]
 
 
 def movers(found: Sequence[Mover]) -> list[Chart]:

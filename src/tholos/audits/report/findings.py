@@ -5,7 +5,7 @@ from tholos.audits.readings import FEWEST_ITEMS, Figure
 from tholos.audits.result import Audit
 from tholos.audits.voices import FEWEST_ITEMS as FEWEST_FOR_VOICES
 from tholos.documents.blocks import Bullet, Bullets
-from tholos.ratings.figures import number
+from tholos.ratings.figures import NONE, number
 from tholos.ratings.pools import same_outcome
 from tholos.text.plain import count, listed
 
@@ -44,7 +44,7 @@ def share(value: float) -> str:
 
 def voices_figure(found: Figure | None) -> str:
     if found is None:
-        return "–"
+        return NONE
     return f"{number(found.estimate, 1)} ({number(found.low, 1)} to {number(found.high, 1)})"
 
 
@@ -75,7 +75,7 @@ def _changes(audit: Audit) -> str:
 
 
 def _undecided(audit: Audit, *stages: str) -> int:
-    """Two pools that decide nothing have the same outcome, however far apart they are."""
+    """Count the items that all these stages left undecided, since they pass for agreement."""
     alike = (
         [getattr(item, stage) for stage in stages]
         for item in audit.items
@@ -111,20 +111,21 @@ def _movement(audit: Audit) -> str:
 
 def _hinges(audit: Audit) -> str:
     hanging = len({hinge.item or hinge.text for hinge in audit.hinges})
-    if not audit.items and audit.voices:  # it had items, but none with a verdict to hang
+    if not audit.items and audit.voices:  # The run had items, but none had a verdict.
         return ""
     if not audit.items:
         points = count(hanging, "point") if hanging else "No point"
-        return (
-            f"{points} put forward in the conclusion cite{'s' * (hanging < 2)} one panelist alone."
-        )
+        cite = "cites" if hanging < 2 else "cite"
+        return f"{points} put forward in the conclusion {cite} one panelist alone."
     if not (judged := [item for item in audit.items if item.final.verdict]):
         return ""
     if (few := sum(item.final.n < 3 for item in judged)) == len(judged):
         return "With fewer than three answers to an item, every verdict hangs on each of them."
     verdicts = count(hanging, "final verdict") if hanging else "No final verdict"
-    unread = f" That leaves out {count(few, 'item')} with fewer than three answers." * bool(few)
-    return f"{verdicts} would change if one panelist were left out.{unread}"
+    said = f"{verdicts} would change if one panelist were left out."
+    if few:
+        said += f" That leaves out {count(few, 'item')} with fewer than three answers."
+    return said
 
 
 def _conformity(audit: Audit) -> str:
@@ -135,7 +136,7 @@ def _conformity(audit: Audit) -> str:
         sentences.append(
             f"Left out, as a call failed or gave no score: {count(found.left_out, 'answer')}."
         )
-    return " ".join(filter(None, sentences))
+    return " ".join(sentence for sentence in sentences if sentence)
 
 
 def _following(found: Conformity, *, in_words: bool) -> str:
@@ -160,12 +161,13 @@ def _reruns(audit: Audit) -> str:
     said = f"With another seed, the study had the same outcome on {found.same:,} of "
     said += count(found.items, "item")
     neither = _undecided(audit, "final", "rerun")
-    empty = f" Both left {neither:,} of those undecided, as random answers often would."
-    empty *= bool(neither)
+    caution = ""
+    if neither:
+        caution = f" Both left {neither:,} of those undecided, as random answers often would."
     if found.agreement.low is None:
-        return f"{said}. That is too few items to tell how well reruns agree.{empty}"
+        return f"{said}. That is too few items to tell how well reruns agree.{caution}"
     before = f"Before any feedback, the two agreed on {found.first_same:,}."
-    return f"{said} ({_with_interval(found.agreement)}).{empty} {before}"
+    return f"{said} ({_with_interval(found.agreement)}).{caution} {before}"
 
 
 def _voices(audit: Audit) -> str:
@@ -183,10 +185,8 @@ def _voices(audit: Audit) -> str:
         return "Each panelist gave every item the same answer, so there is no telling."
     low, high = sorted([first.at_least.estimate, first.at_most.estimate])
     span = " to ".join(dict.fromkeys([number(low, 1), number(high, 1)]))
-    said = (
-        f"Before any feedback, the {first.panelists:,} panelists amounted to {span} independent "
-        f"voice{'s' * (span != '1')}."
-    )
+    voices = "independent voice" if span == "1" else "independent voices"
+    said = f"Before any feedback, the {first.panelists:,} panelists amounted to {span} {voices}."
     if " " in span:
         said += (
             f" It is {number(first.at_least.estimate, 1)} if what they share is a common bias, and "

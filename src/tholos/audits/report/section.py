@@ -22,7 +22,7 @@ _SHOWN = {
 
 
 def audit_section(run: Run) -> list[Block]:
-    """Empty until the run has been audited."""
+    """Return the section, or [] until the run has been audited."""
     return audit_blocks(run, audit_of(run)) if run.audit else []
 
 
@@ -106,15 +106,10 @@ def _moves(run: Run, audit: Audit) -> list[Block]:
 
 
 def _hinges(audit: Audit) -> list[Block]:
-    rows = [
-        [
-            hinge.text,
-            hinge.verdict,
-            listed([*hinge.personas, *[count(hinge.people, "person")] * bool(hinge.people)]),
-            hinge.would_be,
-        ]
-        for hinge in audit.hinges
-    ]
+    rows = []
+    for hinge in audit.hinges:
+        people = [count(hinge.people, "person")] if hinge.people else []
+        rows.append([hinge.text, hinge.verdict, listed([*hinge.personas, *people]), hinge.would_be])
     header = ["Item", "Verdict", "Without any one of", "It would be"]
     caption = "What changes when one panelist's last answer is left out."
     return [Grid(header, rows, caption, [1, 2, 3])] if rows else []

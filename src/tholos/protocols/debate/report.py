@@ -60,11 +60,11 @@ def _caveats(run: Run) -> list[str]:
     ]
 
 
-def own_view(run: Run) -> list[Block]:
+def _own_view(run: Run) -> list[Block]:
     return deeper(view_blocks(run)) if any(mark.view for mark in run.marks.values()) else []
 
 
-def novelty_section(run: Run) -> list[Block]:
+def _novelty(run: Run) -> list[Block]:
     shares = {round.number: mean_novelty(round) for round in run.rounds[1:]}
     known = {f"Round {number}": share for number, share in shares.items() if share is not None}
     by_meaning = all(round.compared for round in run.rounds if round.counted)
@@ -86,7 +86,8 @@ def novelty_section(run: Run) -> list[Block]:
 
 REPORT = Report(
     conclusion=lambda run, tables: outline_blocks(run, closing_summary(run)),
-    sections=lambda run: {"Your view": own_view(run), "Novelty": novelty_section(run)},
+    sections=lambda run: {"Your view": _own_view(run)},
+    sections_on_rounds=lambda run: {"Novelty": _novelty(run)},
     caveats=_caveats,
     small_model_task="read one claim at a time, and was given an angle",
     stop_rule=lambda run: "when exhausted",

@@ -10,7 +10,7 @@ from tholos.runs.entries import Answer, Seat
 from tholos.runs.run import Round, Run
 
 EXHAUSTED_UNDER = 1 / 3
-"""A round's mean novelty."""
+"""A debate is exhausted when a round's mean novelty falls under this."""
 EXHAUSTED = (
     "The debate is exhausted: its last round mostly repeated what was said before. A question "
     "or a new persona will add more than another round."
@@ -30,7 +30,7 @@ def mean_novelty(round: Round) -> float | None:
 
 
 def exhausted(run: Run) -> bool:
-    """One persona's reply to the user says nothing of the debate as a whole."""
+    """Whether the last full round was mostly repetition. One persona's reply is no full round."""
     full = [round for round in run.rounds[1:] if round.counted and len(round.speakers) > 1]
     share = mean_novelty(full[-1]) if full else None
     return share is not None and share < EXHAUSTED_UNDER
@@ -46,7 +46,7 @@ def saved(run: Run, view: str) -> list[Saved]:
 
 
 def unweighed(run: Run) -> list[Seat]:
-    """The personas who have spoken, and none of whose turns the user has marked."""
+    """Return the personas who have spoken, and none of whose turns the user has marked."""
     weighed = {each.seat.id for view in ("agree", "disagree") for each in saved(run, view)}
     return [seat for seat in speakers(run) if seat.id not in weighed]
 

@@ -53,12 +53,17 @@ _CLOSING = {
 
 def for_the_authors(run: Run) -> list[Block]:
     kinds = {seat.kind for seat in run.panel}
-    topics = _EVERY_STUDY | (_PEOPLE if "human" in kinds else {})
-    topics |= _IMPORTED if run.imported else {}
-    topics |= _MODELS if "model" in kinds else {}
+    topics = dict(_EVERY_STUDY)
     if run.study.has_people:
-        topics |= _INVITED | (_FACILITATED if run.spending.calls else {})
-        topics |= _BESIDE_PEOPLE if "model" in kinds else {}
+        topics |= _INVITED
+    elif "human" in kinds:
+        topics |= _PEOPLE
+    if run.imported:
+        topics |= _IMPORTED
+    if "model" in kinds:
+        topics |= _BESIDE_PEOPLE if run.study.has_people else _MODELS
+    elif run.study.has_people and run.spending.calls:
+        topics |= _FACILITATED
     topics |= _CLOSING
     asked = [Paragraph(text, "todo", f"{topic}.") for topic, text in topics.items()]
     return [Paragraph(_INTRODUCTION), *asked]

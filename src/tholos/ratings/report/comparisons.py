@@ -80,7 +80,7 @@ def between_kinds(run: Run, final: list[Finding]) -> list[Block]:
 
 
 def _pooled(consensus: Consensus, table: Table, finding: Finding) -> dict[str, Summary]:
-    """An item's groups, with those that would give a person away as one."""
+    """Return an item's results by group, pooling the groups that would give a person away."""
     column, groups = table.votes.columns[finding.item.id], finding.result.groups
     safe = safe_groups(table.groups, table.votes.people() & (column.status == ANSWERED))
     if len(safe) == len(groups):  # A small group that was silent would be an empty column.
@@ -127,10 +127,7 @@ def other_definitions(run: Run, final: list[Finding], tables: dict[int, Table]) 
         "ipras": "the other quantile type or classic disagreement, or with any median between 3 "
         "and 7 as uncertain",
         "iqr": "the other quantile type, or a limit half a point to either side",
-    }.get(
-        consensus.rule,
-        "the other denominator, or a threshold 5 points to either side",
-    )
+    }.get(consensus.rule, "the other denominator, or a threshold 5 points to either side")
     changed = len({flip.item for flip in flips}) or "None"
     summary = f"{changed} of {count(len(judged), 'final verdict')} would change under {tried}."
     rows = []
@@ -164,7 +161,7 @@ def _side_by_side(
 
     plots: list[tuple[list[Finding], str, Axis, str]] = []
     for scale, members in by_scale(findings):
-        if consensus.rule in ("rand", "ipras", "iqr"):  # these judge by the median
+        if consensus.rule in ("rand", "ipras", "iqr"):  # These rules judge by the median.
             plots.append((members, "median", scale_axis(scale), "The median rating"))
         else:
             what = f"The share who rated {consensus.on(scale).agree}"
@@ -182,7 +179,7 @@ def _side_by_side(
 
 
 def _comparable(finding: Finding, parts: Mapping[str, Summary]) -> bool:
-    """One answer makes no verdict, and one verdict is the same as no other."""
+    """Whether at least two parts have a verdict, which takes two answers."""
     return bool(finding.result.verdict) and sum(each.n > 1 for each in parts.values()) > 1
 
 
@@ -191,7 +188,7 @@ def _verdicts_differ(parts: Mapping[str, Summary]) -> bool:
 
 
 def _stability(table: Table, kind: str | None) -> Grid:
-    """Of the whole panel, or of one `kind` of panelist."""
+    """Tabulate how stable the answers were, for the whole panel or one `kind` of panelist."""
     changes = {
         id: result.stability.kinds.get(kind) if kind else result.stability
         for id, result in table.items.items()

@@ -15,13 +15,13 @@ from tholos.study.schema import Rounds
 from tholos.text.plain import capitalise, count, listed
 
 _PROMPT_CHARACTERS = 6000
-# Only these are quoted. Others may hold an address, or be too long.
+# Only these settings have their values quoted. Others may hold an address, or be too long.
 _QUOTED_FIELDS = {"model", "max_cost", "max_tokens", "quorum", "words", "temperature", "seed"}
 _QUOTED_FIELDS |= {"rounds"}
 
 
 def conduct(run: Run, final: list[Finding], rounds: int) -> dict[str, str]:
-    """Paragraphs by their labels. `rounds` counts those with items."""
+    """Return paragraphs by their labels. `rounds` is the number of rounds that had items."""
     return {
         "Answers": _elicitation(run, final),
         "Feedback": _feedback(run) if rounds > 1 else "",
@@ -56,7 +56,7 @@ def _feedback(run: Run) -> str:
 
 
 def _guided(run: Run) -> list[bool]:
-    """For each seat, whether its model is so small that it is led through its answers."""
+    """Say for each seat whether its model is so small that it is led through its answers."""
     profiles = (run.profiles.get(str(run.study.seat_model(n))) for n in run.study.model_seats())
     return [bool(profile and profile.guided) for profile in profiles]
 
@@ -94,16 +94,15 @@ def amendments(run: Run) -> str:
                 changed.append(name + (quoted if name in _QUOTED_FIELDS else ""))
         when = capitalise(moment(amendment))
         sentences += [f"{when}, the study changed in {listed(changed)}."] if changed else []
-    return (
-        " ".join(dict.fromkeys(sentences))
-        or "None: the study and its rules were logged before any answer."
-    )
+    if not sentences:
+        return "None: the study and its rules were logged before any answer."
+    return " ".join(dict.fromkeys(sentences))
 
 
 def _setting(value: object) -> str:
     if isinstance(value, Rounds):
         return "-".join(map(str, dict.fromkeys(value)))
-    if isinstance(value, list):  # a model may be a path on this machine
+    if isinstance(value, list):  # A model's name may be a path on this machine.
         return ", ".join(str(name).replace("\\", "/").rpartition("/")[2] for name in value)
     return "none" if value is None else str(value)
 
@@ -116,21 +115,20 @@ def _models(run: Run) -> str:
         study.seat_model(index).label for index, s in enumerate(run.panel) if s.kind == "model"
     )
     temperature = "the default" if study.temperature is None else f"{study.temperature:g}"
-    prompts = (
-        f"Tholos's own, but for {listed([*study.prompts])}" if study.prompts else "Tholos's own"
-    )
+    overridden = f", but for {listed([*study.prompts])}" if study.prompts else ""
+    since = f" from round {run.fork.round}" if run.fork else ""
     dealt = [f"{name} ({count(n, 'seat')})" for name, n in seats.items()]
     return (
-        f"Panel{f' from round {run.fork.round}' if run.fork else ''}: "
-        f"{listed(dealt) or 'no model'}. "
+        f"Panel{since}: {listed(dealt) or 'no model'}. "
         f"Facilitator: {study.facilitator_model.label}. Temperature: {temperature}. "
-        f"Prompts: {prompts}. Usage: {usage_line(run.spending)}. A failed call never counted as "
-        "an answer, and no statistic in this report was computed by a model."
+        f"Prompts: Tholos's own{overridden}. Usage: {usage_line(run.spending)}. "
+        "A failed call never counted as an answer, and no statistic in this report was computed "
+        "by a model."
     )
 
 
 def prompts(run: Run, history: History) -> list[Block]:
-    """The first and the last for each purpose, since later rounds add feedback."""
+    """Show the first and the last prompt for each purpose, since later rounds add feedback."""
     rounds: dict[str, list[int]] = {}
     for purpose, number in history.examples:
         rounds.setdefault(purpose, []).append(number)
@@ -143,7 +141,5 @@ def prompts(run: Run, history: History) -> list[Block]:
             blocks.append(Group("folded", [title, Paragraph(text, "verbatim")]))
     erased = any(left.erased == "answers" for left in run.fieldwork.withdrawn.values())
     but = ", but for what was erased" if erased else ""
-    note = Paragraph(
-        f"Examples, as sent. The exported log has every prompt and reply{but}.", "note"
-    )
-    return [Heading("Prompts", 1), note, *blocks] if blocks else []
+    note = f"Examples, as sent. The exported log has every prompt and reply{but}."
+    return [Heading("Prompts", 1), Paragraph(note, "note"), *blocks] if blocks else []

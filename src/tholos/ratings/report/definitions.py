@@ -15,7 +15,7 @@ from tholos.text.plain import listed
 
 def scale_in_words(scale: Scale) -> str:
     labels = ", ".join(f"{point} = {name}" for point, name in sorted(scale.labels.items()))
-    return f"from {scale.low} to {scale.high}{f' ({labels})' if labels else ''}"
+    return f"from {scale.low} to {scale.high}" + (f" ({labels})" if labels else "")
 
 
 def rule_in_words(consensus: Consensus, scale: Scale) -> str:
@@ -52,10 +52,10 @@ def consensus_in_words(consensus: Consensus, findings: Sequence[Finding]) -> str
         if (scale := finding.item.scale)
     }
     kinds = {finding.item.kind for finding in findings}
-    sentences = [
-        f"{f'On the scale {name}: ' if len(scales) > 1 else ''}{rule_in_words(consensus, scale)}"
-        for name, scale in scales.items()
-    ]
+    sentences = []
+    for name, scale in scales.items():
+        rule = rule_in_words(consensus, scale)
+        sentences.append(f"On the scale {name}: {rule}" if len(scales) > 1 else rule)
     others = {
         "choice": f"A choice reached consensus when at least {consensus.share:g}% chose alike.",
         "probability": "A probability was settled when its interquartile range was at most "

@@ -11,8 +11,8 @@ from tholos.runs.run import Amendment, Run
 from tholos.study.rules import Consensus
 from tholos.text.plain import count, listed, one_line
 
-_NAMES = {"comet": "COMET", "rand": "RAND/UCLA", "ipras": "RAND/UCLA (IPRAS)", "iqr": "IQR"}
-_NAMES |= {"cvi": "CVI"}
+_NAMES = {"percent": "percent", "rand": "RAND/UCLA", "ipras": "RAND/UCLA (IPRAS)"}
+"""The other rules go by their names in capitals."""
 
 
 def deviation_caveats(run: Run) -> list[str]:
@@ -49,15 +49,18 @@ def _change(amendment: Amendment, date: str) -> str:
 
 def _in_brief(rule: Consensus) -> str:
     terms = []
-    if rule.rule == "iqr":
-        terms += [] if rule.threshold is None else [f"a range of at most {rule.threshold:g}"]
-    elif rule.rule not in ("rand", "ipras"):
+    if rule.rule == "iqr" and rule.threshold is not None:
+        terms.append(f"a range of at most {rule.threshold:g}")
+    if rule.rule not in ("iqr", "rand", "ipras"):
         terms.append(f"threshold {rule.share:g}%")
-    terms += [f"agreement at {rule.agree}"] if rule.agree else []
-    terms += ["type 6 quartiles"] * (rule.quantile == 6)
-    terms += ["“unable to score” in the denominator"] * rule.count_unable
-    terms += ["within every group"] * rule.every_group
-    name = f"the {_NAMES.get(rule.rule, rule.rule)} rule"
+    options = {
+        f"agreement at {rule.agree}": bool(rule.agree),
+        "type 6 quartiles": rule.quantile == 6,
+        "“unable to score” in the denominator": rule.count_unable,
+        "within every group": rule.every_group,
+    }
+    terms += [term for term, applies in options.items() if applies]
+    name = f"the {_NAMES.get(rule.rule, rule.rule.upper())} rule"
     return f"{name} ({', '.join(terms)})" if terms else name
 
 
@@ -80,7 +83,7 @@ def _effect(run: Run) -> str:
 
 
 def _compared(run: Run) -> list[tuple[Finding, str, bool]]:
-    """Each final verdict, what the declared rule makes of it, and whether the two differ."""
+    """Return each final verdict, what the declared rule makes of it, and whether they differ."""
     if not (found := deviations(run)):
         return []
     declared, tables = found[0].before.consensus, closed_tables(run, tables_of(run))
@@ -92,7 +95,6 @@ def _compared(run: Run) -> list[tuple[Finding, str, bool]]:
             continue
         table = tables[finding.round]
         then = item_result(table.votes.columns[finding.item.id], declared, table.groups)
-        compared.append(
-            (finding, then.verdict_text or NONE, then.verdict != finding.result.verdict)
-        )
+        differs = then.verdict != finding.result.verdict
+        compared.append((finding, then.verdict_text or NONE, differs))
     return compared

@@ -28,10 +28,12 @@ def fieldwork(run: Run, history: History) -> list[Block]:
 
 
 def response_in_words(run: Run) -> str:
-    rates = [
-        f"{len(people.answered):,} of {len(people.invited):,} ({_rate(people)}) in round {number}"
-        for number, people in ((r.number, turnout(run, r)) for r in run.rounds if _is_over(run, r))
-    ]
+    rates = []
+    for round in run.rounds:
+        if round.number in run.fieldwork.collected:
+            people = turnout(run, round)
+            share = f"{len(people.answered):,} of {len(people.invited):,} ({_rate(people)})"
+            rates.append(f"{share} in round {round.number}")
     said = f"Of the people invited, answers count from {listed(rates, most=50)}." if rates else ""
     return f"{said} {leavers(run)}".strip()
 
@@ -40,7 +42,7 @@ def quorum_in_words(run: Run) -> str:
     study, closed = run.study, run.fieldwork.collected.values()
     if not run.study.has_people:
         return count(study.answers_needed, "answer")
-    if closed and all(each.quorum is None for each in closed):  # as in release 0.1.0
+    if closed and all(each.quorum is None for each in closed):  # Release 0.1.0 logged none.
         return count(study.quorum or 1, "answer")
     if study.quorum:
         return count(study.quorum_among(0), "answer" if study.count_models else "person")
@@ -52,9 +54,8 @@ def leavers(run: Run) -> str:
     if not left:
         return "Nobody withdrew."
     erased = Counter(each.erased for each in left)
-    said = (
-        f"{count(len(left), 'person')} withdrew or {'was' if len(left) == 1 else 'were'} removed."
-    )
+    were = "was" if len(left) == 1 else "were"
+    said = f"{count(len(left), 'person')} withdrew or {were} removed."
     if erased["identity"]:
         said += f" The identity and background answers of {erased['identity']:,} were erased."
     if erased["answers"]:
@@ -69,10 +70,11 @@ def fieldwork_caveats(run: Run) -> list[str]:
     lines = []
     if change_of_length(run) == "ended early":
         least, most = as_planned(run).rounds
-        planned = f"{'up to ' * (least < most)}{most} were planned"
+        planned = f"up to {most}" if least < most else most
         held = count(run.study.rounds.most, "round")
         lines.append(
-            f"The owner ended the study after {held}, with the results in view; {planned}."
+            f"The owner ended the study after {held}, with the results in view; "
+            f"{planned} were planned."
         )
     if erased := sum(left.erased == "answers" for left in run.fieldwork.withdrawn.values()):
         lines.append(
@@ -86,10 +88,6 @@ def fieldwork_caveats(run: Run) -> list[str]:
             "panel read. This report quotes the originals."
         )
     return lines
-
-
-def _is_over(run: Run, round: Round) -> bool:
-    return round.number in run.fieldwork.collected
 
 
 def _rate(people: Turnout) -> str:
@@ -138,6 +136,7 @@ def _unfinished(rounds: list[tuple[Round, Turnout]]) -> str:
 
 
 def _review(proposed: Planned, plan: Planned, people: Turnout) -> str:
+    """Say what the owner changed between the proposed round and the one that was held."""
     before, after = ({item.id: item for item in each.items} for each in (proposed, plan))
     kept = [(before[id], after[id]) for id in after if id in before]
     withheld = sum(not text for text in plan.rewritten.values())
@@ -149,7 +148,9 @@ def _review(proposed: Planned, plan: Planned, people: Turnout) -> str:
         ("removed", "item", ""): len(before) - len(kept),
     }
     edits = [f"{verb} {count(n, noun)}{of}" for (verb, noun, of), n in tally.items() if n]
-    untouched = f"left the feedback{' and the items' * bool(after)} unchanged"
+    untouched = (
+        "left the feedback and the items unchanged" if after else "left the feedback unchanged"
+    )
     sentences = [f"The owner {listed(edits) or untouched}."]
     if people.passed_over:
         silent = count(len(people.passed_over), "person")

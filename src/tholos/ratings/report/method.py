@@ -24,7 +24,7 @@ from tholos.runs.run import Run
 from tholos.text.plain import count, listed
 
 STABLE_PERCENT = 15
-"""The protocol's, which is on a floor above. A test holds the two equal."""
+"""A copy of the Delphi protocol's limit, which this layer may not import. A test compares them."""
 _NOUNS = {"probability": "probability estimate", "quantity": "quantity estimate"}
 _NOUNS |= {"open": "open question"}
 _MISSING = "In the tables, “Missing” counts every seat with no answer, whether invited or not."
@@ -37,7 +37,7 @@ def method(
     tables: dict[int, Table],
     changes: list[ItemChange],
 ) -> list[Block]:
-    study, imported = run.study, run.imported
+    study, seed = run.study, "" if run.imported else f", seed {run.seed}"
     parts = {
         "Design": _design(run, history, final),
         "Fork": lineage(run),
@@ -46,10 +46,9 @@ def method(
         "Consensus": consensus_in_words(study.consensus, final),
         "Deviation from the protocol": deviations_in_words(run, history),
         "Response": _response(run, tables),
-        **({} if imported else conduct(run, final, len(tables))),
+        **({} if run.imported else conduct(run, final, len(tables))),
         "Statistics": statistics_in_words(study.consensus, tables, {s.kind for s in run.panel}),
-        "Software": f"Tholos {history.release}, run {run.id}"
-        + ("." if imported else f", seed {run.seed}."),
+        "Software": f"Tholos {history.release}, run {run.id}{seed}.",
     }
     blocks: list[Block] = [
         Paragraph(text, label=f"{name}.") for name, text in parts.items() if text

@@ -23,7 +23,7 @@ class ItemChange(NamedTuple):
 
 
 def item_changes(run: Run, tables: dict[int, Table]) -> list[ItemChange]:
-    """How each round's items differ from the round before's, or from the study's."""
+    """List how each round's items differ from those of the round before, or of the study."""
     changes = []
     for number in tables:
         round, previous = run.rounds[number - 1], tables.get(number - 1)
@@ -120,10 +120,9 @@ def attrition(run: Run, tables: dict[int, Table]) -> list[Block]:
                     f"{fixed(found.stayers_mean)} among those who stayed."
                 )
             changed = [f"“{label(earlier.items[id])}”" for id in found.changed_verdicts]
-            said += (
-                f" Without them, {count(len(changed), 'verdict') if changed else 'no verdict'} of "
-                f"that round would have differed{': ' if changed else '.'}{listed(changed)}"
-            )
+            verdicts = count(len(changed), "verdict") if changed else "no verdict"
+            said += f" Without them, {verdicts} of that round would have differed"
+            said += f": {listed(changed)}" if changed else "."
         blocks.append(Paragraph(said, label=f"Attrition in round {number}."))
     return blocks
 

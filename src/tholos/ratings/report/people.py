@@ -45,7 +45,7 @@ def _groups(seats: list[Seat]) -> str:
 
 
 def _consent(run: Run) -> list[Block]:
-    """Every wording that was in force once round 1 had opened."""
+    """Quote every consent text that was in force after round 1 had opened."""
     studies = [as_planned(run), *(each.after for each in run.amendments if each.opened)]
     blocks: list[Block] = []
     for place, text in enumerate(dict.fromkeys(study.consent for study in studies)):
@@ -83,13 +83,13 @@ def _summary(run: Run, item: Item, answers: list[Answer]) -> str:
     if len(numbers) < _FEWEST_FOR_QUARTILES:
         return "Too few to show"
     found = describe(np.array(numbers, float), run.study.consensus.quantile)
-    median = f"{amount(found.median, item.kind)}{f' {item.unit}' if item.unit else ''}"
+    median = amount(found.median, item.kind) + (f" {item.unit}" if item.unit else "")
     return f"Median {median}, quartiles {between(found.q1, found.q3, item.kind)}"
 
 
 def _shares(chosen: Counter[str]) -> str:
     shown = [(option, n) for option, n in chosen.most_common() if n >= SMALLEST_GROUP]
-    # The total less the options shown would give away a small remainder.
+    # Subtracting the options shown from the total would give away a small remainder.
     if shown and 0 < chosen.total() - sum(n for _, n in shown) < SMALLEST_GROUP:
         shown.pop()
     if not shown:

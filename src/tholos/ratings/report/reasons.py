@@ -30,7 +30,7 @@ def _on_no_item(run: Run) -> list[Block]:
 
 
 def _on_items(run: Run, final: list[Finding], tables: dict[int, Table]) -> list[Block]:
-    """Each item's, from the last round that has any."""
+    """Return each item's reasons, from the last round that has any."""
     sheets = {
         id: table.sheet
         for table in tables.values()
@@ -58,10 +58,11 @@ def _item(run: Run, sheet: Sheet, id: str, most: int) -> Block:
     for row in rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]:
         seat, unable = sheet.seats[row], column.status[row] == UNABLE
         value = "Unable to score" if unable else given(column.value(row), column.item)
-        who = " · ".join(filter(None, [value, seat.title if seat.kind == "model" else ""]))
+        persona = seat.title if seat.kind == "model" else ""
+        who = " · ".join(part for part in (value, persona) if part)
         answer = run.rounds[sheet.number - 1].answer(seat.id, id)
         text = spelled_out(clip(column.texts[row], _CHARACTERS), answer.citations if answer else [])
-        entries.append(Bullet(text, who and f"{who}:"))
+        entries.append(Bullet(text, f"{who}:" if who else ""))
     total = count(len(rows), "answer" if column.item.kind == "open" else "reason")
     shown = total if len(entries) == len(rows) else f"{len(entries)} of {total}"
     title = Paragraph(f"(round {sheet.number}, {shown})", label=label(column.item))

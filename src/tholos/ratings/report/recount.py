@@ -20,7 +20,7 @@ def recount(run: Run) -> list[str]:
     changes = [
         change
         for round in rounds
-        for change in (_of_items(run, round) if round.items else _of_points(run, round))
+        for change in (_changed_items(run, round) if round.items else _changed_points(run, round))
     ]
     if run.rounds[-1] in rounds and lost_its_consensus(run):
         changes.append("Verdict changed: the consensus that it stopped on rested on the models.")
@@ -35,7 +35,7 @@ def _counted_models(run: Run, round: Round) -> bool:
     return collected is not None and collected.quorum is None and run.people_decide(round)
 
 
-def _of_points(run: Run, round: Round) -> list[str]:
+def _changed_points(run: Run, round: Round) -> list[str]:
     if not (report := round.report):
         return []
     backers = backers_of(run, round)
@@ -52,12 +52,12 @@ def _of_points(run: Run, round: Round) -> list[str]:
     ]
 
 
-def _of_items(run: Run, round: Round) -> list[str]:
+def _changed_items(run: Run, round: Round) -> list[str]:
     table, changes = table_of(run, round), []
     groups = groups_of(table.sheet.seats)
     for id, now in table.items.items():
         column = table.sheet.columns[id]
-        # That release also passed over a group that gave no answer.
+        # Release 0.1.0 also ignored a group that gave no answer.
         heard = {n: rows for n, rows in groups.items() if (column.status[rows] == ANSWERED).any()}
         then = item_result(column, run.study.consensus, heard)
         if _outcome(column.item, then) != _outcome(column.item, now):
