@@ -11,11 +11,11 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.evidence.chunks import passages_of
 from tholos.evidence.index import Index
+from tholos.files.disk import files_under
 from tholos.files.documents import KINDS, UNSUPPORTED, read_pages
 from tholos.files.encodings import SAVE_IT, encoding_warning
-from tholos.files.folders import files_under
 from tholos.files.pages import Page, Unreadable
-from tholos.text.plain import clip, one_line
+from tholos.text.plain import clip, one_line, some
 from tholos.text.urls import is_url
 
 MOST_FILES = 5000
@@ -73,8 +73,7 @@ class Library:
         warnings, self._guesses = self._guesses[:_MOST_NAMED], []
         while self._skipped:
             reason, names = self._skipped.popitem()
-            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-            warnings.append(f"Skipped {', '.join(names[:_MOST_NAMED])}{more}: {reason}.")
+            warnings.append(f"Skipped {some(names, _MOST_NAMED)}: {reason}.")
         return sorted(warnings)
 
     def _add_file(self, path: Path, folder: Path) -> range:

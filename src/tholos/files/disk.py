@@ -1,6 +1,7 @@
-"""Read text as people really save it, and write files whole or not at all."""
+"""Read text as people really save it, list folders, and write files whole or not at all."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from tholos.files.encodings import SAVE_IT, decode, log_guess
 PathLike = str | os.PathLike[str]
 
 _MEGABYTE = 1_000_000
+_SYSTEM = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def read_text(path: Path, *, max_megabytes: int) -> str:
@@ -52,3 +54,25 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode())
+
+
+def files_under(root: Path) -> Iterator[Path]:
+    """Yield the files that are not hidden, nearest first, and any folder that cannot be listed."""
+    waiting, seen = deque([root]), set()
+    while waiting:
+        folder = waiting.popleft()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(folder.iterdir())
+        except OSError:
+            yield folder
+            continue
+        for entry in entries:
+            if entry.name.startswith((".", "~$")) or entry.name in _SYSTEM:
+                continue
+            if os.path.isdir(entry):  # noqa: PTH112 (this never raises)
+                waiting.append(entry)
+            else:
+                yield entry

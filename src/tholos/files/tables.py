@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tholos.errors import InputError
-from tholos.files.encodings import NAME_IT, SAVE_IT, decode, log_guess
+from tholos.files.encodings import NAME_IT, decode, log_guess
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 20_000_000
@@ -37,29 +37,25 @@ class Grid(NamedTuple):
     error_cells: int = 0
     """Cells such as #DIV/0! anywhere in an .xlsx workbook. They read as blank."""
 
-    def text(self) -> str:
-        return "\n".join("\t".join(row) for row in self.rows)
-
-
-def read_sheets(path: Path) -> list[Grid]:
-    """Read as `read_grids` does, and warn of a guess, for a command that has no `--encoding`."""
-    grids = read_grids(path, fix=SAVE_IT)
-    if guessed := grids[0].guessed_encoding:
-        log_guess(path, guessed, grids[0].text())
-    return grids
-
 
 def read_grids(
-    path: Path, *, encoding: str | None = None, sheets: Sequence[str] = (), fix: str = NAME_IT
+    path: Path,
+    *,
+    encoding: str | None = None,
+    sheets: Sequence[str] = (),
+    fix: str = NAME_IT,
+    warn: bool = False,
 ) -> list[Grid]:
-    """A text file's one grid, or a workbook's named sheets, or all that hold anything.
+    """Return a text file's one grid, or a workbook's named sheets, or all that hold anything.
 
-    `fix` is the advice for a file that cannot be decoded.
+    `fix` is the advice on encodings, and `warn` reports a guessed one on standard error.
     """
     data = _bytes(path)
     if data.startswith(WORKBOOK_MARKS):
         return _workbook(path, data, sheets)
     text, guessed = decode(path, data, encoding, fix)
+    if warn:
+        log_guess(path, guessed, text, fix)
     return [Grid(split_rows(path, text), guessed_encoding=guessed)]
 
 
@@ -149,8 +145,10 @@ def _workbook(path: Path, data: bytes, sheets: Sequence[str]) -> list[Grid]:
     try:
         errors = 0
         if data.startswith(b"PK"):
-            _check_size(path, data)
-            errors = _error_cells(data)
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                _check_size(path, archive)
+                parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+                errors = sum(archive.read(name).count(b' t="e"') for name in parts)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [_sheet_named(path, book.sheet_names, name) for name in sheets]
         grids = []
@@ -167,30 +165,22 @@ def _workbook(path: Path, data: bytes, sheets: Sequence[str]) -> list[Grid]:
     return [grid for grid in grids if grid.rows] or [Grid([])]
 
 
-def _check_size(path: Path, data: bytes) -> None:
-    """Refuse a workbook that unpacks to gigabytes, or whose one far cell makes billions."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = archive.infolist()
-        if sum(part.file_size for part in parts) > _MAX_UNPACKED_MEGABYTES * 1_000_000:
-            raise InputError(
-                f"{path} unpacks to over {_MAX_UNPACKED_MEGABYTES} MB. Save the sheet as CSV."
-            )
-        for part in parts:
-            with archive.open(part) as file:
-                span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4000))
-            if span:
-                width = sum((c - 64) * 26**n for n, c in enumerate(reversed(span[1])))
-                if width * int(span[2]) > MAX_CELLS:
-                    raise InputError(
-                        f"{path} has a sheet over the limit of {MAX_CELLS:,} cells. Delete the "
-                        f"unused rows and columns up to {span[1].decode()}{span[2].decode()}."
-                    )
-
-
-def _error_cells(data: bytes) -> int:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-        return sum(archive.read(name).count(b' t="e"') for name in sheets)
+def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
+    """Refuse a workbook that unpacks to gigabytes, or where one far cell makes billions."""
+    if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_MEGABYTES * 1_000_000:
+        raise InputError(
+            f"{path} unpacks to over {_MAX_UNPACKED_MEGABYTES} MB. Save the sheet as CSV."
+        )
+    for part in archive.infolist():
+        with archive.open(part) as file:
+            span = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4000))
+        if span:
+            width = sum((c - 64) * 26**n for n, c in enumerate(reversed(span[1])))
+            if width * int(span[2]) > MAX_CELLS:
+                raise InputError(
+                    f"{path} has a sheet over the limit of {MAX_CELLS:,} cells. Delete the "
+                    f"unused rows and columns up to {span[1].decode()}{span[2].decode()}."
+                )
 
 
 def _sheet_named(path: Path, names: list[str], wanted: str) -> str:

@@ -10,6 +10,11 @@ from tholos.models.names import ModelRef
 from tholos.models.prompt import Profile
 
 pydantic_ai.BANNER_ENABLED = False  # Showing the banner can start an online version check.
+_USUAL_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "openrouter": "https://openrouter.ai/api/v1",
+    "ollama": "http://localhost:11434/v1",
+}
 
 
 def build_model(
@@ -20,17 +25,8 @@ def build_model(
         return _anthropic(ref, http, key)
     if ref.provider == "google":
         return _google(ref, http, key)
-    return _chat_completions(ref, profile, http, key, url or _usual_url(ref))
-
-
-def _usual_url(ref: ModelRef) -> str:
-    if url := os.environ.get(f"{ref.provider.upper()}_BASE_URL"):
-        return url
-    return {
-        "openai": "https://api.openai.com/v1",
-        "openrouter": "https://openrouter.ai/api/v1",
-        "ollama": "http://localhost:11434/v1",
-    }[ref.provider]
+    url = url or os.environ.get(f"{ref.provider.upper()}_BASE_URL") or _USUAL_URLS[ref.provider]
+    return _chat_completions(ref, profile, http, key, url)
 
 
 def _chat_completions(

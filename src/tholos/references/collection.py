@@ -11,10 +11,9 @@ from tholos.references.fields import doi_in, year_in
 from tholos.references.label_words import label_column
 from tholos.references.merge import merged
 from tholos.references.record import Export, Record, in_order, with_ids
-from tholos.text.plain import count
+from tholos.text.plain import count, some
 
 MOST_FIELDS = 2000
-_MOST_NAMED = 5
 
 
 class Source(NamedTuple):
@@ -88,12 +87,6 @@ def collect(
         odd_year=[r.id for r in records if "year" in r.fields and not year_in(r.fields["year"])],
         warnings=warnings,
     )
-
-
-def some(names: Sequence[str]) -> str:
-    """Return the first few names, and how many more there are."""
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _columns(records: Sequence[Record], exports: Sequence[Export]) -> list[str]:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from tholos.errors import InputError
 from tholos.files import tables
-from tholos.files.disk import read_bytes
+from tholos.files.disk import files_under, read_bytes
 from tholos.files.documents import KINDS, read_pages
 from tholos.files.encodings import decode, encoding_warning
-from tholos.files.folders import files_under
 from tholos.files.pages import Unreadable
 from tholos.references import bibtex, jsonl, medline, ris, tabular, wos
 from tholos.references.record import Export

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tholos.errors import InputError
-from tholos.files.encodings import NAME_IT, log_guess
 from tholos.files.tables import Rows, read_grids
 from tholos.references.columns import describes_records, names_in
 from tholos.references.formats import read_file
@@ -75,9 +74,7 @@ def _export_entries(path: Path, encoding: str | None) -> Iterator[_Row]:
 
 
 def _table_entries(path: Path, encoding: str | None) -> Iterator[_Row]:
-    grids = read_grids(path, encoding=encoding)
-    if guessed := grids[0].guessed_encoding:
-        log_guess(path, guessed, grids[0].text(), NAME_IT)
+    grids = read_grids(path, encoding=encoding, warn=True)
     headed = [(grid, start) for grid in grids if (start := _header_row(grid.rows)) is not None]
     if not headed:
         raise InputError(f"{path} has no column named label. Add one, with 1 or 0 in each row.")

@@ -8,11 +8,10 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.formulas import as_written
 from tholos.files.tables import Grid, Rows, column_letters
-from tholos.references.collection import some
 from tholos.references.columns import describes_records, names_in
 from tholos.references.fields import Names, entry_of, tidy
 from tholos.references.record import Export, Fields
-from tholos.text.plain import clip, one_line
+from tholos.text.plain import clip, one_line, some
 
 HEADER_WITHIN = 50
 """How many rows are searched for the header. Embase and others put the search above it."""

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tholos.references.collection import some
 from tholos.references.record import SEPARATOR
+from tholos.text.plain import some
 
 Tags = dict[str, list[str]]
 

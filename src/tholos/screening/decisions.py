@@ -10,7 +10,7 @@ from typing import Any
 from tholos.app.start import create
 from tholos.errors import InputError
 from tholos.panels.own_answers import unnaming
-from tholos.references.collection import Records, collect, some
+from tholos.references.collection import Records, collect
 from tholos.runs.events import Amended, Event, Warned
 from tholos.runs.run import Run
 from tholos.runs.screening.collection import Decision
@@ -28,7 +28,7 @@ from tholos.runs.status import move
 from tholos.screening.search_files import read_exports
 from tholos.store.mirror import Mirror
 from tholos.study.source import StudySource
-from tholos.text.plain import clip
+from tholos.text.plain import clip, some
 from tholos.text.stems import split_words
 
 MOST_NOTE_CHARACTERS = 2000

@@ -8,13 +8,12 @@ import numpy as np
 
 from tholos.errors import InputError
 from tholos.references import duplicates
-from tholos.references.collection import some
 from tholos.references.labels import is_excluded, read_labels
 from tholos.references.lookup import finder
 from tholos.references.record import Record
 from tholos.screening import search_files
 from tholos.screening.retrieval.ratings import Labels
-from tholos.text.plain import clip, count
+from tholos.text.plain import clip, count, some
 from tholos.text.stems import keywords, language_of, split_words
 
 

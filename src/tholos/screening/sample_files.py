@@ -8,7 +8,6 @@ import numpy as np
 
 from tholos.documents.tables import Cell
 from tholos.errors import InputError
-from tholos.references.collection import some
 from tholos.references.labels import read_labels
 from tholos.references.record import Record
 from tholos.runs.screening.events import Calibration
@@ -17,7 +16,7 @@ from tholos.screening.examples import Examples, labels_by_row
 from tholos.screening.limits import FEWEST_EXAMPLES, USUAL_SAMPLE
 from tholos.screening.retrieval import samples
 from tholos.screening.retrieval.matrices import NO_ROWS, Rows
-from tholos.text.plain import count
+from tholos.text.plain import count, some
 
 
 class Sample(NamedTuple):

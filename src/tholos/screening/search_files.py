@@ -8,12 +8,12 @@ from pathlib import Path
 from tholos.documents.tables import Tidy, write_csv
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
-from tholos.files.inputs import input_refused, paths_in
+from tholos.files.inputs import check_not_among, paths_in
 from tholos.references import ris
-from tholos.references.collection import Records, collect, some
+from tholos.references.collection import Records, collect
 from tholos.references.formats import files_in, is_readable_kind, read_file
 from tholos.references.record import Export, Record
-from tholos.text.plain import count
+from tholos.text.plain import count, some
 
 MOST_RECORDS = 1_000_000
 _MOST_FAULTS = 10
@@ -79,8 +79,7 @@ def _find(paths: Sequence[Path]) -> tuple[_Found, list[str]]:
 def check_output(target: Path, inputs: Sequence[Path], suffixes: Sequence[str]) -> None:
     if target.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {target}: its name must end in {' or '.join(suffixes)}.")
-    if os.path.exists(target) and any(os.path.exists(p) and target.samefile(p) for p in inputs):  # noqa: PTH110
-        raise input_refused(target)
+    check_not_among(target, inputs)
 
 
 def _read(found: _Found, encoding: str | None) -> list[tuple[str, Export]]:

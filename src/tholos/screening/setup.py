@@ -12,7 +12,7 @@ from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.runs.events import Created, Event
 from tholos.runs.fold import apply, fold
-from tholos.runs.run import Run, Spending, fold
+from tholos.runs.run import Run, Spending
 from tholos.runs.screening.standings import contested, unread
 from tholos.runs.status import move
 from tholos.runs.usage import Usage, usage_of

@@ -10,7 +10,7 @@ import numpy as np
 from tholos.app.progress import Progress
 from tholos.documents.tables import Cell
 from tholos.errors import InputError
-from tholos.references.collection import Records, some
+from tholos.references.collection import Records
 from tholos.references.labels import label_of, read_labels
 from tholos.references.record import REQUIRED, Record
 from tholos.runs.events import Event
@@ -27,7 +27,7 @@ from tholos.screening.retrieval.ratings import Labels
 from tholos.screening.retrieval.stop_rule import stopping_point, work_saved
 from tholos.screening.rows import rename_clashes
 from tholos.screening.sample_files import Sample, how_to_get_verdicts, sample_in
-from tholos.text.plain import count
+from tholos.text.plain import count, some
 
 Row = dict[str, Cell]
 

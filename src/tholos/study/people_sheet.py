@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tholos.errors import InputError
-from tholos.files.encodings import SAVE_IT, log_guess
+from tholos.files.encodings import SAVE_IT
 from tholos.files.formulas import as_written
 from tholos.files.tables import Rows, read_grids, split_rows
 from tholos.study.people_columns import Numbered, columns_of, has_address, header_of, named_in
@@ -37,9 +37,7 @@ def read_people(path: Path, *, warn: bool = False) -> list[Listed]:
 
     `warn` reports a guessed encoding. The warning may show a name, so a server leaves it off.
     """
-    grids = read_grids(path, fix=SAVE_IT)
-    if warn:
-        log_guess(path, grids[0].guessed_encoding, grids[0].text())
+    grids = read_grids(path, fix=SAVE_IT, warn=warn)
     sheets = {grid.sheet: _numbered(grid.rows) for grid in grids}
     lists = {name: rows for name, rows in sheets.items() if header_of(rows) or _is_bare_list(rows)}
     if len(lists) > 1:

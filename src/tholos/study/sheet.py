@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tholos.errors import InputError
-from tholos.files.tables import Grid, read_sheets
+from tholos.files.encodings import SAVE_IT
+from tholos.files.tables import Grid, read_grids
 from tholos.study.items import MAX_ITEMS
 from tholos.text.plain import fingerprint
 
@@ -35,7 +36,8 @@ def read_items(path: Path) -> dict[int, dict[str, Any]]:
 
 def read_rows(path: Path, columns: Columns, *, needed: str) -> dict[int, dict[str, Any]]:
     """Return each row's fields, by its number, from the one sheet that has the `needed` column."""
-    headed = [(g, found) for g in read_sheets(path) if (found := _header(g, columns, needed))]
+    grids = read_grids(path, fix=SAVE_IT, warn=True)
+    headed = [(g, found) for g in grids if (found := _header(g, columns, needed))]
     if not headed:
         raise InputError(
             f"{path} has no column headed '{needed}'. Add a header row; the columns may be "

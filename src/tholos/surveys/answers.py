@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from tholos.errors import InputError
 from tholos.study.items import MAX_ITEMS
+from tholos.surveys.cells import Mark
 
 MAX_PANELISTS = 20_000
 MAX_ANSWERS = 2_000_000
@@ -33,6 +34,16 @@ class Answers:
     comments: dict[str, str] = field(default_factory=dict)
     signed: set[str] = field(default_factory=set)
     """The people who wrote a percent sign."""
+
+    def add(self, key: str, text: str, value: float | Mark, bound: str = "best") -> None:
+        """Record one person's cell, which reads as `value`."""
+        if isinstance(value, float):
+            by_bound = {"best": self.values, "lower": self.lower, "upper": self.upper}
+            by_bound[bound][key] = value
+            if text.endswith("%"):
+                self.signed.add(key)
+        elif value is Mark.UNABLE and bound == "best":
+            self.unable.add(key)
 
 
 @dataclass

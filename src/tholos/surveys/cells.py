@@ -86,6 +86,9 @@ class Cells(dict[str, Cell]):
         values = [self[text].value for text in set(texts)]
         return any(isinstance(v, float) for v in values) and not set(values) & set(UNREADABLE)
 
+    def numbers_in(self, texts: Iterable[str]) -> list[float]:
+        return [value for text in texts if isinstance(value := self[text].value, float)]
+
     def labels_in(self, texts: Iterable[str]) -> set[tuple[float, str]]:
         cells = map(self.__getitem__, set(texts))
         return {(c.value, c.label) for c in cells if c.label and isinstance(c.value, float)}

@@ -16,6 +16,10 @@ from tholos.surveys.table import Column, NoRatings, Table, rows_named
 from tholos.text.plain import count, one_line
 
 MAX_COLUMNS = 5 * MAX_ITEMS
+NO_HEADER = (
+    "the header looks like answers. Add --header-row 0 if the file has no header, or "
+    "--header-row N to name its row."
+)
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 # This matches "S1. Text", "1.2) Text", and LimeSurvey's "Q1[SQ001]. Text".
 _CODED = re.compile(r"([A-Za-z_]{0,12}\d[\w.]{0,20}?(?:\[\w+\])?)(?:[.:)]| [-–]) (\S.*)")
@@ -126,10 +130,7 @@ def _header_index(table: Table, rows: list[Row], header_row: int | None) -> int:
     counts_up = numbers == sorted(set(numbers))
     item_numbers = counts_up and (numbers[:2] == [1, 2] or any(map(role_of, top[start])))
     if 2 * len(numbers) > _count_filled(top[start]) and not item_numbers:
-        raise InputError(
-            f"{table}, row {rows[start][0]}: the header looks like answers. Add --header-row 0 "
-            "if the file has no header, or --header-row N to name its row."
-        )
+        raise InputError(f"{table}, row {rows[start][0]}: {NO_HEADER}")
     return start
 
 

@@ -103,14 +103,8 @@ def _collect(
         key, answers = keys[row], spellings[layout.item.cells[row]]
         if key not in collected.people:
             roster.seat(collected, row)
-        value = cells[layout.value.cells[row]].value
-        if isinstance(value, float):
-            by_bound = {"best": answers.values, "lower": answers.lower, "upper": answers.upper}
-            by_bound[bounds[row]][key] = value
-            if layout.value.cells[row].endswith("%"):
-                answers.signed.add(key)
-        elif value is Mark.UNABLE and bounds[row] == "best":
-            answers.unable.add(key)
+        text = layout.value.cells[row]
+        answers.add(key, text, cells[text].value, bounds[row])
         said = layout.comment.cells[row] if layout.comment else ""
         if cells[said].value is not Mark.BLANK and said not in answers.comments.get(key, ""):
             answers.comments[key] = f"{answers.comments.get(key, '')}\n{said}".lstrip()

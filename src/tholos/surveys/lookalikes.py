@@ -89,7 +89,7 @@ def judge_named(table: Table, column: Column, cells: Cells, items: Sequence[Colu
         return column.role  # It is one of the tool's own fields.
     among_items = bool(items) and items[0].index < column.index < items[-1].index
     if not topic and column.role != "background":
-        whole = all(value.is_integer() for value in _values(column, cells))
+        whole = all(value.is_integer() for value in cells.numbers_in(column.cells))
         if among_items and whole and len(words.split()) < 3 and _looks_rated(column, cells):
             return UNCLEAR  # "Photo ID" or "Mode" may be an item.
         return column.role if table.tool else BY_NAME
@@ -110,17 +110,13 @@ def may_be_ratings(column: Column, cells: Cells) -> bool:
     strays = [text for text in column.cells if cells[text].value in UNREADABLE]
     if not strays:
         return cells.on_scale(column.cells)
-    few = len(set(strays)) == 1 and 2 * len(strays) <= len(_values(column, cells))
+    few = len(set(strays)) == 1 and 2 * len(strays) <= len(cells.numbers_in(column.cells))
     return few and _looks_rated(column, cells)
-
-
-def _values(column: Column, cells: Cells) -> list[float]:
-    return [value for text in column.cells if isinstance(value := cells[text].value, float)]
 
 
 def _is_low(column: Column, cells: Cells) -> bool:
     """Whether the values keep to the scale's low end, as codes and counts do and few ratings do."""
-    scale, values = cells.flags.scale, _values(column, cells)
+    scale, values = cells.flags.scale, cells.numbers_in(column.cells)
     if not scale or not values:
         return False
     span = scale.high - scale.low
@@ -230,7 +226,9 @@ def _background_reason(column: Column, cells: Cells, others: Sequence[Column]) -
     name = re.sub(r"[(\[][^()\[\]]*[)\]]\W*$", "", column.header) if legend else column.header
     words = _QUESTION_NUMBER.sub("", spaced(name))
     if legend and flags.scale:
-        explained = all(min(legend) <= value <= max(legend) for value in _values(column, cells))
+        explained = all(
+            min(legend) <= value <= max(legend) for value in cells.numbers_in(column.cells)
+        )
         header = spaced(column.header)
         if explained and max(legend) < flags.scale.high:
             return UNCLEAR if re.search(SCALE_WORDS, header) else BACKGROUND

@@ -9,7 +9,7 @@ from tholos.surveys.answers import Collected
 from tholos.surveys.roles import spaced
 
 ROUND_IN_NAME = re.compile(r"(?<![a-z])(?:round|wave|runde|ronda|r)[ _-]?(\d+)", re.IGNORECASE)
-_NUMBERS = {
+NUMBER_WORDS = {
     word: number
     for words in (
         "first second third fourth fifth sixth",
@@ -49,8 +49,8 @@ def _file_place(stem: str, own: set[str]) -> float | None:
     """Return where a file's round comes, or None. `own` holds the words that some names lack."""
     if found := ROUND_IN_NAME.search(stem):
         return int(found[1])
-    if len(ordinals := own & _NUMBERS.keys()) == 1:
-        return _NUMBERS[ordinals.pop()]
+    if len(ordinals := own & NUMBER_WORDS.keys()) == 1:
+        return NUMBER_WORDS[ordinals.pop()]
     if own & {"final", "last"}:
         return math.inf
     if own & {"initial", "baseline"}:
@@ -74,5 +74,5 @@ def _place(label: str) -> tuple[bool, list[int]]:
     if _DAY_OR_MONTH_FIRST.search(label):
         return False, []
     words = re.findall(r"\d{1,18}|[^\W\d_]+", label)
-    numbers = [_NUMBERS.get(w) or int(w) for w in words if w.isdecimal() or w in _NUMBERS]
+    numbers = [NUMBER_WORDS.get(w) or int(w) for w in words if w.isdecimal() or w in NUMBER_WORDS]
     return not numbers and bool({"final", "last"} & set(words)), numbers

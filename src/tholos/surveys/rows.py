@@ -5,6 +5,7 @@ from statistics import fmean
 
 from tholos.errors import InputError
 from tholos.surveys.cells import UNREADABLE, Cells, plain
+from tholos.surveys.headers import NO_HEADER
 from tholos.surveys.privacy import is_address
 from tholos.surveys.roles import IDS, role_of, spaced
 from tholos.surveys.table import Table, rows_named
@@ -23,10 +24,7 @@ def check_header(table: Table, cells: Cells) -> None:
     worded = [c for c in columns if re.search(r"[^\W\d]", c.header) and cells.on_scale([c.header])]
     answers = [c for c in worded if plain(c.header) in labels or c.header in c.cells]
     if addresses or (answers and 2 * len(worded) >= len(columns)):
-        raise InputError(
-            f"{table}, above row {table.rows[0]}: the header looks like answers. Add --header-row "
-            "0 if the file has no header, or --header-row N to name its row."
-        )
+        raise InputError(f"{table}, above row {table.rows[0]}: {NO_HEADER}")
 
 
 def drop_other_rows(table: Table, cells: Cells) -> None:
@@ -100,7 +98,7 @@ def _ends_in_means(table: Table, cells: Cells) -> bool:
             if column.cells[-1]:
                 return False
             continue
-        above = [v for text in column.cells[:-1] if isinstance(v := cells[text].value, float)]
+        above = cells.numbers_in(column.cells[:-1])
         if not above or abs(fmean(above) - last) > 0.051 or cells.flags.kind != "rating":
             return False
         matches += 1

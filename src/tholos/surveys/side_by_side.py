@@ -9,6 +9,7 @@ from tholos.errors import InputError
 from tholos.surveys.answers import Answers, Collected
 from tholos.surveys.flags import Flags
 from tholos.surveys.headers import split_code
+from tholos.surveys.order import NUMBER_WORDS
 from tholos.surveys.roles import spaced
 from tholos.surveys.table import Table, listed, quoted
 
@@ -17,8 +18,7 @@ _ROUND = re.compile(
     r"(?![^\W_]|\.\d)|(?<=[a-z])(?P<camel>(?-i:Round|Wave|R))(?P<digit>\d)$",
     re.IGNORECASE,
 )
-_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4}
-_ORDINALS |= {"one": 1, "two": 2, "three": 3, "four": 4}
+
 _ORDINAL = re.compile(
     r"(first|1st|second|2nd|third|3rd|fourth)[ _]round|round[ _](one|two|three|four)(?![a-z])",
     re.IGNORECASE | re.ASCII,
@@ -44,9 +44,7 @@ def without_round(headers: list[str], number: int) -> list[str]:
 
 
 def _round_in(header: str) -> _Mark | None:
-    header = _ORDINAL.sub(
-        lambda found: f"round {_ORDINALS[(found[1] or found[2]).lower()]}", header
-    )
+    header = _ORDINAL.sub(lambda m: f"round {NUMBER_WORDS[(m[1] or m[2]).lower()]}", header)
     for found in reversed([*_ROUND.finditer(header)]):
         before, after = header[: found.start()], header[found.end() :]
         if before.endswith(("(", "[")) and after.startswith((")", "]")):

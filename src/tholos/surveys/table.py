@@ -11,6 +11,7 @@ from tholos.files.tables import column_letters
 from tholos.surveys.cells import argument, plain
 from tholos.surveys.privacy import safe_header
 from tholos.surveys.roles import Role
+from tholos.text.plain import some
 
 _MOST_LISTED = 8
 
@@ -131,8 +132,7 @@ def quoted(header: str) -> str:
 
 
 def listed(things: Sequence[object], most: int = _MOST_LISTED) -> str:
-    more = f" and {len(things) - most:,} more" if len(things) > most else ""
-    return ", ".join(map(str, things[:most])) + more
+    return some(things, most)
 
 
 def rows_named(numbers: Sequence[int]) -> str:

@@ -37,13 +37,7 @@ def read_wide(table: Table, cells: Cells) -> list[Collected]:
             text = column.header or f"Column {column.letters}"
             answers = Answers(text, column.code, column.section)
             for row in rows:
-                value = cells[column.cells[row]].value
-                if isinstance(value, float):
-                    answers.values[roster.keys[row]] = value
-                    if column.cells[row].endswith("%"):
-                        answers.signed.add(roster.keys[row])
-                elif value is Mark.UNABLE:
-                    answers.unable.add(roster.keys[row])
+                answers.add(roster.keys[row], column.cells[row], cells[column.cells[row]].value)
             for row in rows if comments else ():
                 texts = (each.cells[row] for each in comments)
                 if said := [text for text in texts if cells[text].value is not Mark.BLANK]:
