@@ -5,8 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg, sparse
 
 from tholos.screening.retrieval.matrices import (
     Floats,
@@ -93,13 +92,21 @@ def _topics(wording: Wording) -> View:
     matrix = wording.matrix
     some = matrix[sample(np.arange(matrix.shape[0]), _TOPIC_RECORDS)]
     common = np.sort(np.argsort(-holders(some), kind="stable")[:_TOPIC_TERMS])
-    some = some[:, common]
-    _, _, topics = randomized_svd(some, min(_TOPICS, *some.shape), n_iter=4, random_state=0)
-    table = np.ascontiguousarray(topics.T)
+    table = _main_directions(some[:, common], _TOPICS)
     parts = blocks(matrix.shape[0], _RECORDS_AT_ONCE)
     rows = in_parallel(lambda part: unit_rows(matrix[part][:, common] @ table), parts)
     origin = Origin(matrix, lambda weights: _spread(table @ weights, common, matrix), wording.name)
     return View(np.vstack(rows), origin)
+
+
+def _main_directions(matrix: Sparse, most: int) -> Floats:
+    """Return the first right singular vectors as columns, by randomised SVD (Halko et al. 2011)."""
+    basis = np.random.RandomState(0).normal(size=(matrix.shape[0], most + 10)).astype(np.float32)
+    for _ in range(4):
+        basis, _ = linalg.qr(matrix @ (matrix.T @ basis), mode="economic")
+    terms, _ = linalg.qr(matrix.T @ basis, mode="economic")
+    _, _, rotation = linalg.svd(matrix @ terms, full_matrices=False)
+    return np.asarray(terms @ rotation[:most].T)
 
 
 def _spread(values: Floats, columns: Rows, matrix: Sparse) -> Floats:
