@@ -62,8 +62,8 @@ def split(path: Path, text: str, dialect: Dialect, warnings: list[str]) -> Itera
         lines = {}
     if lines:
         yield _joined(lines)
-    if dialect.closing:
-        unclosed.append(start)
+        if dialect.closing:
+            unclosed.append(start)
     if unclosed:
         more = f", nor have {len(unclosed) - 1:,} more" if len(unclosed) > 1 else ""
         warnings.append(
