@@ -9,7 +9,7 @@ import tholos
 from tests.app.test_report import MARKUP, Page
 from tests.ratings.questionnaires import imported, personas
 from tholos.documents.charts import Axis
-from tholos.protocols.delphi.stop_rules import STABLE_UNDER
+from tholos.protocols.delphi.rounds import STABLE_UNDER
 from tholos.ratings.figures import number, percent
 from tholos.ratings.findings import findings_of
 from tholos.ratings.report.method import STABLE_PERCENT

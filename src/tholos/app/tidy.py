@@ -75,7 +75,7 @@ def _background(result: "Result") -> Iterator[list[Cell]]:
 
 
 def _value(value: Value) -> tuple[Cell, Cell, Cell, Cell]:
-    """Words go in a column of their own, so that `value` holds only numbers."""
+    """Return `value`, `lower`, `upper` and `choice`. Words go in the last, never in `value`."""
     if isinstance(value, Estimate):
         return value.best, value.lower, value.upper, None
     if isinstance(value, str | list):

@@ -4,7 +4,7 @@ from tholos.documents.blocks import Block, Grid, Line, deeper
 from tholos.documents.charts import Axis
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers
-from tholos.panels.outline import Outline, Section, absences, outline_blocks, with_entries
+from tholos.panels.outline import Section, absences, outline_blocks
 from tholos.protocols.debate.results import (
     EXHAUSTED,
     EXHAUSTED_UNDER,
@@ -18,16 +18,14 @@ from tholos.runs.run import Run
 from tholos.text.plain import count
 
 
-def closing_summary(run: Run) -> Outline | None:
+def closing_summary(run: Run, *, note_exhaustion: bool = True) -> list[Block]:
     held = [round for round in run.rounds if round.counted is not None]
     notes = [_ending(run, len(held)), *(note for round in held for note in absences(run, round))]
-    if exhausted(run) and run.stop_reason != "exhausted":
+    if note_exhaustion and exhausted(run) and run.stop_reason != "exhausted":
         notes.append(EXHAUSTED)
     if (report := run.final) is None:
-        unpaid = Outline(
-            "The budget ran out before the debate could be summed up.", [], Backers(), notes
-        )
-        return unpaid if run.status == "finished" else None
+        unpaid = "The budget ran out before the debate could be summed up."
+        return outline_blocks(run, unpaid, [], Backers(), notes) if run.status == "finished" else []
     sections = {
         "Each side's best case": report.cases + report.uncovered,
         "Common ground": report.common_ground or [Point(text="None was found.", answers=[])],
@@ -36,8 +34,8 @@ def closing_summary(run: Run) -> Outline | None:
             Point(text=text, answers=[]) for text in report.untied
         ],
     }
-    titled = (Section(*section, counts_support=False) for section in sections.items())
-    return Outline(report.summary, with_entries(*titled), Backers(), notes)
+    titled = [Section(*section, counts_support=False) for section in sections.items()]
+    return outline_blocks(run, report.summary, titled, Backers(), notes)
 
 
 def _ending(run: Run, rounds: int) -> str:
@@ -85,7 +83,7 @@ def _novelty(run: Run) -> list[Block]:
 
 
 REPORT = Report(
-    conclusion=lambda run, tables: outline_blocks(run, closing_summary(run)),
+    conclusion=lambda run, tables: closing_summary(run),
     sections=lambda run: {"Your view": _own_view(run)},
     sections_on_rounds=lambda run: {"Novelty": _novelty(run)},
     caveats=_caveats,

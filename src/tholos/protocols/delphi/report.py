@@ -11,22 +11,27 @@ from tholos.documents.blocks import (
     RoundsDiagram,
 )
 from tholos.documents.charts import COLOURS, Axis
-from tholos.panels.amendments import as_planned
-from tholos.panels.backers import backers_of, refiled
+from tholos.panels.amendments import as_planned, at_its_limit
+from tholos.panels.backers import Backers, backers_of, refiled
 from tholos.panels.outline import (
-    conclusion,
+    Section,
+    absences,
+    leftovers,
+    lost_its_consensus,
+    models_apart,
     outline_blocks,
     report_anchor,
     revisions,
-    round_outline,
+    round_sections,
 )
 from tholos.panels.speakers import seat_colour, speaker
-from tholos.panels.turnout import asked, shown_in
+from tholos.panels.turnout import PEOPLE_DECIDE, asked, electorate, shown_in
 from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import Report, Tables
 from tholos.ratings.answers import answers_of
 from tholos.ratings.figures import NONE, number
 from tholos.ratings.findings import conclusion_blocks, round_blocks
+from tholos.runs.entries import FinalReport, Point
 from tholos.runs.run import Round, Run
 from tholos.text.plain import count
 
@@ -39,20 +44,92 @@ _MEASURES = {
 _MEAN_COLOUR = "#17877a40"
 
 
-def _is_rated(run: Run) -> bool:
-    return any(round.items and round.counted is not None for round in run.rounds)
-
-
 def _conclusion(run: Run, tables: Tables) -> list[Block]:
-    if _is_rated(run):
+    """Return the verdicts, the final report or, where none was written, the last round's report."""
+    if any(round.items and round.counted is not None for round in run.rounds):
         return conclusion_blocks(run, tables) if run.status == "finished" else []
-    return outline_blocks(run, conclusion(run))
+    if not run.final and run.status != "finished":
+        return []
+    reported = [round for round in run.rounds if round.report]
+    if not reported:
+        return [Paragraph("The budget ran out before any round was complete.", "lead")]
+    last = reported[-1]
+    notes = [_ending(run, len(reported)), *_who_counts(run, last)]
+    notes += [note for round in reported for note in absences(run, round)]
+    if run.final:
+        backers = backers_of(run, last)
+        sections = _final_sections(run, run.final, reported, backers)
+        return outline_blocks(run, run.final.summary, sections, backers, notes)
+    if run.stop_reason == "budget":
+        notes.append(f"A final report could not be paid for, so this is round {len(reported)}'s.")
+    else:
+        notes.append(f"No statement was rated, so this is round {len(reported)}'s report.")
+    return _facilitators_report(run, last, notes)
 
 
 def _round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
     if round.items:
         return [] if round.counted is None else round_blocks(run, tables[round.number])
-    return outline_blocks(run, round_outline(run, round))
+    if round.report is None:
+        return []
+    return _facilitators_report(run, round, _who_counts(run, round) + absences(run, round))
+
+
+def _facilitators_report(run: Run, round: Round, notes: list[str]) -> list[Block]:
+    assert round.report
+    backers = backers_of(run, round)
+    sections = round_sections(round.report, backers)
+    return outline_blocks(run, round.report.summary, sections, backers, notes)
+
+
+def _final_sections(
+    run: Run, report: FinalReport, rounds: list[Round], backers: Backers
+) -> list[Section]:
+    changes = list(report.changes)
+    for round in rounds[1:]:
+        revised, paired = revisions(round)
+        # People are not asked if their view changed, and new words need not mean a new view.
+        who = count(paired, "persona") if run.study.has_people else paired
+        if paired or not run.study.has_people:
+            changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
+    return [
+        *models_apart(
+            backers,
+            Section("Recommendations", report.recommendations),
+            Section("Remaining dissent", report.dissent),
+        ),
+        Section("What changed", [Point(text=change, answers=[]) for change in changes]),
+        *leftovers(report),
+    ]
+
+
+def _who_counts(run: Run, round: Round) -> list[str]:
+    notes = [PEOPLE_DECIDE] if run.people_decide(round) else []
+    voters, answered = electorate(run, round), len(backers_of(run, round).counted)
+    if voters and (response := voters.shortfall(answered)):
+        notes.append(f"Round {round.number} is short of the quorum: {response}.")
+    return notes
+
+
+def _ending(run: Run, rounds: int) -> str:
+    threshold = f"{run.study.consensus.share:g}%"
+    panel = "those who answered" if run.study.has_people else "the panel"
+    if run.rounds and run.people_decide(run.rounds[-1]):
+        panel = "the people who answered"
+    why = {
+        "consensus": f"on consensus: at least {threshold} of {panel} back a common point, and "
+        "one side of every disagreement",
+        "stable_disagreement": "on stable disagreement: there is no consensus, and views have "
+        "stopped moving. That is a valid outcome",
+        "exhausted": "as no answers were left to draw statements from",
+        "round_limit": at_its_limit(run),
+        "budget": "because of its budget",
+        None: "",
+    }[run.stop_reason]
+    if lost_its_consensus(run):
+        why = "though the people had reached no consensus"
+    stopped = f"The study stopped after {count(rounds, 'round')}"
+    return f"{stopped}, {why}." if why else f"{stopped}."
 
 
 def _sections_on_rounds(run: Run) -> dict[str, list[Block]]:

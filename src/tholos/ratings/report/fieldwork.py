@@ -18,7 +18,7 @@ def fieldwork(run: Run, history: History) -> list[Block]:
     if not (run.study.has_people and run.rounds):
         return []
     rounds = [(round, turnout(run, round)) for round in run.rounds]
-    notes = {"Unfinished answers.": _unfinished(rounds), "Withdrawals.": leavers(run)}
+    notes = {"Unfinished answers.": _unfinished(rounds), "Withdrawals.": _withdrawals(run)}
     for round, people in rounds[1:]:
         plan = run.fieldwork.plan_of(round.number)
         edits = _review(history.proposed.get(round.number, plan), plan, people)
@@ -35,7 +35,7 @@ def response_in_words(run: Run) -> str:
             share = f"{len(people.answered):,} of {len(people.invited):,} ({_rate(people)})"
             rates.append(f"{share} in round {round.number}")
     said = f"Of the people invited, answers count from {listed(rates, most=50)}." if rates else ""
-    return f"{said} {leavers(run)}".strip()
+    return f"{said} {_withdrawals(run)}".strip()
 
 
 def quorum_in_words(run: Run) -> str:
@@ -49,7 +49,7 @@ def quorum_in_words(run: Run) -> str:
     return f"more than half of the {'panelists' if study.count_models else 'people'} invited"
 
 
-def leavers(run: Run) -> str:
+def _withdrawals(run: Run) -> str:
     left = run.fieldwork.withdrawn.values()
     if not left:
         return "Nobody withdrew."

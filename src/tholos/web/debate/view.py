@@ -1,14 +1,10 @@
 """What a debate's two views show: its rounds, and the user's own summary."""
 
-from dataclasses import replace
 from typing import Any
-
-from markupsafe import Markup
 
 from tholos.app.requests import may_retry_turns
 from tholos.documents.blocks import deeper
 from tholos.documents.html import render_blocks
-from tholos.panels.outline import outline_blocks
 from tholos.protocols.debate import results
 from tholos.protocols.debate.report import closing_summary
 from tholos.runs.entries import Seat
@@ -17,11 +13,13 @@ from tholos.study.schema import MAX_DEBATERS
 
 
 def debate_view(run: Run) -> dict[str, Any]:
+    # A reopened run keeps its old summary until the next turn. Exhaustion has its own notice.
+    summary = closing_summary(run, note_exhaustion=False) if run.stop_reason else []
     return {
         "speaking": _speaking(run),
         "may_retry": may_retry_turns(run) and run.stop_reason != "budget",
         "exhausted": results.EXHAUSTED if results.exhausted(run) else None,
-        "conclusion": _conclusion(run),
+        "conclusion": render_blocks(deeper(summary)) if summary else None,
         "seats_left": MAX_DEBATERS - len(run.panel) - len(run.seats_wanted),
     }
 
@@ -32,14 +30,6 @@ def summary_view(run: Run) -> dict[str, Any]:
         "saved": {view: results.saved(run, view) for view in ("agree", "disagree")},
         "unweighed": [(seat, latest[seat.id]) for seat in results.unweighed(run)],
     }
-
-
-def _conclusion(run: Run) -> Markup | None:
-    # A run that was reopened keeps its summary until the next turn is logged.
-    if not run.stop_reason or (summary := closing_summary(run)) is None:
-        return None
-    notes = [note for note in summary.notes if note != results.EXHAUSTED]  # It has its own notice.
-    return render_blocks(deeper(outline_blocks(run, replace(summary, notes=notes))))
 
 
 def _speaking(run: Run) -> list[Seat]:
