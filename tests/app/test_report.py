@@ -1,8 +1,10 @@
 import csv
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import docx
 import pytest
 from markdown_it import MarkdownIt
 
@@ -41,6 +43,20 @@ def test_the_page_has_its_parts_in_order_and_every_citation_resolves(delphi):
     links = {link.removeprefix("#") for link in page.values("href", "src")}
     assert {"A1.1", "report-1", "Method"} <= links <= page.values("id")
     assert "127.0.0.1" not in page.text
+
+
+def test_every_format_has_the_same_sections_and_word_has_the_charts(tmp_path):
+    run = tholos.import_run(Path(__file__).parents[1] / "store" / "formats" / "1.jsonl").id
+    html, markdown, word = (
+        tholos.write_report(run, tmp_path / f"a.{suffix}") for suffix in ("html", "md", "docx")
+    )
+    html, markdown, word = html.read_text(), markdown.read_text(), docx.Document(word)
+
+    sections = re.findall(r"<h2[^>]*>(.*)</h2>", html)
+    assert {"Convergence", "The rounds"} < set(sections)
+    assert re.findall(r"^## (.*)", markdown, re.MULTILINE) == sections
+    assert [each.text for each in word.paragraphs if each.style.name == "Heading 1"] == sections
+    assert len(word.inline_shapes) == html.count('<div class="chart') == 2
 
 
 @pytest.mark.parametrize("suffix", ["html", "md"])

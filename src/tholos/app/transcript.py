@@ -59,7 +59,7 @@ def transcript(
         turn = _turn(run, seat, answer)
         if short:
             about = ", ".join([turn.id, *turn.details])
-            snippet = clip(f"{turn.said.text} {turn.error}".strip(), _SNIPPET_CHARACTERS)
+            snippet = clip(f"{turn.said.text} {turn.error or ''}".strip(), _SNIPPET_CHARACTERS)
             blocks.append(Paragraph(f"({about}): {snippet}", label=turn.speaker.name))
         else:
             blocks.append(turn)
@@ -114,8 +114,7 @@ def _turn(run: Run, seat: Seat, answer: AnswerResult) -> Turn:
         said = Paragraph(answer.text, "quote")
     else:
         said = speech(answer.text, answer.citations)
-    reply_to, error = _reply_to(run, answer), answer.error or ""
-    return Turn(answer.id, speaker(seat), said, details, reply_to, not answer.text, error)
+    return Turn(answer.id, speaker(seat), said, details, _reply_to(run, answer), answer.error)
 
 
 def _reply_to(run: Run, answer: AnswerResult) -> Link | None:

@@ -169,12 +169,11 @@ class Turn:
     id: str
     speaker: Speaker
     said: Speech | Paragraph
+    """The answer, or a paragraph in the tone `note` that says why there is none."""
     details: Sequence[str] = ()
     """Shown after the id."""
     reply_to: Link | None = None
-    silent: bool = False
-    """Whether `said` only tells why there is no answer."""
-    error: str = ""
+    error: str | None = None
     """The failed call's own message. Only the plain form shows it."""
 
     def plain(self) -> list["Block"]:

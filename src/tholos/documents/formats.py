@@ -1,4 +1,4 @@
-"""A document as the bytes of a file, in the format that the file's suffix names."""
+"""Write a document in the format that a file's suffix names."""
 
 from tholos.documents.blocks import Document
 from tholos.documents.markdown import document_markdown

@@ -1,7 +1,7 @@
 """Reports as Markdown, in which the text of a user or a model stays text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import assert_never
 
 from tholos.documents.blocks import (
@@ -39,8 +39,7 @@ def _block(block: BasicBlock, level: int) -> str:
         case Paragraph():
             return _paragraph(block)
         case Speech():
-            lines = [_spoken(line) for line in block.text.split("\n") if line.strip()]
-            return "\n\n".join(["\n>\n".join(lines), markdown([block.source_list()])]).strip()
+            return f"{_quoted(block.text, _spoken)}\n\n{markdown([block.source_list()])}".strip()
         case Bullets():
             return "\n".join(_bullets(block.entries))
         case Grid():
@@ -62,26 +61,25 @@ def _block(block: BasicBlock, level: int) -> str:
 
 
 def _labelled(label: str, words: str) -> str:
-    return (
-        f"**{escape_markdown(label)}** {escape_markdown(words)}".rstrip()
-        if label
-        else escape_markdown(words)
-    )
+    escaped = escape_markdown(words)
+    return f"**{escape_markdown(label)}** {escaped}".rstrip() if label else escaped
+
+
+def _quoted(text: str, escape: Callable[[str], str]) -> str:
+    return "\n>\n".join(f"> {escape(line)}" for line in text.split("\n") if line.strip())
 
 
 def _spoken(line: str) -> str:
-    """Quote a line of a model's Markdown, and escape all but its list marker and bold text."""
+    """Escape a line of a model's Markdown, all but its list marker and its bold text."""
     lead = re.match(r"\s*(?:[-*>]|\d{1,3}[.)]) +|", line)
     assert lead
     said = re.sub(r"\\\*\\\*(.+?)\\\*\\\*", r"**\1**", escape_markdown(line[lead.end() :]))
-    return f"> {lead[0].lstrip()}{said}"
+    return lead[0].lstrip() + said
 
 
 def _paragraph(block: Paragraph) -> str:
     if block.tone in ("quote", "verbatim"):
-        return "\n>\n".join(
-            f"> {escape_markdown(line)}" for line in block.text.split("\n") if line.strip()
-        )
+        return _quoted(block.text, escape_markdown)
     line = _labelled(block.label, block.text)
     return f"*{line}*" if line and block.tone == "note" else line
 

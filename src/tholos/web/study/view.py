@@ -32,15 +32,15 @@ def study_view(run: Run) -> dict[str, Any]:
     rounds = [*run.rounds, *(Round(n + 1) for n in range(len(run.rounds), run.begun))]
     current = rounds[-1] if rounds else Round(1)
     reports = {round.number: report.round_report(run, round, tables) for round in run.rounds}
-    # A run that was reopened keeps its conclusion until the next answer is logged.
-    conclusion = (
-        report.conclusion(run, tables) if run.stop_reason or run.status == "finished" else []
-    )
+    # A run that was reopened still has its old conclusion, which the page leaves out.
+    has_ended = run.stop_reason or run.status == "finished"
+    conclusion = report.conclusion(run, tables) if has_ended else []
     charts = {"Results": _item_charts(run, closed)}
     for title, blocks in report.sections(run).items():
         charts[title] = [block for block in blocks if isinstance(block, Chart)]
-    for title, blocks in report.sections_on_rounds(run).items():
-        if run.status == "finished" and any(isinstance(block, Chart) for block in blocks):
+    on_rounds = report.sections_on_rounds(run) if run.status == "finished" else {}
+    for title, blocks in on_rounds.items():
+        if any(isinstance(block, Chart) for block in blocks):
             charts[title] = [block for block in blocks if isinstance(block, Chart | Paragraph)]
     return {
         "rounds": rounds,
