@@ -1,4 +1,4 @@
-"""Every command. `tholos NAME` runs the function `command` of the file NAME.py in this folder."""
+"""Every command. `tholos NAME` runs the function `command` in this folder's NAME.py."""
 
 from importlib import import_module
 from typing import Annotated

@@ -21,8 +21,7 @@ def _holder(request: Request, site: Here, token: str) -> Person:
 
 
 def refusal(request: Request, site: Site) -> HTTPException:
-    # Only a wrong link is made to wait: none can be guessed, and a whole hospital may share one
-    # address.
+    # Only wrong links wait, since a link cannot be guessed and many people may share one address.
     site.attempts.check(request, "link", failed=True, advice=_ADVICE)
     return HTTPException(404, _ADVICE)
 

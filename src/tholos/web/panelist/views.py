@@ -14,7 +14,7 @@ from tholos.panels.small_groups import TOO_FEW
 from tholos.panels.typed_values import MOST_CHARACTERS, has_buttons, is_unable, value_of
 from tholos.people.answers import Outcome, revision
 from tholos.people.feedback import shown_to
-from tholos.ratings.feedback import MODELS, ItemFeedback
+from tholos.ratings.feedback import ItemFeedback
 from tholos.ratings.figures import given, median_and_quartiles, number
 from tholos.runs.run import Round, Run
 from tholos.store.drafts import Typed
@@ -27,7 +27,6 @@ _TOOLS = {
     "field_name": field_name,
     "has_buttons": has_buttons,
     "median_and_quartiles": median_and_quartiles,
-    "models_label": MODELS,
     "most_characters": MOST_CHARACTERS,
     "number": number,
     "too_few": TOO_FEW,

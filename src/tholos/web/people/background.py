@@ -30,8 +30,7 @@ class _Seen(NamedTuple):
 
 @contextmanager
 def current_run(site: Site, id: str) -> Iterator[Run]:
-    """Hold a run for a panelist's request. An overdue round is closed first, since the thread that
-    keeps deadlines looks only every few seconds."""
+    """Hold a run, having closed its round if overdue. The watch looks only every few seconds."""
     mirror = site.mirror(id)
     with mirror.current() as run:
         if not fieldwork.has_passed(fieldwork.deadline_of(run)):

@@ -102,12 +102,7 @@ def _view(
         "caveats": [line for line in caveats(run) if line not in run.warnings],
         "authors": authors(run),
         "forks_with_answers": forks_with_answers(run.id) if run.study.has_people else [],
-        "seen": {
-            "rounds": repeats.rounds_seen(run),
-            "personas": repeats.personas_seen(run),
-            "turns": repeats.turns_seen(run),
-            "notes": len(run.notes),
-        },
+        "seen": repeats.measures(run),
     }
     if not protocol_of(run).takes_turns:
         return fragment("study/study.html", **context, **study_view(run))

@@ -10,18 +10,15 @@ from tholos.app.start import new_id
 from tholos.runs.run import Run
 
 
-def rounds_seen(run: Run) -> str:
+def measures(run: Run) -> dict[str, str]:
     least, most = run.study.rounds
-    return f"{least}-{most}"
-
-
-def personas_seen(run: Run) -> str:
-    return str(run.wishes_settled + len(run.seats_wanted))
-
-
-def turns_seen(run: Run) -> str:
-    """Return the measure for retrying turns. It holds still, since the run must have finished."""
-    return f"{run.status}-{run.spending.calls}"
+    return {
+        "rounds": f"{least}-{most}",
+        "personas": str(run.wishes_settled + len(run.seats_wanted)),
+        # This holds still, since turns are retried only in a run that has finished.
+        "turns": f"{run.status}-{run.spending.calls}",
+        "notes": str(len(run.notes)),
+    }
 
 
 def noted_since(run: Run, seen: int, text: str, to: str | None) -> bool:

@@ -20,7 +20,7 @@ router = APIRouter(prefix="/runs/{id}")
 @router.post("/rounds")
 def add_round(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
     with _with_budget_left(site, id) as run:
-        if seen not in ("", repeats.rounds_seen(run)):
+        if seen not in ("", repeats.measures(run)["rounds"]):
             return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")
         with site.scheduler.taking_up(id):
             requests.add_round(id)
@@ -43,7 +43,7 @@ def add_note(request: Request, site: Here, id: RunId, form: Submitted, seen: str
 @router.post("/personas/cast")
 def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
     with _with_budget_left(site, id) as run:
-        if seen in ("", repeats.personas_seen(run)):
+        if seen in ("", repeats.measures(run)["personas"]):
             with site.scheduler.taking_up(id):
                 requests.want_persona(id)
     return go_to(request, f"/runs/{id}")
@@ -52,7 +52,7 @@ def cast_persona(request: Request, site: Here, id: RunId, seen: str = "") -> Res
 @router.post("/turns/retry")
 def retry_turns(request: Request, site: Here, id: RunId, seen: str = "") -> Response:
     with _with_budget_left(site, id) as run:
-        if seen in ("", repeats.turns_seen(run)):
+        if seen in ("", repeats.measures(run)["turns"]):
             with site.scheduler.taking_up(id):
                 requests.retry_turns(id)
     return go_to(request, f"/runs/{id}", resting_at=f"round-{len(run.rounds)}")

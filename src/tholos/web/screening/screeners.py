@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from tholos.documents.html import render_blocks
-from tholos.links.tokens import holders, link, set_link
-from tholos.runs.screening.events import pseudonym
+from tholos.links.tokens import set_link
+from tholos.people.roster import members
 from tholos.runs.screening.standings import conflicts, kept_by_one
 from tholos.screening.progress import reading
 from tholos.screening.screeners import invite_screeners, rename_screener
@@ -20,23 +20,13 @@ router = APIRouter(prefix="/runs/{id}/screeners")
 
 @router.get("")
 def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
-    known = holders(site.mirror(id))
+    screeners = members(site.mirror(id), base_url)
     with site.mirror(id).current() as run:
-        screeners = [
-            {
-                "id": screener,
-                "pseudonym": pseudonym(screener),
-                "name": person.name,
-                "url": person.token and link(base_url, person.token),
-                "progress": reading(run, screener),
-            }
-            for screener, person in known.items()
-        ]
         return page(
             "screening/screeners.html",
             **frame(site, run),
             base_url=base_url,
-            screeners=screeners,
+            screeners=[(screener, reading(run, screener.panelist)) for screener in screeners],
             agreement=render_blocks(agreement_blocks(run)),
             conflicts=conflicts(run),
             kept_by_one=kept_by_one(run),
