@@ -69,8 +69,7 @@ def _document(result: "Records", output: Path) -> dict[str, object]:
 
 
 def _lines(result: "Records", output: Path) -> Iterator[str]:
-    from tholos.references.collection import some
-    from tholos.text.plain import clip, count
+    from tholos.text.plain import clip, count, some
 
     exports = [file for file in result.files if file.format != "document"]
     for file in exports:

@@ -1,4 +1,4 @@
-"""Templates into responses. Everything is escaped unless a renderer of ours made it."""
+"""Draw templates into responses. Everything is escaped, unless a renderer of ours made it."""
 
 from datetime import datetime
 from functools import cache
@@ -65,8 +65,8 @@ def wants_page(request: Request) -> bool:
 
 
 def go_to(request: Request, location: str, resting_at: str = "") -> Response:
-    """The answer to a form. A script is only told, since a live page need not load again. A page
-    that does load again finds its place by `resting_at`."""
+    """Answer a form with a redirect to `location`, scrolled to the id `resting_at`. A script is
+    only told the location, since a live page need not load again."""
     if request.headers.get("accept") == "application/json":
         return JSONResponse({"location": location})
     return RedirectResponse(f"{location}#{resting_at}" if resting_at else location, 303)
@@ -79,7 +79,7 @@ def with_query(path: str, **values: object) -> str:
 
 @cache
 def stylesheet() -> str:
-    """Our parts, then the rules for the reports' tables and charts, kept to those."""
+    """Return the app's styles, then those of the reports' blocks, scoped to `.blocks`."""
     parts = [files("tholos.web") / "styles" / f"{name}.css" for name in _STYLES]
     blocks = (files("tholos.documents") / "templates" / "blocks.css").read_text("utf-8")
     return "\n".join([*(part.read_text("utf-8") for part in parts), f".blocks {{\n{blocks}}}"])
@@ -90,7 +90,7 @@ def _citation_url(run: str, answer: Answer, number: int) -> str:
 
 
 def _moment(at: datetime) -> str:
-    """In the server's time zone, which it names."""
+    """Return a date and time in the server's time zone, with the zone's name."""
     local = at.astimezone()
     return f"{local.day} {local:%B %Y at %H:%M %Z}"
 
@@ -128,5 +128,6 @@ def _environment() -> Environment:
         "protocol_of": protocol_of,
         "megabytes": UPLOAD_MEGABYTES,
         "most_files": MOST_FILES,
+        "field": environment.get_template("fields.html").module,
     }
     return environment
