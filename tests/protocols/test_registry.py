@@ -86,3 +86,16 @@ def test_few_lines_outside_a_protocols_folder_compare_its_name():
 
     assert comparison.search('study.protocol == "debate"')
     assert len(found := list(filter(comparison.search, lines))) <= 5, found
+
+
+def test_a_new_protocols_prompts_are_found_in_its_own_folder(monkeypatch, tmp_path, command):
+    prompts = tmp_path / "straw_poll" / "prompts"
+    prompts.mkdir(parents=True)
+    (prompts.parent / "__init__.py").touch()
+    (prompts / "__init__.py").write_text('VARIABLES = {"straw": {"motion": ""}}')
+    (prompts / "straw.jinja").write_text("Vote on {{ motion }}.")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(PROTOCOLS, "straw_poll", "straw_poll")
+
+    assert command("prompts").splitlines()[-1].split() == ["straw", "motion"]
+    assert command("prompts", "straw") == "Vote on {{ motion }}."

@@ -109,11 +109,8 @@ def estimate_left(run: Run) -> Usage:
         made = answered_calls(fork.id, fork.fork.round) if fork and fork.fork else []
         calls = max(whole.calls - len(made), 1)
         share = calls / max(whole.calls, 1)
-        left.calls += calls
-        left.input_tokens += round(share * whole.input_tokens)
-        left.output_tokens += round(share * whole.output_tokens)
-        left.known_cost += share * whole.known_cost
-        left.priced &= whole.priced
+        cost = None if whole.cost is None else share * whole.cost
+        left.add(round(share * whole.input_tokens), round(share * whole.output_tokens), cost, calls)
     return usage_of(left)
 
 

@@ -75,13 +75,10 @@ def audit_of(run: Run) -> Audit:
 
 
 def spent_on(trials: list[Trial]) -> Spending:
-    return Spending(
-        sum(trial.calls for trial in trials),
-        sum(trial.input_tokens for trial in trials),
-        sum(trial.output_tokens for trial in trials),
-        sum(trial.cost or 0.0 for trial in trials),
-        all(trial.cost is not None for trial in trials),
-    )
+    spent = Spending()
+    for trial in trials:
+        spent.add(trial.input_tokens, trial.output_tokens, trial.cost, trial.calls)
+    return spent
 
 
 def _status(run: Run) -> Literal["finished", "budget", "outdated", "not_run"]:

@@ -128,6 +128,3 @@ def _with_revised(answer: Answer, last: Answer | None) -> Answer:
 def is_logged(run: Run, round: Round, panelist: str, answers: list[Answer]) -> bool:
     held = (round.answer(panelist, item.id) for item in asked(run, round))
     return answers == [answer for answer in held if answer]
-
-
-logged = submitted_fields

@@ -30,18 +30,9 @@ def template_variables() -> dict[str, dict[str, Any]]:
     """Return each template's own variables, with a sample of each, from every protocol."""
     variables: dict[str, dict[str, Any]] = {}
     for package in PROTOCOLS.values():
-        variables |= _variables_in(f"{package}.prompts")
+        if find_spec(f"{package}.prompts"):
+            variables |= import_module(f"{package}.prompts").VARIABLES
     return variables
-
-
-@cache
-def _variables_in(module: str) -> dict[str, dict[str, Any]]:
-    return getattr(import_module(module), "VARIABLES", {}) if find_spec(module) else {}
-
-
-VARIABLES = template_variables() | {
-    "judge": {"criteria": "", "record": "", "title": "", "background": ""}
-}
 
 
 def answer_words(study: Study, profile: Profile, usual: int = 150) -> int:

@@ -24,11 +24,6 @@ class Turnout(NamedTuple):
     """Those who were not invited, as they had not answered in the round before."""
 
 
-def has_fieldwork(run: Run) -> bool:
-    """Whether people answer here, as against in a survey that was read from a file."""
-    return run.study.has_people
-
-
 def headcount(run: Run) -> str:
     kinds = Counter(seat.kind for seat in run.panel)
     nouns = {"person": kinds["human"], "persona": kinds["model"]}

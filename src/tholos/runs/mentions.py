@@ -100,12 +100,9 @@ def _unescaped(text: str) -> str:
     """Undo the escapes of a model's JSON reply, in which "\\nJos\\u00e9" would hide a name."""
     if "\\" not in text:
         return text
-    letters = re.sub(r"\\u(?!00[0-7]|[dD][89a-fA-F])([0-9a-fA-F]{4})", _character, text)
+    escape = r"\\u(?!00[0-7]|[dD][89a-fA-F])([0-9a-fA-F]{4})"
+    letters = re.sub(escape, lambda found: chr(int(found[1], 16)), text)
     return re.sub(r"\\[nrt]", " ", letters) if '{"' in re.sub(r"\s", "", text) else letters
-
-
-def _character(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16))
 
 
 def _distinct_labels(log: Sequence[Event], unnamed: Change) -> dict[str, str]:

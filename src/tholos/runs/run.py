@@ -5,7 +5,6 @@ A fork's panel may differ from that of the rounds it kept, so read `run.panel_of
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
@@ -47,8 +46,10 @@ class Spending:
     def cost(self) -> float | None:
         return self.known_cost if self.priced else None
 
-    def add(self, input_tokens: int, output_tokens: int, cost: float | None) -> None:
-        self.calls += 1
+    def add(
+        self, input_tokens: int, output_tokens: int, cost: float | None, calls: int = 1
+    ) -> None:
+        self.calls += calls
         self.input_tokens += input_tokens
         self.output_tokens += output_tokens
         self.known_cost += cost or 0.0
@@ -265,18 +266,7 @@ class Run:
         if named - self.seats.keys() or cited - {a.id for a in answers}:
             raise ValueError("an unknown panelist or answer is named")
 
-    def apply(self, event: events.Event) -> None:
-        from tholos.runs.fold import apply
-
-        apply(self, event)
-
 
 def turn_id(number: int, panelist: str) -> str:
     """Return the id of a debate's turn. Unlike a Delphi answer's id, it says who spoke."""
     return f"T{number}.{panelist.removeprefix('p')}"
-
-
-def fold(id: str, created_at: str, log: Iterable[events.Event]) -> Run:
-    from tholos.runs.fold import fold
-
-    return fold(id, created_at, log)

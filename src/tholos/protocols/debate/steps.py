@@ -1,9 +1,8 @@
 """The order of a debate: cast, hold rounds until they run out or run dry, then sum up."""
 
-from collections import Counter
-
 from tholos.errors import TholosError
 from tholos.panels.budget import can_afford_another
+from tholos.panels.quorum import commonest_cause
 from tholos.panels.viewpoints import cast, one_more
 from tholos.protocols.debate import small, summary, turns
 from tholos.protocols.debate.novelty import compare
@@ -76,13 +75,12 @@ def _ask(run: Run, number: int, place: int) -> Ask | None:
 
 def _close(run: Run, round: Round) -> Decide:
     given = [answer.id for _, answer in round.turns()]
-    present = (round.answer(seat.id) for seat in run.panel)
-    errors = Counter(answer.error for answer in present if answer and answer.error)
-    asked = len(given) + errors.total()
+    failed = [answer for seat in run.panel if (answer := round.answer(seat.id)) and answer.error]
+    asked = len(given) + len(failed)
     needed = min(run.study.quorum or asked // 2 + 1, asked)
     if len(given) < needed:
         raise TholosError(
             f"Round {round.number} has no quorum: {len(given)} of {asked} answered, and {needed} "
-            f"are needed. The commonest cause: {errors.most_common(1)[0][0].rstrip('.')}."
+            f"are needed. {commonest_cause(failed)}"
         )
     return Decide(RoundClosed(round=round.number, counted=given))

@@ -62,7 +62,7 @@ def _check_models(run: Run, round: Round) -> None:
     if models and not any(map(round.responded, models)):
         raise TholosError(
             f"No model answered in round {round.number}, though people still can. "
-            + commonest_cause(round)
+            + commonest_cause(round.answers.values())
         )
 
 

@@ -1,43 +1,25 @@
 """A member's part in a round: who is still to answer, their prompt, and their answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from tholos.evidence.passages import Passage
-from tholos.models.names import ModelRef
-from tholos.models.prompt import Message, Profile
+from tholos.models.prompt import Message
 from tholos.panels import materials
 from tholos.panels.templates import render, role_of
-from tholos.runs.entries import Answer, Key, Seat
+from tholos.runs.entries import Answer, Key
 from tholos.runs.events import Answered, Event, StepFailed
 from tholos.runs.run import Round, Run
 from tholos.study.items import QUESTION
 
 
-@dataclass(frozen=True)
 class Member:
-    run: Run
-    round: int
-    place: int
-    answer_id: str
-
-    @property
-    def seat(self) -> Seat:
-        return self.run.panel[self.place]
-
-    @property
-    def model(self) -> ModelRef:
-        return self.run.study.seat_model(self.place)
-
-    @property
-    def profile(self) -> Profile:
-        return self.run.profile(self.model)
-
-    @property
-    def key(self) -> Key:
-        """The key of the member's whole answer, however many calls it takes."""
-        return Key(self.round, "answer", self.seat.id, QUESTION)
+    def __init__(self, run: Run, round: int, place: int, answer_id: str) -> None:
+        self.run, self.round, self.place, self.answer_id = run, round, place, answer_id
+        self.seat, self.model = run.panel[place], run.study.seat_model(place)
+        self.profile = run.profile(self.model)
+        # This key stands for the member's whole answer, however many calls it takes.
+        self.key = Key(round, "answer", self.seat.id, QUESTION)
 
     def messages(self, name: str, passages: list[Passage], **variables: Any) -> list[Message]:
         study, profile, role = self.run.study, self.profile, role_of(self.seat)
