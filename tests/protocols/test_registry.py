@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -99,3 +100,10 @@ def test_a_new_protocols_prompts_are_found_in_its_own_folder(monkeypatch, tmp_pa
 
     assert command("prompts").splitlines()[-1].split() == ["straw", "motion"]
     assert command("prompts", "straw") == "Vote on {{ motion }}."
+
+
+def test_no_protocol_loads_numpy_before_its_first_call():
+    modules = ", ".join(f"{PROTOCOLS[name]}.protocol" for name in ("delphi", "debate", "nominal"))
+    program = f"import sys, tholos.app.start, {modules}; print('numpy' in sys.modules)"
+
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
