@@ -80,7 +80,7 @@ def test_resuming_while_calls_finish_repeats_none(app, server, gate):
 
 def test_a_bug_fails_the_run_and_a_retry_continues_it(app, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(steps, "steps", lambda run: 1 / 0)
+        patched.setattr(steps, "cast", lambda run: 1 / 0)
         id = app.start()
         assert "ZeroDivisionError" in app.stopped(id)["error"]
     app.submit(f"/runs/{id}/resume")
