@@ -12,15 +12,9 @@ def command(
     run: flags.RunName,
     dry_run: flags.DryRun = False,
     yes: flags.Yes = False,
-    max_cost: Annotated[
-        float | None, flags.flag("--max-cost", "USD", "The audit's budget in dollars.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, flags.flag("--max-tokens", "N", "The audit's budget in tokens.")
-    ] = None,
-    base_url: Annotated[
-        str | None, flags.flag("--base-url", "URL", "Where the run's server now is.")
-    ] = None,
+    max_cost: Annotated[float | None, flags.option("USD", "The audit's budget in dollars.")] = None,
+    max_tokens: Annotated[int | None, flags.option("N", "The audit's budget in tokens.")] = None,
+    base_url: Annotated[str | None, flags.option("URL", "Where the run's server now is.")] = None,
     concurrency: flags.Concurrency = None,
     timeout: flags.Timeout = None,
     output: flags.Report = Path(),

@@ -12,13 +12,13 @@ from tholos.cli.start import print_estimate, run_and_print
 
 def command(
     run: flags.RunName,
-    round: Annotated[int, flags.flag("--round", "N", "The first round to run anew.")],
-    note: Annotated[str | None, flags.flag("--note", "TEXT", "A note for that round.")] = None,
+    round: Annotated[int, flags.option("N", "The first round to run anew.")],
+    note: Annotated[str | None, flags.option("TEXT", "A note for that round.")] = None,
     study: Annotated[
-        Path | None, flags.flag("--study", "FILE", "A study file's fields, such as panel, prompts.")
+        Path | None, flags.option("FILE", "A study file's fields, such as panel, prompts.")
     ] = None,
     panel: Annotated[
-        int | None, flags.flag("--panel", "N", "Keep the first N personas, or cast up to N.")
+        int | None, flags.option("N", "Keep the first N personas, or cast up to N.")
     ] = None,
     rounds: flags.Rounds = None,
     feedback: flags.Feedback = None,

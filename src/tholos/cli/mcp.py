@@ -8,13 +8,13 @@ from tholos.errors import InputError
 
 
 def command(
-    model: Annotated[str | None, flags.flag("--model", "M", "The default model.")] = None,
+    model: Annotated[str | None, flags.option("M", "The default model.")] = None,
     base_url: flags.BaseUrl = None,
     max_cost: Annotated[
-        float | None, flags.flag("--max-cost", "USD", "The most that any one run may cost.")
+        float | None, flags.option("USD", "The most that any one run may cost.")
     ] = None,
     max_tokens: Annotated[
-        int | None, flags.flag("--max-tokens", "N", "The most tokens that any one run may use.")
+        int | None, flags.option("N", "The most tokens that any one run may use.")
     ] = None,
     no_embeddings: flags.NoEmbeddings = False,
 ) -> None:

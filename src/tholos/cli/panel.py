@@ -10,13 +10,13 @@ from tholos.errors import InputError
 
 def command(
     run: flags.RunName,
-    add: Annotated[str | None, flags.flag("--add", "TITLE", "Write a persona.")] = None,
-    edit: Annotated[str | None, flags.flag("--edit", "WHO", "Change this id or title.")] = None,
-    title: Annotated[str | None, flags.flag("--title", "TEXT", "With --edit.")] = None,
-    background: Annotated[str | None, flags.flag("--background", "TEXT", "With either.")] = None,
+    add: Annotated[str | None, flags.option("TITLE", "Write a persona.")] = None,
+    edit: Annotated[str | None, flags.option("WHO", "Change this id or title.")] = None,
+    title: Annotated[str | None, flags.option("TEXT", "With --edit.")] = None,
+    background: Annotated[str | None, flags.option("TEXT", "With either.")] = None,
     beliefs: Annotated[list[str] | None, flags.flag("--belief", "TEXT", "Repeatable.")] = None,
-    emoji: Annotated[str | None, flags.flag("--emoji", "EMOJI", "With either.")] = None,
-    remove: Annotated[list[str] | None, flags.flag("--remove", "WHO", "Repeatable.")] = None,
+    emoji: Annotated[str | None, flags.option("EMOJI", "With either.")] = None,
+    remove: Annotated[list[str] | None, flags.option("WHO", "Repeatable.")] = None,
     generate: Annotated[
         bool, flags.switch("--generate", "Cast one more, unlike those present.")
     ] = False,

@@ -29,7 +29,7 @@ def command(
     ],
     keep_duplicates: flags.KeepDuplicates = False,
     keep_apart: Annotated[
-        list[str] | None, flags.flag("--keep-apart", "ID", "Leave this one unmerged. Repeatable.")
+        list[str] | None, flags.option("ID", "Leave this one unmerged. Repeatable.")
     ] = None,
     encoding: flags.Encoding = None,
     as_json: flags.Json = False,

@@ -14,7 +14,7 @@ from tholos.cli.start import run_and_print
 def command(
     run: flags.RunName,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A question or an argument.")],
-    to: Annotated[str | None, flags.flag("--to", "WHO", "One persona's id or title.")] = None,
+    to: Annotated[str | None, flags.option("WHO", "One persona's id or title.")] = None,
     output: flags.Report = Path(),
     as_json: flags.Json = False,
 ) -> None:

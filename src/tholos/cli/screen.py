@@ -22,38 +22,36 @@ def command(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv file.")],
     labels: Annotated[
-        Path | None, flags.flag("--labels", "FILE", "A table of examples with a label column.")
+        Path | None, flags.option("FILE", "A table of examples with a label column.")
     ] = None,
     sample: Annotated[
-        int | None, flags.flag("--sample", "N", "Draw N random records to label, for verdicts.")
+        int | None, flags.option("N", "Draw N random records to label, for verdicts.")
     ] = None,
     random_sample: Annotated[
         bool, flags.switch("--random-sample", "Vouch that the labels are a random sample.")
     ] = False,
     relevant: Annotated[
         list[Path] | None,
-        flags.flag("--relevant", "FILE", "Relevant examples. Repeat it for expansion's profiles."),
+        flags.option("FILE", "Relevant examples. Repeat it for expansion's profiles."),
     ] = None,
     criteria: Annotated[
-        str | None, flags.flag("--criteria", "TEXT", "What a relevant record is about.")
+        str | None, flags.option("TEXT", "What a relevant record is about.")
     ] = None,
-    method: Annotated[
-        str, flags.flag("--method", "panel|expansion|tfidf", "Default: panel.")
-    ] = "panel",
+    method: Annotated[str, flags.option("panel|expansion|tfidf", "Default: panel.")] = "panel",
     recall: Annotated[
-        float, flags.flag("--recall", "95", "The percentage of relevant records to keep.")
+        float, flags.option("95", "The percentage of relevant records to keep.")
     ] = 95,
     embeddings: Annotated[
         bool, flags.switch("--embeddings", "Add an expert in meaning, which is slow.")
     ] = False,
     explain: Annotated[
-        list[str] | None, flags.flag("--explain", "ID", "Explain this verdict. Repeatable.")
+        list[str] | None, flags.option("ID", "Explain this verdict. Repeatable.")
     ] = None,
     simulate: Annotated[
         bool, flags.switch("--simulate", "Replay a fully labelled file, likeliest first.")
     ] = False,
     seed: Annotated[
-        int | None, flags.flag("--seed", "N", "For a sample, a simulation's start, or models.")
+        int | None, flags.option("N", "For a sample, a simulation's start, or models.")
     ] = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,

@@ -15,7 +15,7 @@ def command(
     ] = 8421,
     url: Annotated[
         str | None,
-        flags.flag("--url", "URL", "Where people reach it, through a proxy. Default: THOLOS_URL."),
+        flags.option("URL", "Where people reach it, through a proxy. Default: THOLOS_URL."),
     ] = None,
     no_browser: Annotated[bool, flags.switch("--no-browser", "Only print the link.")] = False,
     model: Annotated[str | None, flags.option("M", "The default model.")] = None,

@@ -25,7 +25,7 @@ _OUTPUT = typer.Option(
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Flags override it.")],
-    repeats: Annotated[int | None, flags.flag("--repeats", "N", "Of each condition.")] = None,
+    repeats: Annotated[int | None, flags.option("N", "Of each condition.")] = None,
     queue: Annotated[
         bool, flags.switch("--queue", "Hand the runs to `tholos worker` processes.")
     ] = False,
@@ -40,14 +40,14 @@ def command(
     words: flags.Words = None,
     context: flags.Context = None,
     concurrency: Annotated[
-        int | None, flags.flag("--concurrency", "N", "Calls in flight to a provider. Default: 16.")
+        int | None, flags.option("N", "Calls in flight to a provider. Default: 16.")
     ] = None,
     timeout: flags.Timeout = None,
     max_cost: Annotated[
-        float | None, flags.flag("--max-cost", "USD", "The whole sweep's budget in dollars.")
+        float | None, flags.option("USD", "The whole sweep's budget in dollars.")
     ] = None,
     max_tokens: Annotated[
-        int | None, flags.flag("--max-tokens", "N", "The whole sweep's budget in tokens.")
+        int | None, flags.option("N", "The whole sweep's budget in tokens.")
     ] = None,
     seed: flags.Seed = None,
     no_embeddings: flags.NoEmbeddings = False,

@@ -23,18 +23,6 @@ from tholos.text.plain import count
 from tholos.web.forms import MOST_FILES, UPLOAD_MEGABYTES
 from tholos.web.people.item_forms import items_seen
 
-_FEATURES = (
-    "audits",
-    "debate",
-    "home",
-    "panelist",
-    "people",
-    "run",
-    "screening",
-    "study",
-    "surveys",
-    "sweeps",
-)
 _STYLES = (
     "base",
     "controls",
@@ -106,7 +94,9 @@ def _said(answer: Answer, run: str) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    environment = escaping_environment("tholos.web", _FEATURES)
+    folders = files("tholos.web").iterdir()
+    features = [folder.name for folder in folders if (folder / "templates").is_dir()]
+    environment = escaping_environment("tholos.web", features)
     environment.filters |= {
         "colour": seat_colour,
         "counted": count,

@@ -139,13 +139,10 @@ def _rewrite(
     old = _events(connection, run)
     new = without_background(without_answers(old, panelist) if answers else old, panelist)
     log.rewrite(connection, run.id, old, new)
-    if _count_plans(new) < _count_plans(old):  # Nobody can approve a plan that is gone.
+    before, after = (sum(isinstance(event, Planned) for event in each) for each in (old, new))
+    if after < before:  # Nobody can approve a plan that is gone.
         mirror.log(connection, move(run.status, "wake"))
 
 
 def _events(connection: Connection, run: Run) -> list[Event]:
     return [event for _, event in log.read(connection, run.id)]
-
-
-def _count_plans(events: list[Event]) -> int:
-    return sum(isinstance(event, Planned) for event in events)

@@ -20,6 +20,7 @@ from tholos.web.layout import go_to, page
 from tholos.web.links import BaseUrl
 from tholos.web.paging import paged
 from tholos.web.people.frame import StudyId
+from tholos.web.run.downloads import attachment
 from tholos.web.site import Here, Site
 
 router = APIRouter(prefix="/runs/{id}")
@@ -57,8 +58,7 @@ def links(site: Here, id: StudyId, base_url: BaseUrl, show: str = "", find: str 
         if each.url and each.state not in _ASKED_NO_MORE:
             row = (each.panelist, each.name, each.email, each.group or "", each.state, each.url)
             writer.writerow(map(inert, row))
-    headers = {"Content-Disposition": f'attachment; filename="tholos-{id}-links.csv"'}
-    return Response(text.getvalue().encode("utf-8-sig"), 200, headers, "text/csv")
+    return attachment(text.getvalue().encode("utf-8-sig"), f"tholos-{id}-links.csv", "text/csv")
 
 
 @router.post("/people")

@@ -37,7 +37,7 @@ def report(id: RunId) -> Response:
 def download(id: RunId, suffix: str) -> Response:
     if suffix not in _FORMATS:
         raise HTTPException(404, f"There is no such format. Choose from: {', '.join(_FORMATS)}.")
-    return _attachment(_made(id, suffix), f"tholos-{id}.{suffix}", _FORMATS[suffix][1])
+    return attachment(_made(id, suffix), f"tholos-{id}.{suffix}", _FORMATS[suffix][1])
 
 
 @router.get("/summary.md")
@@ -45,7 +45,7 @@ def own_summary(site: Here, id: RunId) -> Response:
     run = site.load(id)
     document = Document(run.study.question, "My summary", run.created_at[:10], view_blocks(run))
     markdown = document_markdown(document).encode()
-    return _attachment(markdown, f"tholos-{id}-summary.md", "text/markdown")
+    return attachment(markdown, f"tholos-{id}-summary.md", "text/markdown")
 
 
 def _made(id: str, suffix: str) -> bytes:
@@ -54,5 +54,5 @@ def _made(id: str, suffix: str) -> bytes:
         return write(id, Path(folder, f"tholos-{id}.{suffix}")).read_bytes()
 
 
-def _attachment(content: bytes, name: str, kind: str) -> Response:
+def attachment(content: bytes, name: str, kind: str) -> Response:
     return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, kind)

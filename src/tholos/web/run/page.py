@@ -14,8 +14,8 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
-from tholos.app.background.activity import Preparation, Preview
-from tholos.app.background.news import fold_to_follow, news_of
+from tholos.app.background.activity import Preview
+from tholos.app.background.news import News, fold_to_follow, news_of
 from tholos.app.background.stage import stage
 from tholos.app.caveats import caveats
 from tholos.app.runs import forks_with_answers
@@ -72,7 +72,7 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
             run.status = news.status
             state = (edition, seq, news.status, news.preparation, set(news.previews))
             if state != shown and (began := time.monotonic()) >= not_before:
-                html = await run_in_threadpool(_view, run, summary, news.preparation, news.previews)
+                html = await run_in_threadpool(_view, run, summary, news)
                 not_before = began + _REST_PER_RENDER * (time.monotonic() - began)
                 shown, sent = state, news.previews
                 yield ServerSentEvent(event="view", data=html)
@@ -85,20 +85,17 @@ async def live(site: Here, id: RunId, summary: bool = False) -> AsyncIterator[Se
 
 
 def _page(site: Site, run: Run, *, summary: bool) -> Response:
-    news = news_of(site.database, site.scheduler, run.id)
-    view = _view(run, summary, news.preparation, news.previews)
+    view = _view(run, summary, news_of(site.database, site.scheduler, run.id))
     return page("run/page.html", run=run, summary=summary, view=view)
 
 
-def _view(
-    run: Run, summary: bool, preparation: Preparation, previews: dict[Key, Preview]
-) -> Markup:
+def _view(run: Run, summary: bool, news: News) -> Markup:
     context: dict[str, Any] = {
         "run": run,
         "summary": summary,
-        "preparation": preparation,
-        "previews": {_slot(key): preview.text for key, preview in previews.items()},
-        "stage": stage(run, preparation),
+        "preparation": news.preparation,
+        "previews": {_slot(key): preview.text for key, preview in news.previews.items()},
+        "stage": stage(run, news.preparation),
         "caveats": [line for line in caveats(run) if line not in run.warnings],
         "authors": authors(run),
         "forks_with_answers": forks_with_answers(run.id) if run.study.has_people else [],

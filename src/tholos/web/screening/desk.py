@@ -129,7 +129,8 @@ def decided(desk: Desk, form: Form) -> Response:
     mirror = desk.site.mirror(desk.run)
     if undone := form.text("undo"):
         with mirror.current() as run:
-            offered = _was_offered(run, desk.screener, undone)
+            earlier = run.collection.decided_by(desk.screener).get(undone)
+        offered = "" if earlier and earlier.drawn_from is None else "1"
         decisions.decide(mirror, Screened(record=undone, by=desk.screener, choice=None))
         return RedirectResponse(with_query(desk.address, record=undone, offered=offered), 303)
     reason = one_line(form.text("reason"))[:1000]
@@ -150,11 +151,6 @@ def decided(desk: Desk, form: Form) -> Response:
 
 def _owners_desk(site: Site, id: str) -> Desk:
     return Desk(site, id, OWNER, f"/runs/{id}/read")
-
-
-def _was_offered(run: Run, screener: str, record: str) -> str:
-    earlier = run.collection.decided_by(screener).get(record)
-    return "" if earlier and earlier.drawn_from is None else "1"
 
 
 def _marked(text: str, terms: "Highlights | None") -> Markup:

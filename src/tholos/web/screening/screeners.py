@@ -36,7 +36,7 @@ def screeners_page(site: Here, id: ScreeningId, base_url: BaseUrl) -> Response:
 @router.post("")
 def invite(request: Request, site: Here, id: ScreeningId, form: Submitted) -> Response:
     invite_screeners(site.mirror(id), form.every("name"))
-    return _back(request, id)
+    return go_to(request, f"/runs/{id}/screeners")
 
 
 @router.post("/{screener}")
@@ -44,20 +44,16 @@ def rename(
     request: Request, site: Here, id: ScreeningId, screener: str, form: Submitted
 ) -> Response:
     rename_screener(site.mirror(id), screener, form.text("name"))
-    return _back(request, id)
+    return go_to(request, f"/runs/{id}/screeners")
 
 
 @router.post("/{screener}/revoke")
 def revoke(request: Request, site: Here, id: ScreeningId, screener: str) -> Response:
     set_link(site.mirror(id), screener, revoked=True)
-    return _back(request, id)
+    return go_to(request, f"/runs/{id}/screeners")
 
 
 @router.post("/{screener}/reissue")
 def reissue(request: Request, site: Here, id: ScreeningId, screener: str) -> Response:
     set_link(site.mirror(id), screener, revoked=False)
-    return _back(request, id)
-
-
-def _back(request: Request, id: str) -> Response:
     return go_to(request, f"/runs/{id}/screeners")
