@@ -62,42 +62,30 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Result": "tholos.app.result",
-    "RunFailed": "tholos.app.start",
-    "analyze": "tholos.surveys.api",
-    "audit": "tholos.audits.api",
-    "backup": "tholos.backups.api",
-    "cancel": "tholos.app.runs",
-    "compare": "tholos.app.compare",
-    "debate": "tholos.app.start",
-    "delete": "tholos.app.runs",
-    "delphi": "tholos.app.start",
-    "edit_panel": "tholos.app.join",
-    "estimate": "tholos.app.estimate",
-    "export": "tholos.app.export",
-    "extend": "tholos.app.join",
-    "fork": "tholos.app.fork",
-    "import_run": "tholos.app.export",
-    "invitations": "tholos.people.roster",
-    "list_runs": "tholos.app.runs",
-    "pause": "tholos.app.runs",
-    "records": "tholos.screening.search_files",
-    "restore": "tholos.backups.api",
-    "resume": "tholos.app.start",
-    "run": "tholos.app.start",
-    "say": "tholos.app.join",
-    "screen": "tholos.screening.api",
-    "show": "tholos.app.runs",
-    "sweep": "tholos.sweeps.api",
-    "worker": "tholos.sweeps.cluster.start",
-    "write_report": "tholos.app.export",
+    "tholos.app.compare": ["compare"],
+    "tholos.app.estimate": ["estimate"],
+    "tholos.app.export": ["export", "import_run", "write_report"],
+    "tholos.app.fork": ["fork"],
+    "tholos.app.join": ["edit_panel", "extend", "say"],
+    "tholos.app.result": ["Result"],
+    "tholos.app.runs": ["cancel", "delete", "list_runs", "pause", "show"],
+    "tholos.app.start": ["RunFailed", "debate", "delphi", "resume", "run"],
+    "tholos.audits.api": ["audit"],
+    "tholos.backups.api": ["backup", "restore"],
+    "tholos.people.roster": ["invitations"],
+    "tholos.screening.api": ["screen"],
+    "tholos.screening.search_files": ["records"],
+    "tholos.surveys.api": ["analyze"],
+    "tholos.sweeps.api": ["sweep"],
+    "tholos.sweeps.cluster.start": ["worker"],
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'tholos' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'tholos' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

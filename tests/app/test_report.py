@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 import tholos
 from tests.conftest import PANEL
+from tests.loopback import Reply
 
 MARKUP = '<script>alert(1)</script><img src=x onerror=y> ![i](http://x/i.png) [l](javascript:z) "'
 
@@ -103,3 +104,9 @@ def test_no_cell_of_the_table_is_a_formula(delphi, server):
 
     assert len(rows) == 8
     assert rows[0]["text"] == '\'=HYPERLINK("x"), é\nand more'
+
+
+def test_a_failed_answer_names_no_server(delphi, server):
+    server.script = lambda call: Reply(status=503, error="Busy") if call.role == "Nurse" else None
+    report = delphi(rounds=1).report_path.read_text()
+    assert "fake answered 503" in report and server.root not in report

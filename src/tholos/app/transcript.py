@@ -1,5 +1,6 @@
 """Who the personas are and what was said, as blocks."""
 
+import re
 from collections.abc import Sequence
 
 from tholos.app.conclusions import round_report
@@ -114,7 +115,9 @@ def _turn(run: Run, seat: Seat, answer: AnswerResult) -> Turn:
         said = Paragraph(answer.text, "quote")
     else:
         said = speech(answer.text, answer.citations)
-    return Turn(answer.id, speaker(seat), said, details, _reply_to(run, answer), answer.error)
+    # A report is sent on, so it names a model without its server.
+    error = answer.error and re.sub(r" at https?://\S+", "", answer.error)
+    return Turn(answer.id, speaker(seat), said, details, _reply_to(run, answer), error)
 
 
 def _reply_to(run: Run, answer: AnswerResult) -> Link | None:
