@@ -59,7 +59,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
         ),
         ("question: Why?\nwords: many", "line 2: words: must be a valid integer (got 'many')"),
         ("question: Why?\nquorum: 5", "line 2: quorum: must be at most the panel's size, 4"),
-        ("question: Why?\nprotocol: vote", "line 2: protocol: must be 'delphi'"),
+        ("question: Why?\nprotocol: vote", "line 2: protocol: must be one of delphi"),
         ("question: Why?\nbase_url: http://127.0.0.1/v1", "line 2: base_url: needs the name"),
         ("question: Why?\nprompts:\n  first: Hi", "line 3: prompts.first: there is no such prompt"),
         ("question: Why?\nprompts:\n  panelist: '{{ titel }}'", "Did you mean 'title'?"),

@@ -171,7 +171,7 @@ def test_a_list_of_people_is_the_whole_panel_and_needs_no_model():
         ("people: [A]", "line 2: people: must bring the panel to between 2 and"),
         ("panel: [{kind: human, email: a@x}]\npeople: [a@x]", "line 3: people[1]: is an earlier"),
         ("panel: [{title: A, age: 3}]\npeople: [B]", "line 2: panel[1].age: there is no such"),
-        ("protocol: debate\npeople: [A, B]", "line 3: people[1]: a debate is between personas"),
+        ("protocol: debate\npeople: [A, B]", "line 3: people[1]: a debate has no people"),
         ("peeple: [A, B]", "Did you mean 'people'?"),
     ],
 )
