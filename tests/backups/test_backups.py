@@ -24,7 +24,7 @@ from tholos.store.backups import bundle
 from tholos.store.database import home, open_database, uploads_of
 from tholos.store.runner import Replaced, take_run
 from tholos.store.tables import metadata
-from tholos.sweeps.checks import declare_sweep, store_sweep
+from tholos.sweeps.api import declare_sweep, store_sweep
 
 ASK = {"question": "Why?", "protocol": "debate", "debate_rounds": "1"}
 

@@ -8,7 +8,7 @@ import tholos
 from tholos.store import ledger, sweeps
 from tholos.store.database import open_database
 from tholos.store.ledger import Amount
-from tholos.sweeps.checks import declare_sweep, store_sweep
+from tholos.sweeps.api import declare_sweep, store_sweep
 from tholos.sweeps.enrolment import to_do
 
 pytestmark = pytest.mark.usefixtures("store")

@@ -6,7 +6,7 @@ import xlsxwriter
 
 import tholos
 from tholos.study.sweep import labels
-from tholos.sweeps.checks import declare_sweep
+from tholos.sweeps.api import declare_sweep
 
 
 def plan(text, options=(), **files):

@@ -17,7 +17,7 @@ from tholos.models import embedded
 from tholos.runs.events import Called
 from tholos.store import ledger, log, sweeps
 from tholos.store.database import open_database
-from tholos.sweeps.checks import declare_sweep, store_sweep
+from tholos.sweeps.api import declare_sweep, store_sweep
 from tholos.sweeps.enrolment import to_do
 from tholos.sweeps.member import advance_run
 from tholos.sweeps.progress import SweepProgress

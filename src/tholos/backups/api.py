@@ -1,25 +1,27 @@
 """Back the whole store up, and restore it. Both work beside a live server."""
 
+import shutil
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from pydantic import BaseModel
 
 from tholos.app.runs import remove_files
-from tholos.backups import tables, uploads
+from tholos.backups import tables
 from tholos.backups.later_changes import carry_over
 from tholos.errors import InputError
-from tholos.files.disk import PathLike
+from tholos.files.disk import PathLike, replacing
+from tholos.runs.events import Amended, Event
+from tholos.runs.run import Run
 from tholos.store import leftovers, log
 from tholos.store.backups import bundle, saved_copies
-from tholos.store.database import Database, home, open_database
+from tholos.store.database import Database, home, open_database, uploads_of
 
 
 class Restored(BaseModel):
     runs: list[str]
-    """Their ids, oldest first."""
+    """The restored runs' ids, oldest first."""
     made_at: datetime
     previous: Path | None
     """A backup of the store as it was just before, unless it was empty."""
@@ -34,7 +36,7 @@ def backup(file: PathLike) -> Path:
     """
     path = Path(file).expanduser()
     with open_database() as database, leftovers.workspace(home(), database) as workspace:
-        path = _dated(path, "tholos") if path.is_dir() else _replaceable(path)
+        path = _dated_path(path, "tholos") if path.is_dir() else _replaceable(path)
         with database.reading() as connection:
             ids = tables.snapshot(connection, workspace / bundle.STORE)
         leftovers.note_destination(workspace, path)
@@ -56,12 +58,12 @@ def restore(file: PathLike) -> Restored:
             # One lock from the copy to the commit, so that no acknowledged write falls between.
             with database.writing() as live:
                 before = tables.snapshot(live, workspace / "before.db")
-                previous = _dated(saved_copies.folder(), saved_copies.STEM) if before else None
+                previous = _dated_path(saved_copies.folder(), saved_copies.STEM) if before else None
                 if previous:
                     bundle.pack(previous, workspace / "before.db", before)
                 ids = [row.id for row in reversed(log.newest_first(unpacked))]
                 for id in ids:
-                    uploads.put_back(unpacked, workspace, id)
+                    _restore_uploads(unpacked, workspace, id)
                 notes = carry_over(live, unpacked)
                 with unpacked.reading() as source:
                     tables.replace(source, live)
@@ -71,10 +73,13 @@ def restore(file: PathLike) -> Restored:
     return Restored(runs=ids, made_at=manifest.made_at, previous=previous, notes=notes)
 
 
-def _dated(folder: Path, stem: str) -> Path:
+def _dated_path(folder: Path, stem: str) -> Path:
     stem += f"-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.zip" for n in count(1))
-    return next(path for path in paths if not path.exists())
+    path, number = folder / f"{stem}.zip", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}.zip"
+    return path
 
 
 def _replaceable(path: Path) -> Path:
@@ -83,3 +88,25 @@ def _replaceable(path: Path) -> Path:
     if ours or (path.exists() and not path.is_file()):
         raise InputError(f"A backup cannot take the place of {path}. Choose another name.")
     return path
+
+
+def _restore_uploads(unpacked: Database, folder: Path, id: str) -> None:
+    """Copy a run's uploads into place. They never change, so a failed restore does no harm."""
+    source = folder / "uploads" / id
+    if not source.is_dir():
+        return
+    uploads_of(id).mkdir(mode=0o700, parents=True, exist_ok=True)
+    for path in filter(Path.is_file, source.rglob("*")):
+        with replacing(uploads_of(id) / path.relative_to(source)) as scratch:
+            shutil.copyfile(path, scratch)
+    log.append_planned(unpacked, id, _with_uploads_moved)
+
+
+def _with_uploads_moved(run: Run) -> list[Event]:
+    """Return the event that points a study at its uploads here. Windows rules read any path."""
+    evidence = [
+        str(uploads_of(run.id)) if PureWindowsPath(each).parts[-2:] == ("uploads", run.id) else each
+        for each in run.study.evidence
+    ]
+    moved = run.study.model_copy(update={"evidence": evidence})
+    return [Amended(study=moved)] if moved != run.study else []

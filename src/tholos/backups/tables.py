@@ -23,7 +23,7 @@ def run_ids(connection: Connection) -> list[str]:
 
 
 def snapshot(source: Connection, path: Path) -> list[str]:
-    """Into a new SQLite file, which so holds nothing of deleted rows. Returns the runs' ids."""
+    """Copy the store to a new SQLite file, free of deleted rows, and return the runs' ids."""
     with closing(Database(path)) as copy:
         copy.bring_up_to_date()
         with copy.writing() as target:
@@ -39,12 +39,12 @@ def check(unpacked: Database, manifest: bundle.Manifest, file: Path) -> None:
         if whole:
             unpacked.bring_up_to_date()
             with unpacked.reading() as connection:
-                for table in metadata.sorted_tables:  # each must be there, with all its columns
+                for table in metadata.sorted_tables:  # Each must be there, with all its columns.
                     connection.execute(select(table).limit(0)).close()
                 whole = all(_is_whole(connection, id) for id in run_ids(connection))
     except StoreError:
         whole = False
-    except TholosError:  # the checksums held, so this is an event of a kind that came later
+    except TholosError:  # The checksums held, so this is an event of a kind that came later.
         raise bundle.too_new(file) from None
     if not whole:
         raise bundle.unusable(file)
@@ -57,10 +57,10 @@ def _is_whole(connection: Connection, id: str) -> bool:
 
 
 def replace(source: Connection, target: Connection) -> None:
-    """Afterwards no run is owned or queued, and every copy of one in memory is out of date."""
+    """Replace the target's rows. Every run loses its runner, leaves the queue and is refolded."""
     epochs = {row.id: row.epoch for row in target.execute(select(runs.c.id, runs.c.epoch))}
     for table in reversed(_COPIED):
-        target.execute(table.delete())  # TRUNCATE would empty the tables for reads in progress
+        target.execute(table.delete())  # TRUNCATE would empty the tables for reads in progress.
     _copy(source, target)
     for id, epoch in source.execute(select(runs.c.id, runs.c.epoch)):
         later = max(epoch, epochs.get(id, 0)) + 1

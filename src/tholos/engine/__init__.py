@@ -1,1 +1,1 @@
-"""Takes a protocol's steps: concurrency, retries, budget. It knows no protocol by name."""
+"""Take a protocol's steps, with concurrency, retries and a budget. No protocol is named here."""

@@ -1,34 +1,58 @@
 """Advance a run until it finishes, fails, or is told to stop.
 
-The protocol is asked for steps only when the last ones are done, so stepping stays linear in
-the size of the panel.
+A protocol gives three kinds of step. An `Ask` calls a model. An `Embed` embeds texts in the
+background, and no `Ask` waits for it. A `Decide` logs an event that follows from the state, unless
+another process has just changed that state. A protocol that raises `TholosError` fails the run.
+
+The protocol is asked for steps only when the last ones are done, so stepping stays linear in the
+size of the panel.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
 
-from tholos.engine.budget import OutOfBudget, Withheld
+from tholos.engine.budget import Budget, OutOfBudget, Withheld
 from tholos.engine.calls import Asker
-from tholos.engine.clients import OWN_CLIENTS, Clients
-from tholos.engine.connections import Connection
-from tholos.engine.embeddings import Embeddings
+from tholos.engine.connections import Connection, open_connection
+from tholos.engine.embeddings import Embeddings, load_embedder
 from tholos.engine.searcher import Searcher
 from tholos.engine.watcher import Watcher
 from tholos.errors import TholosError
 from tholos.models.catalog import look_up
+from tholos.models.hub import Listener
 from tholos.models.names import ModelRef
 from tholos.runs.events import Event, Profiled, Stopped
+from tholos.runs.run import Run
 from tholos.runs.status import move
 from tholos.runs.steps import Ask, Decide, Embed, Step, Steps
 from tholos.store import trust
 from tholos.store.database import StoreError
 from tholos.store.runner import Runner
 
+if TYPE_CHECKING:
+    from tholos.models.embeddings import Embedder
+
 _POLL_SECONDS = 0.5
 _POLLS_PER_HEARTBEAT = 10
+
+
+class Clients(NamedTuple):
+    """What a run calls models with. By default a run has its own, and a sweep's runs share them."""
+
+    connect: Callable[[AsyncExitStack, Run, ModelRef, Listener], Awaitable[Connection]] = (
+        open_connection
+    )
+    """The stack closes when the runner lets go of the run."""
+    budget: Callable[[Run], Budget] = Budget
+    embedder: Callable[[Listener], "Embedder"] = load_embedder
+    """This is called on a thread."""
+
+
+OWN_CLIENTS = Clients()
 
 
 async def advance(
@@ -67,9 +91,10 @@ async def _work(runner: Runner, protocol: Steps, watcher: Watcher, clients: Clie
         connections: dict[ModelRef, Connection] = {}
 
         async def connect() -> None:
-            """Again before each batch of steps, as a persona who joins may bring a model."""
+            """Connect to any model that is new to the run, as a persona who joins may bring one."""
             while refs := [ref for ref in run.study.models() if ref not in connections]:
-                if str(ref := refs[0]) not in run.profiles:
+                ref = refs[0]
+                if str(ref) not in run.profiles:
                     profile = look_up(ref, run.study.context_window)
                     runner.append([Profiled(model=str(ref), profile=profile)])
                 trust.check_evidence(runner.database, run)
@@ -82,9 +107,10 @@ async def _work(runner: Runner, protocol: Steps, watcher: Watcher, clients: Clie
             busy = True
             while busy:
                 await connect()
-                running = run.status == "running"
-                busy = running and await _take_steps(runner, protocol(run), asker, embeddings)
-        except (Withheld, StoreError):  # neither is a failure of the run
+                if run.status != "running":
+                    break
+                busy = await _take_steps(runner, protocol(run), asker, embeddings)
+        except (Withheld, StoreError):  # Neither is a failure of the run.
             raise
         except OutOfBudget:
             await embeddings.finish()
@@ -96,7 +122,7 @@ async def _work(runner: Runner, protocol: Steps, watcher: Watcher, clients: Clie
 async def _take_steps(
     runner: Runner, steps: Sequence[Step], asker: Asker, embeddings: Embeddings
 ) -> bool:
-    """False where there was nothing to do."""
+    """Take one batch of steps. Return False if there was nothing to do."""
     for step in steps:
         if isinstance(step, Embed):
             embeddings.start(step)
@@ -112,5 +138,5 @@ async def _take_steps(
 
 
 def _end(runner: Runner, *events: Event) -> None:
-    """A pause or a cancellation that got there first stands."""
+    """Append the closing events, unless a pause or a cancellation got there first."""
     runner.append(events, if_status="running")

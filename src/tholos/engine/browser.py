@@ -35,7 +35,7 @@ class Browser:
                 return reason
 
     async def find(self, query: str) -> list[range]:
-        """The index's rows for the pages that the web search finds, if the study has one."""
+        """Return the index's rows for the pages that a web search finds, if the study has one."""
         if self._web is None:
             return []
         return await self._tasks.outcome(("query", query), partial(self._find, self._web, query))

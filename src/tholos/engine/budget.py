@@ -18,7 +18,7 @@ class OutOfBudget(Exception):
 
 
 class Withheld(OutOfBudget):
-    """The budget is not the run's own, so the run is left as it stands, and not finished."""
+    """A shared budget cannot pay for the call, so the run is left as it is, and not finished."""
 
 
 class Budget:
@@ -46,7 +46,7 @@ class Budget:
             if not self._calls or (affordable >= wanted and not unproven):
                 break
             self._settled.clear()
-            await self._settled.wait()  # calls in flight mostly spend less than they set aside
+            await self._settled.wait()  # Calls in flight mostly spend less than they set aside.
         if affordable < prompt.reply_tokens:
             raise OutOfBudget
         limit = int(min(wanted, affordable))

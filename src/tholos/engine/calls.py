@@ -1,7 +1,11 @@
-"""Take an `Ask` step to its end.
+"""Take an `Ask` step to its end: search, render the prompt, call the model and read the reply.
 
-Every attempt is logged, in the same transaction as whatever was read from its reply. A failure
-is never an answer: it is retried, then logged as a failure.
+Every attempt is logged, in the same transaction as whatever was read from its reply. A failure is
+never an answer: it is retried, then logged as a failure. Each logged call lists the answers and
+reports that its prompt draws on, so that text can be traced to its source.
+
+A fault that teaches something, such as an overflow or a rejected schema, logs a corrected profile.
+Steps that were planned for the old profile are dropped and planned again.
 """
 
 import asyncio
@@ -60,7 +64,7 @@ class Asker:
         self._search_gate = asyncio.Semaphore(SEARCHES_AT_ONCE)
         self._budget = budget
         self.halt: TholosError | OutOfBudget | None = None
-        """Why no further call may leave. Those in flight are paid for, so they finish."""
+        """Why no further call may start. Calls in flight are paid for, so they finish."""
 
     async def take(self, ask: Ask) -> None:
         connection, tries = self._connections[ask.model], _Tries()
@@ -73,7 +77,7 @@ class Asker:
             while not tries.done and await self._wait_until(tries.not_before):
                 async with connection.throttle.gate, self._gate, connection.throttle.overall:
                     if self._run.profile(ask.model) != profile:
-                        return  # the profile was corrected, so the protocol plans the step again
+                        return  # The profile was corrected, so the protocol plans the step again.
                     await self._attempt(ask, profile, tries)
         except (TholosError, OutOfBudget) as reason:
             self.halt = self.halt or reason
@@ -105,7 +109,8 @@ class Asker:
             try:
                 response = await connection.client.call(request)
             except CallError as fault:
-                tries.broken_streams += bool(on_text and fault.broke_off)
+                if on_text and fault.broke_off:
+                    tries.broken_streams += 1
                 error, outcome = str(fault), self._on_fault(ask, fault, tries)
                 # Nobody says what a lost reply cost, so it counts for all that it could have.
                 used = (prompt.tokens, limit) if fault.may_be_billed else (0, 0)
@@ -113,9 +118,11 @@ class Asker:
                 used = (response.input_tokens, response.output_tokens)
                 self._budget.calibrate(prompt, limit, response)
                 error, outcome = self._on_reply(ask, response, tries)
-                tries.broken_streams += bool(on_text and response.ending == "cut_off")
+                if on_text and response.ending == "cut_off":
+                    tries.broken_streams += 1
                 if not error and tries.broken_streams >= MOST_BROKEN_STREAMS:
-                    outcome += self._correct(ask.model, streams=False)  # only streams break here
+                    # Only streams break on this server.
+                    outcome += self._correct(ask.model, streams=False)
             called = self._called(ask, request, response, error, used, time.monotonic() - started)
             self._runner.append([called, *outcome])
 
@@ -143,7 +150,7 @@ class Asker:
             return error, _give_up(ask, f"{error}, after {tries.bad_replies} tries", tries)
         if response.ending == "cut_off":
             tries.stretch *= 2
-            if not without_reasoning(response.text):  # all its room went on reasoning
+            if not without_reasoning(response.text):  # The model spent all its tokens on reasoning.
                 return error, self._correct(ask.model, reasoning_tokens=REASONING_TOKENS)
         return error, []
 
@@ -170,14 +177,14 @@ class Asker:
 
     def _correct(self, model: ModelRef, **correction: int) -> list[Event]:
         current = self._run.profile(model)
-        if "window" in correction:  # another call's overflow may have shown more
+        if "window" in correction:  # Another call's overflow may have shown more.
             correction["window"] = min(correction["window"], current.window)
         corrected = current.model_copy(update=correction)
         return [Profiled(model=str(model), profile=corrected)] if corrected != current else []
 
     def _seed(self, ask: Ask) -> int | None:
         if self._run.study.seed is None and ask.model.provider != "local":
-            return None  # some servers reject the field, so it goes only when asked for
+            return None  # Some servers reject the field, so it goes only when asked for.
         return self._run.random(ask.key, self._run.attempts[ask.key]).getrandbits(31)
 
     def _called(

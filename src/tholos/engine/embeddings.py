@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tholos.stats.distance import Vectors
 
 LOAD_SECONDS = 120
-_NOT_HAD = "the embedding model could not be had"
+_NO_MODEL = "the embedding model could not be had"
 
 
 def load_embedder(listener: Listener) -> "Embedder":
@@ -41,7 +41,7 @@ class Embeddings:
             self._tasks[step.key] = asyncio.create_task(self._take(step))
 
     async def finish(self) -> bool:
-        """Wait for the steps that were started. False where there were none."""
+        """Wait for the steps that were started. Return False if there were none."""
         tasks = list(self._tasks.values())
         await asyncio.gather(*tasks)
         self._tasks.clear()
@@ -52,24 +52,24 @@ class Embeddings:
             task.cancel()
 
     async def embedder(self) -> "Embedder | None":
-        """The model, loaded once. None, after a warning, where it cannot be had."""
+        """Return the model, which is loaded once. If it cannot be loaded, warn and return None."""
         self._loading = self._loading or asyncio.create_task(self._load())
         return await asyncio.shield(self._loading)
 
     def _warn(self, error: Exception) -> None:
         run = self._runner.run
-        if any(_NOT_HAD in warning for warning in run.warnings):
+        if any(_NO_MODEL in warning for warning in run.warnings):
             return
         lost = "Answers are not compared by meaning"
         if run.study.all_evidence():
             lost += ", and evidence is searched by keyword alone"
         cause = clip(str(error), 500) or f"It did not arrive within {LOAD_SECONDS} s."
-        self._runner.append([Warned(text=f"{lost}: {_NOT_HAD}. {cause}")])
+        self._runner.append([Warned(text=f"{lost}: {_NO_MODEL}. {cause}")])
 
     async def _take(self, step: Embed) -> None:
         async with self._one_at_a_time:
             vectors = await self.embed(step.texts)
-            failed = StepFailed(key=step.key, error=_NOT_HAD)
+            failed = StepFailed(key=step.key, error=_NO_MODEL)
             self._runner.append([failed] if vectors is None else step.read(vectors))
 
     async def embed(self, texts: Sequence[str]) -> "dict[str, Vectors] | None":
@@ -77,7 +77,7 @@ class Embeddings:
             return None
         try:
             return await in_thread(lambda: {text: embedder.embed(text) for text in texts})
-        except Exception as error:  # whatever it is, the answers matter more
+        except Exception as error:  # Whatever it is, the answers matter more.
             self._warn(error)
             return None
 

@@ -20,7 +20,7 @@ from tholos.store.runner import Runner
 from tholos.text.urls import is_url
 
 SMALL_CORPUS = 200
-"""Passages. So few are embedded before the first search, and more in the background."""
+"""Up to this many passages are embedded before the first search, and more in the background."""
 _PATIENCE_SECONDS = 2
 
 
@@ -35,7 +35,7 @@ class Retrieval:
         self._by_meaning = False
 
     async def find(self, search: Search) -> list[Passage]:
-        """Each line of the query is searched apart, and they take turns to give a passage."""
+        """Search for each line of the query, and take passages from the lines' results in turn."""
         scope = (search.most, *search.within)
         found = await asyncio.gather(
             *(
@@ -49,7 +49,7 @@ class Retrieval:
     async def close(self) -> None:
         self._stop.set()
         await self._tasks.cancel()
-        if self._threads:  # a process that ends with a thread inside a native library may crash
+        if self._threads:  # A process that ends with a thread inside a native library may crash.
             await asyncio.wait(self._threads, timeout=1)
 
     async def _find(self, query: str, search: Search) -> list[Passage]:
@@ -92,7 +92,7 @@ class Retrieval:
             for url in locations
             if is_url(url)
         }
-        for location in locations:  # in the study's order, on which names depend
+        for location in locations:  # Sources' names depend on the study's order.
             if location in fetches:
                 await self._work(partial(self._library.add_url, location, await fetches[location]))
             else:
@@ -101,11 +101,11 @@ class Retrieval:
     async def _embed(self, rows: list[int]) -> None:
         if embedder := await self._embeddings.embedder():
             self._by_meaning = True
-            with suppress(Exception):  # a model that fails here fails on the query, which warns
+            with suppress(Exception):  # A model that fails here fails on the query, which warns.
                 await self._work(partial(vectors.embed, self._index, rows, embedder, self._stop))
 
     async def _work(self, work: Callable[[], None]) -> None:
-        """Long work, which watches for the stop."""
+        """Do long work on a thread. The work must watch `_stop`, as nothing else can end it."""
         self._threads.append(asyncio.create_task(in_thread(work)))
         await asyncio.shield(self._threads[-1])
 

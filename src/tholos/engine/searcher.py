@@ -20,7 +20,7 @@ _NOTHING_FOUND = (
 
 
 class Searcher:
-    """Costs nothing until the first search: a run with no evidence imports no reader."""
+    """Sets up retrieval at the first search, so that a run with no evidence imports no reader."""
 
     def __init__(self, runner: Runner, embeddings: Embeddings, listener: Listener) -> None:
         self._runner, self._embeddings, self._listener = runner, embeddings, listener

@@ -29,6 +29,6 @@ class SharedTasks:
 
 
 def warn_once(runner: Runner, text: str) -> None:
-    """The log remembers, so a resumed run does not repeat it."""
+    """Log a warning, unless the run's log already holds it."""
     if text not in runner.run.warnings:
         runner.append([Warned(text=text)])

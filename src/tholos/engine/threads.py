@@ -30,10 +30,10 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 
 def run_to_end(job: Coroutine[Any, Any, T]) -> T:
-    """Run `job` on a loop and thread of its own.
+    """Run `job` on a loop and thread of its own, and return its result.
 
-    That works inside a notebook's running loop, and keeps KeyboardInterrupt from landing in the
-    middle of a transaction: it arrives here, and cancels the job at its next `await`.
+    This works inside a notebook's running loop. It also keeps KeyboardInterrupt from landing in the
+    middle of a transaction: the interrupt arrives here, and cancels the job at its next `await`.
     """
     started: Future[asyncio.Task[Any]] = Future()
 
@@ -46,10 +46,10 @@ def run_to_end(job: Coroutine[Any, Any, T]) -> T:
     outcome = _start(lambda: asyncio.run(main()))
     try:
         while not outcome.done():
-            wait([outcome], timeout=0.2)  # an endless wait ignores Ctrl-C on Windows
+            wait([outcome], timeout=0.2)  # An endless wait ignores Ctrl-C on Windows.
     except KeyboardInterrupt:
         task = started.result()
-        with suppress(RuntimeError):  # the loop has just closed
+        with suppress(RuntimeError):  # The loop has just closed.
             task.get_loop().call_soon_threadsafe(task.cancel)
         wait([outcome], timeout=10)
         raise

@@ -12,11 +12,11 @@ class Watcher(Protocol):
 
     @property
     def wants_previews(self) -> bool:
-        """Streaming costs more than waiting, so it is done only for someone who looks."""
+        """Whether anyone looks at previews. Streaming costs more, so it is otherwise skipped."""
 
     def notice(self, text: str, style: str = "") -> None: ...
     def transfer(self, label: str, done: int, total: int) -> None: ...
     def event(self, run: Run, event: Event) -> None: ...
 
     def preview(self, key: Key, attempt: int, text: str) -> None:
-        """A reply so far, whole. It is never logged, and the attempt may yet fail."""
+        """Show the whole reply so far. It is never logged, and the attempt may yet fail."""

@@ -1,1 +1,1 @@
-"""The log in SQL: many writers, one runner."""
+"""The store: runs' logs and the rows beside them, in SQLite or PostgreSQL."""

@@ -48,7 +48,7 @@ def write_log(database: Database, id: str, path: Path) -> None:
 
 
 def read_log(path: Path) -> tuple[str, list[log.Logged]]:
-    """The run's id and its events."""
+    """Return the id and the events of the run in an exported file."""
     lines = _numbered_lines(read_text(path, max_megabytes=MAX_MEGABYTES))
     number, text = next(lines, (1, ""))
     try:

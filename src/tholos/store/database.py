@@ -6,7 +6,7 @@ it commits.
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
@@ -19,7 +19,7 @@ from tholos.store.leftovers import clear_at_start
 from tholos.store.postgresql import PostgreSQL, parse_url
 from tholos.store.revisions import bring_up_to_date, revision_of
 from tholos.store.sqlite import SQLite
-from tholos.store.tables import REVISION
+from tholos.store.tables import REVISION, Append
 
 
 class StoreError(TholosError):
@@ -32,7 +32,7 @@ def home() -> Path:
 
 
 def uploads_of(run: str) -> Path:
-    """The folder of the evidence that was uploaded for a run. It goes when the run does."""
+    """Return the folder of a run's uploaded evidence, which is deleted with the run."""
     return home() / "uploads" / run
 
 
@@ -40,7 +40,7 @@ class Database:
     def __init__(self, location: Path | URL) -> None:
         self._backend = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._backend.name
-        """Where it is, with no password."""
+        """The store's location, with no password."""
         self.started = False
         """Whether this process has cleared up after killed ones, which it does once."""
 
@@ -51,8 +51,10 @@ class Database:
 
     @contextmanager
     def writing(self, run: str | None = None) -> Iterator[Connection]:
-        """No other write comes in between. Name the run if only its rows are touched, and writes
-        to other runs need not wait."""
+        """Open a transaction that no other write interleaves with.
+
+        Name the run if only its rows are touched, so that writes to other runs need not wait.
+        """
         with self._explained(), self._backend.writing(run) as connection:
             yield connection
 
@@ -60,31 +62,21 @@ class Database:
     # work on a statement costs several times the statement.
 
     def stands_at(self, run: str, epoch: int, seq: int) -> bool:
-        """Whether the run surely has this epoch, and its log ends at this number."""
+        """Return whether the run surely has this epoch, and its log ends at this number."""
         with self._explained():
             return self._backend.stands_at(run, epoch, seq)
 
-    def append_at(
-        self,
-        run: str,
-        epoch: int,
-        seq: int,
-        at: str,
-        data: Sequence[str],
-        status: str | None,
-        flush: bool,
-    ) -> bool:
-        """Append durably if the run `stands_at` them. After False the events may still be there,
-        as a connection can be lost between the commit and its answer.
+    def append_at(self, new: Append) -> bool:
+        """Append durably, and return True, if the run `stands_at` the given epoch and `seq`.
 
-        Without `flush`, SQLite leaves the wait for the disk to the next write, so only a power cut
-        before that can lose them."""
+        After False the events may still be there, as a connection can be lost during the commit.
+        """
         with self._explained():
-            return self._backend.append_at(run, epoch, seq, at, data, status, flush)
+            return self._backend.append_at(new)
 
     @contextmanager
     def queueing(self) -> Iterator[Connection]:
-        """A write that takes its own locks, as it goes. Only PostgreSQL has a queue."""
+        """Open a transaction that takes its own locks as it goes. Only PostgreSQL has a queue."""
         with self._explained(), self.require_postgresql().queueing() as connection:
             yield connection
 
@@ -98,7 +90,7 @@ class Database:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """One process at a time changes the tables."""
+        """Open a transaction for changing the tables, which one process does at a time."""
         with self._explained(), self._backend.migrating() as connection:
             yield connection
 
@@ -110,7 +102,7 @@ class Database:
             bring_up_to_date(connection)
 
     def drop_deleted_pages(self) -> None:
-        """Clear what the database still keeps of deleted rows. Not within a transaction."""
+        """Clear what the database still keeps of deleted rows. Call it outside a transaction."""
         with self._explained():
             self._backend.drop_deleted_pages()
 
@@ -152,13 +144,13 @@ def open_database() -> Iterator[Database]:
 
 _open: dict[tuple[int, Path | URL], Database] = {}
 _users: Counter[Database] = Counter()
-_opening = RLock()  # the collector may close an abandoned block at any moment
+_opening = RLock()  # The garbage collector may close an abandoned block at any moment.
 
 
 @contextmanager
 def _shared(location: Path | URL) -> Iterator[Database]:
-    """A process has one pool of connections, however many runs and requests it has in hand."""
-    key = (os.getpid(), location)  # a forked child must not speak on its parent's connections
+    """Yield the process's one `Database` for this location, so that all users share its pool."""
+    key = (os.getpid(), location)  # A forked child must not speak on its parent's connections.
     with _opening:
         database = _open[key] = _open.get(key) or Database(location)
         _users[database] += 1

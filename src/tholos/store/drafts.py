@@ -55,7 +55,7 @@ def write(
 
 
 def of_round(connection: Connection, run: str, number: int) -> dict[str, dict[str, Typed]]:
-    """By panelist and item."""
+    """Return what was typed in a round, by panelist and item."""
     found: dict[str, dict[str, Typed]] = {}
     for row in connection.execute(select(drafts).filter_by(run_id=run, round=number)):
         found.setdefault(row.panelist, {})[row.item] = json.loads(row.typed)

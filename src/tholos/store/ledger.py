@@ -55,7 +55,7 @@ def spent(spending: Spending) -> Amount:
 def draw(connection: Connection, run: str, least: Amount, wanted: Amount) -> Amount | None:
     """Make the run's whole allowance as near to `wanted` as the budget allows, and return it.
 
-    None, with nothing changed, where that would be less than `least`.
+    Return None, and change nothing, if the allowance would be less than `least`.
     """
     share = connection.execute(_SHARE, {"run": run}).one()
     total = connection.execute(_TOTAL, {"sweep": share.sweep_id}).one()
@@ -75,13 +75,13 @@ def settle(connection: Connection, run: str, used: Amount, seq: int) -> None:
 
 
 def recount(connection: Connection, run: Row[Any]) -> None:
-    """Settle for a run that has no runner, from its log. One that was only frozen is replaced."""
+    """Settle a run that has no runner from its log. A new epoch stops a runner that only froze."""
     log.update_run(connection, run.id, epoch=run.epoch + 1)
     settle(connection, run.id, spent(log.fold_row(connection, run).spending), run.last_seq)
 
 
 def more_may_come(database: Database, sweep: str, run: str) -> bool:
-    """Whether other runs hold allowances. Those of dead runners are given back here."""
+    """Return whether other runs hold allowances, and give back those of dead runners."""
     with database.reading() as connection:
         holders = [row for row in connection.execute(_HOLDERS, {"sweep": sweep}) if row.id != run]
     for dead in (row for row in holders if not has_runner(row)):
@@ -92,7 +92,7 @@ def more_may_come(database: Database, sweep: str, run: str) -> bool:
 
 
 def terms_of(connection: Connection, sweep: str) -> SweepLimits:
-    """Within a write, as it locks the sweep's row."""
+    """Return the sweep's limits. This locks the sweep's row, so call it within a write."""
     return SweepLimits.model_validate_json(connection.execute(_TOTAL, {"sweep": sweep}).one().terms)
 
 

@@ -1,7 +1,7 @@
-"""The workspace of backups, restores and erasures, and what one that was killed leaves behind.
+"""The workspace of backups, restores, erasures and deletions, and clearing up after a kill.
 
-The workspace exists only while one of them holds its lock. So one that nobody holds shows a kill,
-after which names may lie in it, in a half-written file, or in the database's own files.
+The workspace exists only while a process holds its lock. A workspace that nobody holds was left by
+a kill, so names may still lie in it, in a half-written file, or in the database's own files.
 """
 
 import glob
@@ -26,7 +26,7 @@ _DESTINATION = "destination"
 
 @contextmanager
 def workspace(home: Path, database: "Database") -> Iterator[Path]:
-    """An empty folder, for one user at a time. Not within a transaction."""
+    """Yield an empty folder, to one caller at a time. Call it outside a transaction."""
     folder = _folder(home)
     try:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
@@ -50,8 +50,8 @@ def note_destination(folder: Path, path: Path) -> None:
 
 
 def clear_at_start(home: Path, database: "Database") -> None:
-    """It waits for nobody, and leaves to the next start what it cannot do."""
-    with suppress(OSError, TholosError):  # a lock's timeout is an OSError too
+    """Clear up after killed processes. What is locked or fails is left for the next start."""
+    with suppress(OSError, TholosError):  # A lock's timeout is an OSError too.
         _remove_partial_files(home)
         if _folder(home).exists():
             with _lock(home).acquire(blocking=False):
@@ -59,7 +59,7 @@ def clear_at_start(home: Path, database: "Database") -> None:
 
 
 def _clear(home: Path, database: "Database") -> None:
-    """Under the lock, so no backup is being written."""
+    """Remove what a kill left. The caller holds the lock, so no backup is being written."""
     _remove_partial_files(home)
     for partial in (home / "backups").glob(".*.partial"):
         partial.unlink(missing_ok=True)
@@ -74,7 +74,7 @@ def _clear(home: Path, database: "Database") -> None:
 
 
 def _remove_partial_files(home: Path) -> None:
-    """`files.disk.replacing` names each for the process that writes it."""
+    """Remove dead processes' partial files, which `files.disk.replacing` names by process id."""
     for folder in (home, home / "backups", home / "reports"):
         for partial in folder.glob(".*.partial"):
             writer = partial.name.split(".")[-2]

@@ -1,6 +1,7 @@
-"""Whether a run's runner is still there. `interrupted` is derived from this, never stored.
+"""Tell whether a run's runner is still there. `interrupted` is derived from this, never stored.
 
-Machines' clocks differ, so heartbeats are written and judged on the database's.
+A runner on this machine is alive as long as its process, and one elsewhere until its heartbeat is
+30 seconds old. Machines' clocks differ, so heartbeats are written and judged on the database's.
 """
 
 import os
@@ -34,7 +35,7 @@ NOW = _Now().label("now")
 _CLOCK = select(NOW)
 _LEASE = select(workers.c.alive_until).where(workers.c.id == runs.c.worker).scalar_subquery()
 RUN_ROWS = select(runs, NOW, _LEASE.label("worker_until"))
-"""Runs, with all that `has_runner` needs."""
+"""Selects runs with all the columns that `has_runner` needs."""
 NOBODY = dict.fromkeys(("owner_host", "owner_pid", "owner_started", "heartbeat", "worker"))
 
 
@@ -56,14 +57,14 @@ def is_this_process(run: Row[Any]) -> bool:
 
 
 def has_runner(run: Row[Any]) -> bool:
-    """A worker is judged by its heartbeat even on this machine, as it may be frozen."""
+    """Return whether the runner is alive. A worker may freeze, so only its lease counts."""
     if run.worker is None:
         return has_live_process(run)
     return run.worker_until is not None and bool(run.now < run.worker_until)
 
 
 def has_live_process(row: Row[Any]) -> bool:
-    """For a row that holds `this_process`, and was selected with `NOW`."""
+    """Return whether the process that `this_process` wrote to the row lives. Select `NOW` too."""
     if row.owner_pid is None:
         return False
     if row.owner_host != socket.gethostname():

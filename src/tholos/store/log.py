@@ -1,7 +1,8 @@
 """Create, find, read and append to runs' logs.
 
-Any process may append. It does so in one transaction that checks its precondition and takes
-the next sequence numbers.
+Any process may append, in one transaction that takes the run's lock, checks its precondition and
+takes the next sequence numbers. A user's request, such as a note or another round, is such an
+append, and the runner takes it up when it next asks for steps.
 """
 
 import secrets
@@ -25,12 +26,12 @@ from tholos.store import people, tables
 from tholos.store.database import Database, open_database
 from tholos.store.liveness import RUN_ROWS, has_runner
 from tholos.store.scrub import scrub
-from tholos.store.tables import events, runs
+from tholos.store.tables import Append, events, runs
 from tholos.study.identities import Identity
 from tholos.text.plain import clip
 
 _ROWS_AT_ONCE = 50
-# Built once: these run for every call to a model.
+# These are built once, because they run for every call to a model.
 _RUN = RUN_ROWS.where(runs.c.id == bindparam("run"))
 _UPDATE_RUN = runs.update().where(runs.c.id == bindparam("run"))
 _INSERT_EVENTS = events.insert()
@@ -67,7 +68,7 @@ def insert(connection: Connection, id: str, log: Sequence[Logged]) -> None:
     for _, event in log:
         if isinstance(event, Forked):
             row |= event.model_dump(include={"parent", "origin", "trial"})
-    try:  # there is no row to lock yet, so only the insert can tell
+    try:  # There is no row to lock yet, so only the insert can tell.
         connection.execute(runs.insert(), row | {"edition": new_edition()})
     except IntegrityError:
         raise InputError(
@@ -95,10 +96,12 @@ def append(connection: Connection, run: Row[Any], log: Sequence[Logged]) -> None
 def append_at(
     database: Database, id: str, epoch: int, seq: int, log: Sequence[Logged], flush: bool
 ) -> bool:
-    """Events of one `stamp`, as by `Database.append_at`."""
+    """Append events that share one `stamp`, on the condition of `Database.append_at`."""
     data = [event.model_dump_json() for _, event in log]
     status = _last_status(log)
-    return database.append_at(id, epoch, seq, log[0].at, data, status, flush or bool(status))
+    return database.append_at(
+        Append(id, epoch, seq, log[0].at, data, status, flush or bool(status))
+    )
 
 
 def holds(connection: Connection, id: str, seq: int, logged: Logged) -> bool:
@@ -111,13 +114,13 @@ def _last_status(log: Sequence[Logged]) -> Status | None:
 
 
 def rewrite(connection: Connection, id: str, old: Sequence[Event], new: Sequence[Event]) -> None:
-    """Put `new` in place of the whole log, event for event. Only an erasure does."""
+    """Replace the whole log with `new`, event for event. Only an erasure does this."""
     pairs = enumerate(zip(old, new, strict=True), 1)
     changed = {seq: after for seq, (before, after) in pairs if before != after}
     for seq, event in changed.items():
         stored = events.update().filter_by(run_id=id, seq=seq)
         connection.execute(stored.values(data=event.model_dump_json()))
-    if changed:  # the epoch stops a runner from logging a call that it began on the old log
+    if changed:  # The epoch stops a runner from logging a call that it began on the old log.
         update_run(connection, id, edition=new_edition(), epoch=run_row(connection, id).epoch + 1)
 
 
@@ -160,7 +163,7 @@ def load_named(name: str) -> Run:
 
 
 def status_of(run: Row[Any]) -> Status:
-    """A run that waits for a worker is `running`: it goes on with nobody's asking."""
+    """Return the status to show. A run with no runner is `interrupted`, unless it is queued."""
     stranded = run.status == "running" and not run.queued and not has_runner(run)
     return "interrupted" if stranded else run.status
 
@@ -175,7 +178,7 @@ def newest_first(database: Database) -> Sequence[Row[Any]]:
 
 
 def family(database: Database, id: str) -> Sequence[Row[Any]]:
-    """The stored runs that share this one's origin: itself, and forks of any depth."""
+    """Return the stored runs that share this run's origin: itself, and forks of any depth."""
     with database.reading() as connection:
         origin = run_row(connection, id).origin or id
         related = (runs.c.id == origin) | (runs.c.origin == origin)
@@ -183,10 +186,10 @@ def family(database: Database, id: str) -> Sequence[Row[Any]]:
 
 
 def matching(database: Database, name: str) -> Sequence[str]:
-    """The ids that `name` could mean: an id, a prefix of one, or `last`."""
+    """Return the ids that `name` could mean. It may be an id, a prefix of one, or `last`."""
     query = select(runs.c.id).order_by(runs.c.number.desc())
     if name == "last":
-        query = query.where(runs.c.trial.is_(None)).limit(1)  # an audit leaves `last` as it was
+        query = query.where(runs.c.trial.is_(None)).limit(1)  # An audit leaves `last` as it was.
     else:
         query = query.where(runs.c.id.startswith(name.lower(), autoescape=True)).limit(5)
     with database.reading() as connection:
@@ -209,7 +212,7 @@ def find(database: Database, name: str) -> str:
 
 
 def _refuse_a_sweep(database: Database, name: str) -> None:
-    """`tholos list` shows sweeps' ids among those of runs."""
+    """Raise if `name` is a sweep's, since `tholos list` shows sweeps among the runs."""
     begun = tables.sweeps.c.id.startswith(name.lower(), autoescape=True)
     with database.reading() as connection:
         sweep = connection.execute(select(tables.sweeps).where(begun).limit(1)).first()
@@ -221,7 +224,7 @@ def _refuse_a_sweep(database: Database, name: str) -> None:
 
 
 def change_status(database: Database, id: str, name: Move, error: str | None = None) -> None:
-    """Make a move, or say why not. One that has been made already changes nothing."""
+    """Change the run's status, or raise to say why not. Repeating a change does nothing."""
     after = MOVES[name][1]
     with database.writing(id) as connection:
         row = run_row(connection, id)
@@ -247,7 +250,7 @@ def delete(database: Database, id: str) -> None:
         for table in (events, tables.people, tables.drafts, tables.mails, tables.sweep_runs):
             connection.execute(table.delete().where(table.c.run_id == id))
         connection.execute(runs.delete().where(runs.c.id == id))
-    if named:  # worth the time that it takes
+    if named:  # Removing every trace is slow, so it is done only where people were named.
         scrub(database)
     else:
         database.drop_deleted_pages()

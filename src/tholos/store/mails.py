@@ -15,7 +15,7 @@ from tholos.store.liveness import NOW, has_live_process, this_process
 from tholos.store.tables import mails
 
 State = Literal["queued", "claimed", "sending", "sent", "failed", "unknown", "skipped"]
-"""Only one that is `sending` may have reached the mail server without its sender knowing."""
+"""Only a mail that is `sending` may have reached the mail server without its sender knowing."""
 Mail = Row[Any]
 
 PENDING = ("queued", "claimed", "sending")
@@ -23,23 +23,23 @@ _LONGEST_HOLD_SECONDS = 900
 
 
 def of_run(connection: Connection, run: str) -> Sequence[Mail]:
-    """Newest mailing first."""
+    """Return a run's mail, newest mailing first."""
     query = select(mails).filter_by(run_id=run).order_by(mails.c.created.desc(), mails.c.mailing)
     return connection.execute(query).all()
 
 
 def add(connection: Connection, panelists: Sequence[str], **shared: str | int) -> None:
-    """It replaces earlier messages of its kind that did not go, so that no retry doubles it."""
+    """Queue mail. It replaces unsent mail of the same kind, so that a retry cannot double it."""
     kind = {name: shared[name] for name in ("run_id", "round", "purpose")}
     unsent = mails.c.state.in_(("failed", "unknown", "skipped"))
     theirs = mails.c.panelist.in_(panelists)
     connection.execute(mails.delete().filter_by(**kind).where(unsent, theirs))
-    row = {**shared, **_afresh(), "created": time.time()}
+    row = {**shared, **_newly_queued(), "created": time.time()}
     connection.execute(mails.insert(), [row | {"panelist": id} for id in panelists])
 
 
 def requeue(connection: Connection, mail: Mail) -> None:
-    connection.execute(mails.update().filter_by(**_key(mail)).values(_afresh()))
+    connection.execute(mails.update().filter_by(**_key(mail)).values(_newly_queued()))
 
 
 def due(connection: Connection, most: int | None = None) -> Sequence[Mail]:
@@ -48,7 +48,7 @@ def due(connection: Connection, most: int | None = None) -> Sequence[Mail]:
 
 
 def claim(connection: Connection, mail: Mail) -> Mail | None:
-    """None where the row has changed since it was read."""
+    """Claim a queued mail and return its new row, or None if it changed since it was read."""
     mine = {"claim": secrets.token_hex(8), "attempts": mail.attempts + 1}
     mine |= this_process(connection)
     if not change(connection, mail, "claimed", only_from="queued", **mine):
@@ -59,11 +59,11 @@ def claim(connection: Connection, mail: Mail) -> Mail | None:
 def change(
     connection: Connection, mail: Mail, state: State, only_from: str = "", **values: Any
 ) -> bool:
-    standing = {"claim": mail.claim} | ({"state": only_from} if only_from else {})
-    update = mails.update().filter_by(**_key(mail), **standing)
-    return bool(
-        connection.execute(update.values(state=state, changed=time.time(), **values)).rowcount
-    )
+    update = mails.update().filter_by(**_key(mail), claim=mail.claim)
+    if only_from:
+        update = update.filter_by(state=only_from)
+    update = update.values(state=state, changed=time.time(), **values)
+    return bool(connection.execute(update).rowcount)
 
 
 def abandoned(connection: Connection) -> list[Mail]:
@@ -76,6 +76,6 @@ def _key(mail: Mail) -> dict[str, str]:
     return {"run_id": mail.run_id, "mailing": mail.mailing, "panelist": mail.panelist}
 
 
-def _afresh() -> dict[str, Any]:
+def _newly_queued() -> dict[str, Any]:
     times = dict.fromkeys(("due", "changed"), time.time())
     return {"state": "queued", "error": None, "attempts": 0, "claim": None, **times}

@@ -6,9 +6,8 @@ Only new events are folded, so a decision costs the same however long the log is
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import RLock
-from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from tholos.runs.events import Event
 from tholos.runs.fold import apply
@@ -27,10 +26,10 @@ class Mirror:
 
     @contextmanager
     def current(self) -> Iterator[Run]:
-        """The run, which no other thread changes until the block ends."""
+        """Yield the run, which no other thread changes until the block ends."""
         with self._lock:
             with self.database.reading() as connection:
-                run, _ = self._catch_up(connection)
+                run = self._catch_up(connection)
             yield run
 
     def append(self, plan: Callable[[Run], Sequence[Event]]) -> None:
@@ -40,20 +39,20 @@ class Mirror:
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Run, Connection]]:
-        """The run, and a transaction in which no other process changes it."""
+        """Yield the run, and a transaction in which no other process changes it."""
         with self._lock:
-            if self._run is None:  # the first fold may be long, so the store is not yet locked
+            if self._run is None:  # The first fold may be long, so the store is not yet locked.
                 with self.database.reading() as connection:
                     self._catch_up(connection)
             with self.database.writing(self.id) as connection:
-                yield self._catch_up(connection)[0], connection
+                yield self._catch_up(connection), connection
 
     def log(self, connection: Connection, new: Sequence[Event]) -> None:
-        """Within `writing`. The run shows the events only afterwards, once they are durable."""
+        """Append events within `writing`. The run shows them only once they are committed."""
         if new:
             log.append(connection, log.run_row(connection, self.id), log.stamp(new))
 
-    def _catch_up(self, connection: Connection) -> tuple[Run, Row[Any]]:
+    def _catch_up(self, connection: Connection) -> Run:
         row = log.run_row(connection, self.id)
         if self._run is None or row.edition != self.edition:
             self._run, self.edition = log.fold_row(connection, row), row.edition
@@ -61,4 +60,4 @@ class Mirror:
             for _, event in log.read(connection, self.id, after=self._seq):
                 apply(self._run, event)
         self._seq = row.last_seq
-        return self._run, row
+        return self._run

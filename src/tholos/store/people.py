@@ -52,7 +52,7 @@ def by_tokens(connection: Connection, tokens: Sequence[str]) -> dict[str, Person
 
 
 def unfinished_runs(connection: Connection) -> Sequence[Row[Any]]:
-    """The Delphi studies with people that may yet take answers."""
+    """Return the Delphi studies with people that may yet take answers."""
     listed = runs.c.id.in_(select(people.c.run_id))
     going = runs.c.status.not_in(("finished", "cancelled"))
     return connection.execute(RUN_ROWS.where(listed, going, runs.c.protocol == "delphi")).all()
@@ -63,6 +63,6 @@ def change(connection: Connection, run: str, panelist: str, **values: str | None
 
 
 def remove(connection: Connection, run: str, panelist: str) -> None:
-    """With their drafts and their mail."""
+    """Delete a person, with their drafts and their mail."""
     for table in (people, drafts, mails):
         connection.execute(table.delete().filter_by(run_id=run, panelist=panelist))

@@ -55,7 +55,7 @@ def _with_names(study: Study) -> Study:
 
 
 def _renamed(event: Event, names: dict[str, str]) -> Event:
-    """A model's file is its name, which stands in many fields."""
+    """Replace each model file's path with its name, in whichever fields it appears."""
     if not names:
         return event
     text = event.model_dump_json()

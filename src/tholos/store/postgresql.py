@@ -13,13 +13,13 @@ from sqlalchemy.event import listen
 from sqlalchemy.exc import ArgumentError
 
 from tholos.errors import InputError
-from tholos.store.tables import metadata, runs
+from tholos.store.tables import Append, metadata, runs
 
 if TYPE_CHECKING:
     import psycopg
 
 CONNECTIONS = 16
-"""For a whole process. Its other threads wait, so five processes fit a server's usual 100."""
+"""The most for a whole process. Threads wait their turn, so five processes fit the usual 100."""
 FROZEN_AFTER = "60s"
 """A process that stands still this long with a run locked loses its connection, and the lock."""
 _DIRECT_CONNECTIONS = 4
@@ -28,12 +28,12 @@ _BUSY_SECONDS = 30
 _SCHEMES = ("postgres", "postgresql", "postgresql+psycopg")
 _MIGRATION_LOCK = int.from_bytes(b"tholos")
 _LOCK_NOT_AVAILABLE = "55P03"
-_BE_BRIEF = select(
-    func.set_config("idle_in_transaction_session_timeout", bindparam("patience"), True)
+_SET_IDLE_TIMEOUT = select(
+    func.set_config("idle_in_transaction_session_timeout", bindparam("timeout"), True)
 )
-_LOCK_RUN = _BE_BRIEF.where(runs.c.id == bindparam("run")).with_for_update()
+_LOCK_RUN = _SET_IDLE_TIMEOUT.where(runs.c.id == bindparam("run")).with_for_update()
 _STANDS_AT = "SELECT FROM runs WHERE id = %s AND epoch = %s AND last_seq = %s"
-# One statement, so a process that freezes meanwhile holds no lock.
+# This is one statement, so a process that freezes meanwhile holds no lock.
 _APPEND_AT = """
     WITH moved AS (
         UPDATE runs SET last_seq = last_seq + %s, status = coalesce(%s, status)
@@ -70,10 +70,10 @@ class PostgreSQL:
                 url,
                 isolation_level="READ COMMITTED",
                 pool_size=CONNECTIONS - _DIRECT_CONNECTIONS - _QUEUE_CONNECTIONS,
-                pool_pre_ping=True,  # a server outlives its database's restarts
+                pool_pre_ping=True,  # A server outlives its database's restarts.
                 **both,
             )
-            # For single statements, each one round trip: no ping, no BEGIN and no COMMIT.
+            # A single statement takes one round trip here, with no ping, no BEGIN and no COMMIT.
             self._direct = create_engine(
                 url, isolation_level="AUTOCOMMIT", pool_size=_DIRECT_CONNECTIONS, **both
             )
@@ -103,7 +103,7 @@ class PostgreSQL:
     @contextmanager
     def queueing(self) -> Iterator[Connection]:
         with self.engine.begin() as connection:
-            connection.execute(_BE_BRIEF, {"patience": FROZEN_AFTER}).close()
+            connection.execute(_SET_IDLE_TIMEOUT, {"timeout": FROZEN_AFTER}).close()
             yield connection
 
     @contextmanager
@@ -115,31 +115,21 @@ class PostgreSQL:
     @contextmanager
     def writing(self, run: str | None) -> Iterator[Connection]:
         with self.engine.begin() as connection:
-            if run is None:  # this mode lets reads through, but no lock on a row
+            if run is None:  # This mode lets reads through, but no lock on a row.
                 connection.exec_driver_sql("LOCK TABLE runs IN EXCLUSIVE MODE")
             else:
-                connection.execute(_LOCK_RUN, {"run": run, "patience": FROZEN_AFTER}).close()
+                connection.execute(_LOCK_RUN, {"run": run, "timeout": FROZEN_AFTER}).close()
             yield connection
 
     def stands_at(self, run: str, epoch: int, seq: int) -> bool:
         return self._touches_rows(_STANDS_AT, (run, epoch, seq))
 
-    def append_at(
-        self,
-        run: str,
-        epoch: int,
-        seq: int,
-        at: str,
-        data: Sequence[str],
-        status: str | None,
-        flush: bool,
-    ) -> bool:
-        return self._touches_rows(
-            _APPEND_AT, (len(data), status, run, epoch, seq, seq, at, list(data))
-        )
+    def append_at(self, new: Append) -> bool:
+        run, epoch, seq, at, data, status, _ = new
+        return self._touches_rows(_APPEND_AT, (len(data), status, run, epoch, seq, seq, at, data))
 
     def _touches_rows(self, statement: str, values: Sequence[object]) -> bool:
-        """False also where the connection is lost, and there is no telling."""
+        """Return whether the statement touched a row. A lost connection counts as False."""
         with closing(self._direct.raw_connection()) as pooled:
             connection: Any = pooled.driver_connection
             try:
@@ -152,13 +142,13 @@ class PostgreSQL:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """There may be no table to lock yet."""
+        """Take an advisory lock, because there may be no table to lock yet."""
         with self.engine.begin() as connection:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})").close()
             yield connection
 
     def drop_deleted_pages(self) -> None:
-        """Not FULL, which stops all reads and writes. The planner's statistics quote rows too."""
+        """Vacuum, and renew the statistics, which quote rows. VACUUM FULL would block all use."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             tables = ", ".join(metadata.tables)
             connection.exec_driver_sql(f"VACUUM (ANALYZE, SKIP_LOCKED) {tables}")
@@ -170,7 +160,7 @@ class PostgreSQL:
     def explain(self, error: BaseException) -> str:
         if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
             return "another write, such as a restore, has kept it busy. Try again in a moment."
-        cause = str(error).partition("\n")[0].rstrip(".")  # the later lines quote rows
+        cause = str(error).partition("\n")[0].rstrip(".")  # The later lines quote rows.
         return (
             f"{cause}. Check THOLOS_DATABASE_URL, that the server is up, and that the user owns "
             "the database."
@@ -179,7 +169,7 @@ class PostgreSQL:
 
 def _configure(connection: "psycopg.Connection[Any]", label: str | None) -> None:
     encoding = connection.info.parameter_status("server_encoding")
-    if encoding not in ("UTF8", "SQL_ASCII"):  # the second keeps any bytes as they come
+    if encoding not in ("UTF8", "SQL_ASCII"):  # SQL_ASCII keeps any bytes as they come.
         raise InputError(
             f"The database in THOLOS_DATABASE_URL is in {encoding}, which cannot hold all text. "
             "Make one with: createdb --encoding UTF8 --template template0"

@@ -1,8 +1,11 @@
-"""The one process that may advance a run.
+"""The runner: the one process that may advance a run, and so call models for it.
 
-Taking a run over raises its epoch. Every read and write by a runner checks the epoch first, so
-one that was replaced can add nothing and start no call. An erasure raises the epoch too, but
+Taking a run over raises its epoch. A runner checks the epoch before each call and each write, so a
+runner that was replaced can add nothing and start no call. An erasure raises the epoch too, but
 leaves the runner in place, to fold the log again.
+
+While nobody else has written, the check and the append each go straight to the driver. Otherwise
+the runner takes the run's lock and catches up.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -42,7 +45,7 @@ class Runner:
         """Begin again from the log as it now is, after `Rewritten`."""
         with self.database.reading() as connection:
             row = log.run_row(connection, self.run.id)
-            if _is_fenced(row, self.edition):
+            if _was_rewritten(row, self.edition):
                 self.run = log.fold_row(connection, row)
                 self.epoch, self.seq, self.edition = row.epoch, row.last_seq, row.edition
 
@@ -54,7 +57,7 @@ class Runner:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A write beside the log, which a runner that was replaced cannot make."""
+        """Open a transaction for rows beside the log. It raises if the runner was replaced."""
         with self.database.writing(self.run.id) as connection:
             self._catch_up(connection)
             yield connection
@@ -93,7 +96,7 @@ class Runner:
     def _catch_up(self, connection: Connection) -> Row[Any]:
         row = log.run_row(connection, self.run.id)
         if row.epoch != self.epoch:
-            if _is_fenced(row, self.edition):
+            if _was_rewritten(row, self.edition):
                 raise Rewritten(f"A person has just been erased from run {self.run.id}.")
             raise Replaced(
                 f"Another process has taken over run {self.run.id}, or restored it from a backup. "
@@ -114,7 +117,7 @@ class Runner:
 def take_run(
     database: Database, id: str, on_event: Callable[[Run, Event], None], worker: int | None = None
 ) -> Iterator[Runner]:
-    """A runner that is not a `worker` takes the run off the queue."""
+    """Become the run's runner for the block. Without `worker`, this unqueues the run."""
     with database.writing(id) as connection:
         row = log.run_row(connection, id)
         if has_runner(row) and row.status == "paused":
@@ -136,10 +139,10 @@ def take_run(
     finally:
         with database.writing(id) as connection:
             current = log.run_row(connection, id)
-            if current.epoch == row.epoch + 1 or _is_fenced(current, row.edition):
+            if current.epoch == row.epoch + 1 or _was_rewritten(current, row.edition):
                 log.update_run(connection, id, **NOBODY)
 
 
-def _is_fenced(row: Row[Any], edition: str | None) -> bool:
-    """Whether the log has been rewritten since `edition`, and this process still owns the run."""
+def _was_rewritten(row: Row[Any], edition: str | None) -> bool:
+    """Return whether the log was rewritten since `edition`, with this process still its runner."""
     return is_this_process(row) and row.edition != edition

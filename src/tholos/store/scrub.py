@@ -7,10 +7,10 @@ if TYPE_CHECKING:
 
 
 def scrub(database: "Database") -> None:
-    """Not within a transaction.
+    """Remove every trace of deleted rows. Call it outside a transaction.
 
     SQLite zeroes a row that it deletes, but not the copies that it left behind when it moved the
-    row between pages. Only rebuilding the file removes those.
+    row between pages. Only rebuilding the file removes those copies.
     """
     with database.reading() as connection:
         if connection.dialect.name == "sqlite":

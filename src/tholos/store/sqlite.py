@@ -6,13 +6,15 @@ file, whatever the timeout.
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from threading import Lock
 
 from sqlalchemy import URL, Connection, create_engine
 from sqlalchemy.event import listen
+
+from tholos.store.tables import Append
 
 _BUSY_SECONDS = 30
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -53,16 +55,8 @@ class SQLite:
             found = connection.cursor().execute(_POSITION, (run,)).fetchall()
             return bool(found == [(epoch, seq)])
 
-    def append_at(
-        self,
-        run: str,
-        epoch: int,
-        seq: int,
-        at: str,
-        data: Sequence[str],
-        status: str | None,
-        flush: bool,
-    ) -> bool:
+    def append_at(self, new: Append) -> bool:
+        run, epoch, seq, at, data, status, flush = new
         # The pool rolls back what is not committed.
         with self._my_turn(), closing(self.engine.raw_connection()) as connection:
             cursor = connection.cursor()
@@ -73,14 +67,13 @@ class SQLite:
                 cursor.execute(_MOVE_ON, (len(data), status, run, epoch, seq))
                 if not cursor.rowcount:
                     return False
-                cursor.executemany(
-                    _INSERT, [(run, n, at, one) for n, one in enumerate(data, seq + 1)]
-                )
+                rows = [(run, n, at, event) for n, event in enumerate(data, seq + 1)]
+                cursor.executemany(_INSERT, rows)
                 connection.commit()
                 return True
             finally:
                 if not flush:
-                    connection.rollback()  # the setting cannot change within a transaction
+                    connection.rollback()  # The setting cannot change within a transaction.
                     cursor.execute("PRAGMA synchronous=FULL")
 
     @contextmanager
@@ -96,7 +89,7 @@ class SQLite:
         return self.writing(None)
 
     def drop_deleted_pages(self) -> None:
-        """Deleted text lingers in the write-ahead log until that is truncated."""
+        """Truncate the write-ahead log, in which deleted text lingers."""
         with self.engine.begin() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
 

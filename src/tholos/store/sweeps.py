@@ -1,4 +1,4 @@
-"""Find, list and delete sweeps."""
+"""Find, list and delete sweeps. A sweep is a set of rows beside ordinary runs."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,12 +15,12 @@ from tholos.store.tables import events, runs, sweep_runs, sweeps
 from tholos.text.plain import clip
 
 PREFIX = "s"
-"""A sweep's id begins with it, as no run's does."""
+"""Every sweep's id begins with this letter, and no run's id does."""
 NOT_STARTED, QUEUED = "not started", "queued"
 
 _MEMBERS = (
     RUN_ROWS.add_columns(*(c for c in sweep_runs.c if c.name != "question"))
-    .add_columns(sweep_runs.c.question.label("asked"))  # a run's own `question` is its text
+    .add_columns(sweep_runs.c.question.label("asked"))  # A run's own `question` is its text.
     .join_from(sweep_runs, runs)
     .order_by(sweep_runs.c.place, runs.c.number)
 )
@@ -37,7 +37,7 @@ def names_a_sweep(name: str) -> bool:
 
 
 def find(connection: Connection, name: str) -> Row[Any]:
-    """By its id, or a prefix of it."""
+    """Return the sweep whose id is `name`, or begins with it."""
     begun = sweeps.c.id.startswith(name.lower(), autoescape=True)
     rows = connection.execute(select(sweeps).where(begun).limit(5)).all()
     if len(rows) > 1:
@@ -55,13 +55,13 @@ def newest_first(connection: Connection) -> Sequence[Row[Any]]:
 
 
 def members(connection: Connection, id: str, *, set_aside: bool = False) -> Sequence[Row[Any]]:
-    """Each run's own row joined with its row in the sweep, in the order in which they go."""
+    """Return each run's row joined with its row in the sweep, in the order of running."""
     query = _OF_SWEEP if set_aside else _OF_SWEEP.where(sweep_runs.c.place.is_not(None))
     return connection.execute(query, {"sweep": id}).all()
 
 
 def sweep_of(connection: Connection, run: str) -> Row[str, str] | None:
-    """The `id` and the `terms` of the run's sweep."""
+    """Return the `id` and the `terms` of the run's sweep, or None if it has no sweep."""
     return connection.execute(_TERMS, {"run": run}).first()
 
 
@@ -71,7 +71,7 @@ def sweeps_by_run(connection: Connection) -> dict[str, str]:
 
 
 def standing(member: Row[Any]) -> str:
-    """A run's status, but that one which only waits for its turn was never interrupted."""
+    """Return a run's status, or "queued" or "not started" if it only waits for its turn."""
     if log.awaits_a_worker(member):
         return QUEUED
     status = log.status_of(member)
@@ -80,7 +80,7 @@ def standing(member: Row[Any]) -> str:
 
 
 def tallies(connection: Connection) -> dict[str, Counter[str]]:
-    """For each sweep, how many of its runs have each standing."""
+    """Return, for each sweep, how many of its runs have each standing."""
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for member in connection.execute(_MEMBERS.where(sweep_runs.c.place.is_not(None))):
         found[member.sweep_id][standing(member)] += 1
@@ -88,7 +88,7 @@ def tallies(connection: Connection) -> dict[str, Counter[str]]:
 
 
 def delete(database: Database, id: str) -> list[str]:
-    """With all its runs, whose ids are returned."""
+    """Delete a sweep with all its runs, and return the runs' ids."""
     with database.writing() as connection:
         rows = members(connection, id, set_aside=True)
         if any(map(has_runner, rows)):

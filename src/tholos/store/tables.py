@@ -1,5 +1,7 @@
 """The store's tables. Every change needs a migration and a new `REVISION`."""
 
+from typing import NamedTuple
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -17,6 +19,19 @@ from sqlalchemy import (
 REVISION = "0006"
 
 metadata = MetaData()
+
+
+class Append(NamedTuple):
+    """Rows for `events`, to be added only if the run still has this `epoch` and ends at `seq`."""
+
+    run: str
+    epoch: int
+    seq: int
+    at: str
+    data: list[str]
+    status: str | None
+    flush: bool
+    """If false, SQLite waits for the disk only at the next write, so a power cut can lose these."""
 
 
 class Text(types.TypeDecorator[str]):
@@ -41,16 +56,17 @@ runs = Table(
     Column("status", Text, nullable=False),
     Column("last_seq", Integer, nullable=False),
     Column("epoch", Integer, nullable=False),
+    # The "owner" in these names is the runner: the process that advances the run.
     Column("owner_host", Text),
     Column("owner_pid", Integer),
     Column("owner_started", Float),
     Column("heartbeat", Float),
-    # Changes when the log is rewritten or replaced, so that a copy in memory is folded again.
+    # This changes when the log is rewritten or replaced, so that a copy in memory is folded again.
     Column("edition", Text),
-    # Whether it is the workers' to advance, and which of them owns it.
+    # Whether workers are to advance the run, and which worker is its runner.
     Column("queued", Boolean, nullable=False, server_default=false()),
     Column("worker", BigInteger),
-    # A fork's, as its log has them. They are no foreign keys, since a fork outlives its parent.
+    # These are copied from a fork's log. They are not foreign keys, as a fork outlives its parent.
     Column("parent", Text),
     Column("origin", Text),
     Column("trial", Text),
@@ -107,7 +123,7 @@ mails = Table(
     Column("base_url", Text),
     # A digest of the address and the link, which tells when either has changed since.
     Column("sent_to", Text),
-    # Who is sending it. The runner is recorded as a run's is.
+    # The process that is sending the mail, recorded in the same way as a run's runner.
     Column("claim", Text),
     Column("owner_host", Text),
     Column("owner_pid", Integer),
@@ -142,7 +158,7 @@ sweep_runs = Table(
     Column("condition", Integer, nullable=False),
     Column("question", Integer, nullable=False),
     Column("repeat", Integer, nullable=False),
-    # What it had spent by the event `seq` or, while `held`, all that it may spend.
+    # What the run had spent by the event `seq` or, while `held`, all that it may spend.
     Column("tokens", BigInteger, nullable=False),
     Column("cost", Float, nullable=False),
     Column("seq", Integer, nullable=False),
@@ -162,6 +178,6 @@ workers = Table(
     Column("concurrency", Integer, nullable=False),
     # What its connections are called, so that others can end them.
     Column("label", Text, nullable=False),
-    # On the database's clock. Each heartbeat moves it on.
+    # The end of the lease, on the database's clock. Each heartbeat moves it on.
     Column("alive_until", Float, nullable=False),
 )

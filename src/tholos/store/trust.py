@@ -21,7 +21,7 @@ _PROVIDERS = ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI", "OPENROUTER", "OLLAMA")
 
 
 def addresses_of(study: Study) -> list[str]:
-    """The model servers and the search server that a study names."""
+    """Return the model servers and the search server that a study names."""
     named = [*(ref.base_url for ref in study.models()), study.search]
     return [address for address in dict.fromkeys(named) if address and is_url(address)]
 
@@ -48,7 +48,7 @@ def _not_stored(database: Database, addresses: Iterable[str]) -> list[str]:
 
 
 def holds_own_files(run: Run, study: Study) -> bool:
-    """Whether going on with `study` would send out the text of files on the user's machine.
+    """Return whether going on with `study` would send out text from the user's own files.
 
     Uploads do not count, because they came in one request with the study's addresses.
     """
@@ -59,10 +59,10 @@ def holds_own_files(run: Run, study: Study) -> bool:
 
 
 def check_evidence(database: Database, run: Run) -> None:
-    """Every runner calls this before its calls, whichever command or request began the run."""
-    if holds_own_files(run, run.study) and (
-        strangers := untrusted(database, addresses_of(run.study))
-    ):
+    """Refuse to send the user's files to an untrusted address. Every runner checks this first."""
+    if not holds_own_files(run, run.study):
+        return
+    if strangers := untrusted(database, addresses_of(run.study)):
         raise refusal(strangers, f"run: tholos resume {run.id} --trust")
 
 

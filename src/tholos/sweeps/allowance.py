@@ -24,8 +24,10 @@ _CALLS_A_DRAW = 4
 
 @dataclass
 class Meter:
-    """What servers count beyond that, as one with a hidden prompt does. A process's first call
-    goes alone, to find out."""
+    """What a server counts beyond the estimate, as a server with a hidden prompt does.
+
+    A process's first call goes alone, to measure this.
+    """
 
     surplus: int | None = None
     overrun: int = 0
@@ -34,26 +36,29 @@ class Meter:
 
 
 class Allowance(Budget):
-    """The study's own budget, if it has one, holds too."""
+    """A budget that draws on the sweep's ledger. The study's own budget, if any, holds too."""
 
     def __init__(self, runner: Runner, sweep: str, meter: Meter) -> None:
         super().__init__(runner.run)
         self._runner, self._sweep, self._meter = runner, sweep, meter
         self._granted = self._in_flight = Amount()
-        self._flying = 0
-        self._landed = asyncio.Event()
+        self._calls_in_flight = 0
+        self._call_ended = asyncio.Event()
         self._next_call = Amount(1)
-        """The least with which it is worth starting: the call that was last withheld."""
+        """The cost of the call that was last withheld. With less, the run is not worth starting."""
 
     async def admit(self, estimate: Amount) -> bool:
-        """Wait until the whole run is likely to be paid for, so that a budget's end does not go
-        on many beginnings. The last run takes what there is. False where that is too little."""
+        """Wait until the budget is likely to pay for the whole run. Return False if it has run out.
+
+        This keeps the end of a budget from being spread over many runs that never finish. The last
+        run takes whatever is left.
+        """
         runner = self._runner
         least = spent(runner.run.spending).plus(self._next_call)
         wanted = estimate.at_least(least)
         if self._draw(wanted, wanted):
             return True
-        self.settle()  # a run that waits holds nothing, not even what a dead runner drew
+        self.settle()  # A run that waits holds nothing, not even what a dead runner drew.
         while not self._draw(wanted, wanted):
             if not ledger.more_may_come(runner.database, self._sweep, runner.run.id):
                 return self._take_the_rest(least, wanted)
@@ -75,20 +80,22 @@ class Allowance(Budget):
 
     @asynccontextmanager
     async def reserve(self, prompt: Prompt, profile: Profile, wanted: int) -> AsyncIterator[int]:
-        async with super().reserve(prompt, profile, wanted) as limit, self._once_metered():
+        async with super().reserve(prompt, profile, wanted) as limit, self._first_call_alone():
             read = _most_tokens(prompt) + (self._meter.surplus or 0)
             written = limit + self._meter.overrun
             call = Amount(read + written, profile.cost(read, written) or 0.0)
-            await self._cover(call)
-            self._flying, self._in_flight = self._flying + 1, self._in_flight.plus(call)
+            await self._draw_for(call)
+            self._calls_in_flight += 1
+            self._in_flight = self._in_flight.plus(call)
             try:
                 yield limit
             finally:
-                self._flying, self._in_flight = self._flying - 1, self._in_flight.plus(call, -1)
-                self._landed.set()
+                self._calls_in_flight -= 1
+                self._in_flight = self._in_flight.plus(call, -1)
+                self._call_ended.set()
 
     @asynccontextmanager
-    async def _once_metered(self) -> AsyncIterator[None]:
+    async def _first_call_alone(self) -> AsyncIterator[None]:
         if self._meter.surplus is None:
             async with self._meter.first_call:
                 if self._meter.surplus is None:
@@ -96,22 +103,22 @@ class Allowance(Budget):
                     return
         yield
 
-    async def _cover(self, call: Amount) -> None:
-        """It waits only for the run's own calls, as runs could wait for each other for ever."""
+    async def _draw_for(self, call: Amount) -> None:
+        """Draw enough for a call. Wait only for this run's calls, or runs could deadlock."""
         while True:
             needed = spent(self._runner.run.spending).plus(self._in_flight).plus(call)
             if self._granted.at_least(needed) == self._granted:
                 return
             if self._draw(needed, needed.plus(call, _CALLS_A_DRAW)):
                 return
-            if not self._flying:
+            if not self._calls_in_flight:
                 self._next_call = call
                 raise Withheld
-            self._landed.clear()
-            await self._landed.wait()
+            self._call_ended.clear()
+            await self._call_ended.wait()
 
     def _take_the_rest(self, least: Amount, wanted: Amount) -> bool:
-        """Once one run has been left short, the others do not begin on the scraps."""
+        """Draw what is left, unless another run has already been left short."""
         with self._runner.writing() as connection:
             if ledger.terms_of(connection, self._sweep).ran_out:
                 return False

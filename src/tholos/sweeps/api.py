@@ -1,24 +1,29 @@
-"""Run a sweep, or estimate it."""
+"""Check, store and run a sweep, or estimate it."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from tholos.app.declare import StudyOptions
+from tholos.app.declare import StudyOptions, check_keys, given_options
 from tholos.app.outputs import check_suffix, default_report_path
+from tholos.app.preflight import check_budget, check_readable
 from tholos.app.trust import Trust, files_sent, settle_trust, withheld_key_notice
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
 from tholos.files.disk import PathLike
 from tholos.files.inputs import check_not_among
+from tholos.runs.events import Created
+from tholos.runs.fold import fold
 from tholos.runs.usage import Usage, usage_line, usage_of
+from tholos.store import sweeps, workers
 from tholos.store.database import open_database
-from tholos.sweeps.checks import check_plan, declare_sweep, store_sweep
-from tholos.sweeps.enrolment import earlier, to_do
+from tholos.sweeps.cluster.start import open_queue
+from tholos.sweeps.enrolment import Enrolled, enrol, find_earlier, to_do
 from tholos.sweeps.estimate import estimate_run, estimate_runs
-from tholos.sweeps.lanes import drive
-from tholos.sweeps.plan import Plan
-from tholos.sweeps.progress import SweepProgress
+from tholos.sweeps.member import advance_runs
+from tholos.sweeps.plan import Plan, plan_sweep
+from tholos.sweeps.progress import SweepProgress, follow_queue, workers_line
+from tholos.sweeps.source import read_sweep
 from tholos.text.plain import count
 
 if TYPE_CHECKING:
@@ -26,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class SweepEstimate(Usage):
-    """Of the runs that have not finished."""
+    """The likely usage of the runs that have not finished."""
 
     design: str
     to_run: int
@@ -35,8 +40,9 @@ class SweepEstimate(Usage):
 
 class SweepInterrupted(KeyboardInterrupt):
     def __init__(self, result: "SweepResult", *, queued: bool) -> None:
-        then = "The workers go on. Run the same command to follow them."
-        then = then if queued else "Run the same command to continue."
+        then = "Run the same command to continue."
+        if queued:
+            then = "The workers go on. Run the same command to follow them."
         super().__init__(f"Interrupted: {result.progress}. {then}")
         self.result = result
 
@@ -68,10 +74,12 @@ def sweep(
     studies = plan.studies()
     check_not_among(output, [*plan.files, *(each for s in studies for each in s.all_evidence())])
     settle_trust(studies, options, trust, files_sent(studies, plan.path, plan.files))
-    check_plan(plan)
+    _check_plan(plan)
     id, notes = store_sweep(plan, for_workers=queue)
     shown.notice(f"{plan.outline()}.")
-    for note in filter(None, [*notes, withheld_key_notice(studies, "add --trust.")]):
+    if withheld := withheld_key_notice(studies, "add --trust."):
+        notes.append(withheld)
+    for note in notes:
         shown.notice(note, "yellow")
     try:
         with shown.live():
@@ -92,10 +100,10 @@ def sweep(
 
 
 def estimate_sweep(file: PathLike, options: Mapping[str, Any]) -> SweepEstimate:
-    """Needs no key, and stores nothing."""
+    """Estimate what is left of a sweep. This needs no key, and stores nothing."""
     plan = declare_sweep(file, options)
     with open_database() as database, database.reading() as connection:
-        members = earlier(connection, plan).members
+        members = find_earlier(connection, plan).members
     ended = {member.cell for member in members if member.status in ("finished", "cancelled")}
     studies = [cell.study for cell in plan.cells if cell.digest not in ended]
     usage = usage_of(estimate_runs(studies, plan.terms))
@@ -108,12 +116,12 @@ def estimate_sweep(file: PathLike, options: Mapping[str, Any]) -> SweepEstimate:
 
 
 def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:
-    with open_database() as database:  # held open, so that the runs share its connections
+    with open_database() as database:  # Held open, so that the runs share its connections.
         ids, total = to_do(database, id), len(plan.cells)
-        done = f", of which {total - len(ids):,} have ended" * (len(ids) < total)
+        done = f", of which {total - len(ids):,} have ended" if len(ids) < total else ""
         shown.notice(f"Sweep {id}: {count(total, 'run')}{done}.")
         shown.begin(total, total - len(ids), estimate_run(plan.cells[0].study, plan.terms).calls)
-        outcomes = run_to_end(drive(ids, plan.runs_at_once(), shown, shown.ended))
+        outcomes = run_to_end(advance_runs(ids, plan.runs_at_once(), shown, shown.ended))
     if skipped := outcomes["model_down"]:
         shown.notice(
             f"A model does not answer, so {count(skipped, 'run')} did not start.", "yellow"
@@ -121,8 +129,7 @@ def _take_runs_here(id: str, plan: Plan, shown: SweepProgress) -> None:
 
 
 def _hand_to_workers(id: str, shown: SweepProgress, *, wait: bool) -> None:
-    from tholos.store import queue, sweeps, workers
-    from tholos.sweeps.cluster.progress import follow_queue, workers_line
+    from tholos.store import queue
 
     with open_database() as database:
         queue.add(database, ids := to_do(database, id))
@@ -163,5 +170,31 @@ def _write(result: "SweepResult", output: PathLike | None, shown: SweepProgress)
     except InputError as error:
         if output is None:
             raise
-        shown.notice(f"Warning: {error}", "yellow")  # the runs are paid for
+        shown.notice(f"Warning: {error}", "yellow")  # The runs are paid for.
         _write(result, None, shown)
+
+
+def declare_sweep(file: PathLike, options: Mapping[str, Any]) -> Plan:
+    return plan_sweep(read_sweep(Path(file).expanduser(), given_options(options)))
+
+
+def _check_plan(plan: Plan) -> None:
+    """Refuse a sweep whose runs could read no evidence, or pay for no first call."""
+    studies = plan.studies()
+    for study in {tuple(study.all_evidence()): study for study in studies}.values():
+        check_readable(study, str(plan.path))
+    for study in studies:
+        for budget in (study, plan.terms):
+            unstored = fold("", "", [Created(release="", study=study, seed=0)])
+            check_budget(unstored, budget.max_tokens, budget.max_cost)
+
+
+def store_sweep(plan: Plan, *, for_workers: bool = False) -> Enrolled:
+    """Store a sweep and its runs without calling a model. `to_do` then lists the runs."""
+    if not for_workers:  # Workers have keys of their own.
+        for study in plan.studies():
+            check_keys(study)
+    with open_database() as database:
+        if for_workers:
+            open_queue(database)
+        return enrol(database, plan)

@@ -46,7 +46,7 @@ def asks(run: Run) -> list[Ask]:
 
 
 def answers(run: Run) -> list[Value]:
-    """One for each model. None where it gave no value."""
+    """Return each model's answer, or None for a model that gave no value."""
     return [_VALUE.validate_python(run.drafts.get(key)) for key, _, _ in calls(run.study)]
 
 
@@ -54,12 +54,12 @@ def prompt(study: Study, profile: Profile, item: Item, evidence: str = "") -> Pr
     request = (
         f"Reply with JSON only: your reason in at most {reason_words(study, profile)} words, "
         "then your value."
-        + " The value is null if you are unable to answer."
-        * (not profile.guided)
     )
+    if not profile.guided:
+        request += " The value is null if you are unable to answer."
     text = "\n\n".join(filter(None, [evidence, study.context, describe(item), request]))
     fields = {"reason": {"type": "string"}, "value": value_schema(item, guided=profile.guided)}
-    # As for a panelist.
+    # The temperature is the one that a panelist would get.
     temperature = 0.5 if profile.guided and study.temperature is None else study.temperature
     room = reply_tokens_each(study, profile) + len(" ".join(item.options).encode())
     return Prompt([Message("user", text)], room, object_schema(fields), temperature=temperature)

@@ -1,7 +1,7 @@
 """Means by condition, and paired differences, with bootstrap intervals.
 
-Runs on one question are alike, so with several questions it is the questions that are resampled,
-each with the mean of its repeats. With one question, runs are. Personas never are.
+Runs on one question are alike, so a sweep of several questions resamples the questions, each with
+the mean of its repeats. A sweep of one question resamples its runs. Personas are never resampled.
 """
 
 from collections import defaultdict
@@ -30,7 +30,7 @@ class Figure(BaseModel):
 
 
 def with_changes(figures: Figures) -> Figures:
-    """What the rounds, and the whole panel, did to each score."""
+    """Add how much the rounds, and the whole panel, changed each score."""
     changes = {
         f"{score}_final_minus_{stage}": figures[f"{score}_final"] - figures[f"{score}_{stage}"]
         for score in SCORES
@@ -52,7 +52,7 @@ def means(design: Design, observed: Observed) -> dict[str, Figure]:
 
 
 def differences(design: Design, observed: Observed, reference: Observed) -> dict[str, Figure]:
-    """Over the runs that both conditions finished, which share a question and a seed."""
+    """Return the mean differences between finished runs that share a question and a seed."""
     paired = {
         key: {name: own[name] - other[name] for name in own.keys() & other.keys()}
         for key, own in observed.items()
@@ -69,5 +69,5 @@ def _figure(values: list[float], seed: int) -> Figure:
 
 
 def _tidy(value: float) -> float:
-    """So that the noise of binary fractions is never taken for a difference."""
+    """Round, so that the noise of binary fractions is never taken for a difference."""
     return round(value, 10) + 0.0

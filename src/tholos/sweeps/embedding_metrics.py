@@ -18,7 +18,7 @@ KEY = Key(OUTSIDE_ROUNDS, "gauge")
 
 
 def words_of(round: Round) -> dict[str, str]:
-    """All that each panelist wrote in the round: an answer, a turn, or reasons."""
+    """Return all that each panelist wrote in the round: an answer, a turn, or reasons."""
     said: dict[str, list[str]] = {}
     for (panelist, _), answer in sorted(round.answers.items()):
         if answer.status == "answered" and answer.text:

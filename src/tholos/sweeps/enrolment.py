@@ -40,8 +40,8 @@ class Earlier(NamedTuple):
     """A sweep of the same file that shares no run with it now."""
 
 
-def earlier(connection: Connection, plan: Plan) -> Earlier:
-    """A file is the same if it has the same path, or was moved with its name."""
+def find_earlier(connection: Connection, plan: Plan) -> Earlier:
+    """Find the file's earlier sweep. The file must have the same path, or have kept its name."""
     wanted, path, superseded = {cell.digest for cell in plan.cells}, plan.path.resolve(), None
     for sweep in sweeps.newest_first(connection):
         stored = Path(sweep.path)
@@ -54,9 +54,9 @@ def earlier(connection: Connection, plan: Plan) -> Earlier:
 
 
 def enrol(database: Database, plan: Plan) -> Enrolled:
-    """Afterwards each run that has more to do is `running`, and the ledger agrees with the logs."""
+    """Store the sweep's runs, reopen those with more to do, and square the ledger with the logs."""
     with database.writing() as connection:
-        sweep, members, superseded = earlier(connection, plan)
+        sweep, members, superseded = find_earlier(connection, plan)
         id, seed = _store_sweep(connection, plan, sweep)
         known = {member.cell: member for member in members}
         _store_runs(connection, plan, id, seed, known)
@@ -80,7 +80,7 @@ def enrol(database: Database, plan: Plan) -> Enrolled:
 
 
 def to_do(database: Database, id: str) -> list[str]:
-    """The runs that have more to do, in the order in which they should go."""
+    """Return the ids of the runs that have more to do, in the order in which they should go."""
     with database.reading() as connection:
         return [row.id for row in sweeps.members(connection, id) if row.status == "running"]
 
@@ -130,9 +130,9 @@ def _store_runs(
 
 
 def _created(cell: Cell, sweep_seed: int, release: str, inputs: list[str]) -> Created:
-    """A seed depends on the question and the repeat, and so is the same in every condition."""
+    """Return a run's first event. Its seed is the same in every condition."""
     study = cell.study
     seed = random.Random(f"{sweep_seed}/{cell.repeat}/{study.question}").getrandbits(31)
-    if study.seed is not None:  # only then is it sent to servers
+    if study.seed is not None:  # Only then is it sent to servers.
         study = study.model_copy(update={"seed": seed})
     return Created(release=release, study=study, seed=seed, inputs=inputs)

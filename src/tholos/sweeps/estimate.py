@@ -14,21 +14,22 @@ from tholos.sweeps import baseline
 def estimate_run(study: Study, terms: SweepLimits) -> Spending:
     profiles = {ref: look_up(ref, study.context_window) for ref in study.models()}
     spending = protocol_named(study.protocol).estimate(study, profiles)
-    for _, model, item in baseline.calls(study) if terms.alone else ():
-        prompt = baseline.prompt(study, profiles[model], item)
-        used = prompt.tokens, prompt.reply_tokens // 2
-        spending.add(*used, profiles[model].cost(*used))
+    if terms.alone:
+        for _, model, item in baseline.calls(study):
+            prompt = baseline.prompt(study, profiles[model], item)
+            used = prompt.tokens, prompt.reply_tokens // 2
+            spending.add(*used, profiles[model].cost(*used))
     return spending
 
 
 def estimate_runs(studies: list[Study], terms: SweepLimits) -> Spending:
-    """Repeats share one study, which is estimated once."""
+    """Estimate the runs together. Repeats share one study, which is estimated once."""
     times, distinct = Counter(map(id, studies)), {id(study): study for study in studies}
     return total((estimate_run(distinct[key], terms), n) for key, n in times.items())
 
 
 def total(parts: Iterable[tuple[Spending, int]]) -> Spending:
-    """Each part, so many times."""
+    """Add up the parts, each multiplied by its count."""
     whole = Spending()
     for part, times in parts:
         whole.calls += times * part.calls

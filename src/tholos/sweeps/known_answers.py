@@ -14,7 +14,7 @@ _OUTCOMES = dict.fromkeys(("yes", "y", "true"), 1.0) | dict.fromkeys(("no", "n",
 
 
 def kind_of(answers: Sequence[Any]) -> str:
-    """By the majority, so that a slip is blamed on its own row."""
+    """Return the kind that most answers suggest, so that a slip is blamed on its own row."""
     if not answers:
         return "open"
     outcomes = sum(_outcome(answer) is not None for answer in answers)
@@ -26,7 +26,7 @@ def kind_of(answers: Sequence[Any]) -> str:
 
 
 def read_known(item: Item | None, given: Any) -> Known:
-    """Raises ValueError with what the answer must be."""
+    """Return the known answer, or raise ValueError with what the answer must be."""
     if item is None or item.kind == "open":
         raise ValueError(
             "can be scored only where the question's `kind` is probability, quantity, rating, "

@@ -1,15 +1,18 @@
-"""Advance one stored run of a sweep, under the sweep's budget and limits.
+"""Advance the stored runs of a sweep, under the sweep's budget and limits.
 
-It needs only the run's id, so `tholos sweep` and a worker on another machine call it alike.
+`advance_run` needs only a run's id, so `tholos sweep` and a worker on another machine call it
+alike. It hands the engine the clients that the process shares, and puts the baseline's steps before
+the protocol's, and the measures' steps after them.
 """
 
+import asyncio
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal
 
-from tholos.engine.advance import advance
+from tholos.engine.advance import Clients, advance
 from tholos.engine.budget import Withheld
-from tholos.engine.clients import Clients
 from tholos.engine.watcher import Watcher
 from tholos.errors import InputError
 from tholos.models.names import check_key
@@ -26,17 +29,20 @@ from tholos.study.sweep import SweepLimits
 from tholos.sweeps import baseline, embedding_metrics
 from tholos.sweeps.allowance import Allowance
 from tholos.sweeps.estimate import estimate_run
-from tholos.sweeps.shared_clients import SharedClients
+from tholos.sweeps.shared_clients import MOST_SILENT_RUNS, SharedClients
+
+MOST_RUNS_AT_ONCE = 256
+_POLL_SECONDS = 1.0
 
 Outcome = Literal["ended", "elsewhere", "no_budget", "model_down"]
-"""`ended`: the run is not running, or has been deleted. `elsewhere`: another process has it.
-After the other two it is left as it stands, for the sweep's next start."""
+"""`ended` means that the run is not running or was deleted, and `elsewhere` that another process
+has it. After the other two outcomes the run is left as it is, for the sweep's next start."""
 
 
 async def advance_run(
     id: str, shared: SharedClients, watcher: Watcher, worker: int | None = None
 ) -> Outcome:
-    """A failed or paused run is left alone: starting the sweep again reopens it."""
+    """Advance one run. A failed or paused run is left alone until the sweep is started again."""
 
     def heard(run: Run, event: Event) -> None:
         if isinstance(event, Called):
@@ -52,25 +58,26 @@ async def advance_run(
             return "ended"
         if has_runner(row):
             return "elsewhere"
-        owned = False
+        taken = False
         try:
             with take_run(database, id, heard, worker) as runner:
-                owned, terms = True, SweepLimits.model_validate_json(sweep.terms)
+                taken = True
+                terms = SweepLimits.model_validate_json(sweep.terms)
                 if any(map(shared.health.is_down, runner.run.study.models())):
                     return "model_down"
-                if not _made_ready(runner, terms):
+                if not _prepare(runner, terms):
                     return "ended"
                 return await _advance(runner, sweep.id, terms, shared, watcher)
         except Replaced:
             return "elsewhere"
         except InputError:
-            if owned:
+            if taken:
                 raise
-            return "elsewhere"  # it was taken a moment ago
+            return "elsewhere"  # It was taken a moment ago.
 
 
 async def advance_alone(runner: Runner, sweep: str, terms: str, watcher: Watcher) -> None:
-    """A run that is resumed by itself still draws on its sweep's budget."""
+    """Advance a run that was resumed by itself. It still draws on its sweep's budget."""
     async with SharedClients() as shared:
         outcome = await _advance(
             runner, sweep, SweepLimits.model_validate_json(terms), shared, watcher
@@ -87,7 +94,6 @@ async def _advance(
 ) -> Outcome:
     run, models = runner.run, tuple(runner.run.study.models())
     clients = Clients(partial(shared.connect, terms), embedder=shared.embedder)
-    protocol: Callable[[Run], Sequence[Step]] = partial(_steps, terms)
     allowance, estimate = Allowance(runner, sweep, shared.meters[models]), ledger.Amount()
     if terms.has_budget:
         clients = clients._replace(budget=lambda _: allowance)
@@ -96,9 +102,9 @@ async def _advance(
         try:
             if terms.has_budget and not await allowance.admit(estimate):
                 return "no_budget"
-            await advance(runner, protocol, watcher, clients)
+            await advance(runner, partial(_steps, terms), watcher, clients)
         except Withheld:
-            continue  # other runs may yet give back enough
+            continue  # Other runs may yet give back enough.
         finally:
             allowance.settle()
     if run.status == "failed":
@@ -106,8 +112,8 @@ async def _advance(
     return "ended"
 
 
-def _made_ready(runner: Runner, terms: SweepLimits) -> bool:
-    """This may be another machine, or a later start, than the one that stored the run."""
+def _prepare(runner: Runner, terms: SweepLimits) -> bool:
+    """Check this machine's keys and apply the current limits. Return False if the run failed."""
     try:
         for model in runner.run.study.models():
             check_key(model)
@@ -121,8 +127,48 @@ def _made_ready(runner: Runner, terms: SweepLimits) -> bool:
 
 
 def _steps(terms: SweepLimits, run: Run) -> Sequence[Step]:
-    """The run's protocol, after the baseline and before the measures."""
+    """Return the run's next steps: the baseline's, then the protocol's, then the measures'."""
     if terms.alone and not run.rounds and (asks := baseline.asks(run)):
         return asks
     steps = steps_of(run)
-    return (embedding_metrics.steps(run) or steps) if FINISH in steps else steps
+    if FINISH in steps:
+        return embedding_metrics.steps(run) or steps
+    return steps
+
+
+async def advance_runs(
+    ids: Sequence[str], at_once: int, watcher: Watcher, on_end: Callable[[str], None]
+) -> Counter[Outcome]:
+    """Advance runs in this process, `at_once` at a time, and count their outcomes.
+
+    A run that another process has is waited for, and taken over if that process dies.
+    """
+    waiting, outcomes = deque(ids), Counter[Outcome]()
+
+    async def lane() -> None:
+        while waiting and not outcomes["no_budget"]:
+            id = waiting.popleft()
+            outcome = await advance_run(id, shared, watcher)
+            if outcome == "elsewhere":
+                waiting.append(id)
+                await asyncio.sleep(_POLL_SECONDS)
+            else:
+                outcomes[outcome] += 1
+                if outcome != "no_budget":
+                    on_end(id)
+                await asyncio.sleep(0)  # A run that was skipped has not let Ctrl-C in.
+
+    async with SharedClients() as shared:
+        # Few start before a model has replied, so a dead one fails few.
+        tasks = [asyncio.create_task(lane()) for _ in range(min(at_once, MOST_SILENT_RUNS))]
+        replied = asyncio.create_task(shared.health.replied.wait())
+        try:
+            await asyncio.wait([*tasks, replied], return_when=asyncio.FIRST_COMPLETED)
+            more = min(at_once, MOST_RUNS_AT_ONCE) - len(tasks)
+            tasks += [asyncio.create_task(lane()) for _ in range(more)]
+            await asyncio.gather(*tasks)
+        finally:
+            for task in (*tasks, replied):
+                task.cancel()
+            await asyncio.gather(*tasks, replied, return_exceptions=True)
+    return outcomes

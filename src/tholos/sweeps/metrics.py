@@ -12,8 +12,7 @@ from tholos.stats import scoring
 from tholos.stats.scoring import Given
 from tholos.study.items import QUESTION, Item
 from tholos.study.sweep import Known
-from tholos.sweeps import baseline as sweeps_baseline
-from tholos.sweeps import embedding_metrics
+from tholos.sweeps import baseline, embedding_metrics
 from tholos.text.spoken import plain_sentences
 
 STAGES = ("alone", "first", "final")
@@ -26,27 +25,27 @@ class ItemOutcome(NamedTuple):
     text: str
     kind: str
     answers: dict[str, list[Given]]
-    """By stage: each model's answer alone, and the pools. A tie has several."""
+    """By stage: each model's answer alone, and the pooled answers. A tied pool has several."""
     figures: Figures
 
 
 def is_whole(run: Run) -> bool:
-    """Only such a run is measured: one that its own budget ended held fewer rounds than asked."""
+    """Return whether the run can be measured. One that its own budget ended held too few rounds."""
     return run.status == "finished" and run.stop_reason != "budget"
 
 
 def measure(run: Run, known: Known | None) -> tuple[Figures, list[ItemOutcome]]:
     asked = {item.id: item for round in run.rounds for item in round.items if item.kind != "open"}
     items = [_item(run, item, known) for item in asked.values()]
-    spent, baseline = run.spending, run.spending_by_round[sweeps_baseline.OUTSIDE_ROUNDS]
-    gauged: dict[str, float | None] = run.drafts.get(embedding_metrics.KEY, {})
-    figures = gauged | {
+    spent, alone = run.spending, run.spending_by_round[baseline.OUTSIDE_ROUNDS]
+    embedded: dict[str, float | None] = run.drafts.get(embedding_metrics.KEY, {})
+    figures = embedded | {
         "rounds_held": len(run.rounds),
-        "convergence": _fall(gauged.get("first_spread"), gauged.get("final_spread")),
+        "convergence": _fall(embedded.get("first_spread"), embedded.get("final_spread")),
         "novelty": _novelty(run),
-        "calls": spent.calls - baseline.calls,
-        "tokens": spent.tokens - baseline.tokens,
-        "cost": spent.known_cost - baseline.known_cost if spent.priced else None,
+        "calls": spent.calls - alone.calls,
+        "tokens": spent.tokens - alone.tokens,
+        "cost": spent.known_cost - alone.known_cost if spent.priced else None,
     }
     return _means(item.figures for item in items) | _defined(figures), items
 
@@ -54,15 +53,11 @@ def measure(run: Run, known: Known | None) -> tuple[Figures, list[ItemOutcome]]:
 def _item(run: Run, item: Item, known: Known | None) -> ItemOutcome:
     rounds = [round for round in run.rounds if item.id in round.item_ids()]
     first, final = _values(rounds[0], item), _values(rounds[-1], item)
-    own = _given(sweeps_baseline.answers(run)) if item.id == QUESTION else []
+    own = _given(baseline.answers(run)) if item.id == QUESTION else []
     answers = dict(zip(STAGES, (own, scoring.pool(first), scoring.pool(final)), strict=True))
-    span = (
-        item.scale.high - item.scale.low
-        if item.scale
-        else 1
-        if item.kind == "probability"
-        else None
-    )
+    span = 1 if item.kind == "probability" else None
+    if item.scale:
+        span = item.scale.high - item.scale.low
     before = scoring.spread(first, span)
     after = scoring.spread(final, span) if len(rounds) > 1 else None
     figures = _defined(
@@ -72,7 +67,8 @@ def _item(run: Run, item: Item, known: Known | None) -> ItemOutcome:
             "value_convergence": _fall(before, after),
         }
     )
-    for truth in _given([known]) if item.id == QUESTION else []:
+    if item.id == QUESTION and known is not None:
+        [truth] = _given([known])
         for stage, values in answers.items():
             scored = _means(scoring.scores(item.kind, value, truth) for value in values)
             figures |= {f"{name}_{stage}": score for name, score in scored.items()}
@@ -93,7 +89,7 @@ def _given(values: Iterable[Value]) -> list[Given]:
 
 
 def _novelty(run: Run) -> float | None:
-    """The share of the last round's text in sentences that no earlier round had, by wording."""
+    """Return the share of the last round's text whose wording no earlier round had."""
     texts = filter(None, map(embedding_metrics.words_of, run.rounds))
     rounds = [[s for text in said.values() for s in plain_sentences(text)] for said in texts]
     if len(rounds) < 2 or not rounds[-1]:

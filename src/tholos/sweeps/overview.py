@@ -1,7 +1,6 @@
 """How a sweep stands, from its runs' rows alone. No log is read."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -11,18 +10,19 @@ from tholos.runs.entries import Status
 from tholos.store import sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import SweepLimits
+from tholos.text.plain import count
 
 
 class Overview(BaseModel):
     id: str
     name: str
-    """Its file's."""
+    """The name of the sweep's file."""
     created_at: str
     status: Status
-    """`failed` if any run has, once none is running."""
+    """Once no run is running, this is `failed` if any run has failed."""
     stop_reason: Literal["budget"] | None
     counts: dict[str, int]
-    """How many runs stand where."""
+    """How many runs have each standing."""
 
     @property
     def total(self) -> int:
@@ -34,7 +34,11 @@ class Overview(BaseModel):
 
     @property
     def progress(self) -> str:
-        return tally(self.counts)
+        """Return a line such as "7 of 12 runs finished, 1 failed, 4 not started"."""
+        counts = sorted(self.counts.items())
+        rest = [f"{n:,} {name}" for name, n in counts if n and name != "finished"]
+        finished = f"{self.counts.get('finished', 0):,} of {count(self.total, 'run')} finished"
+        return ", ".join([finished, *rest])
 
 
 def overview(sweep: Row[Any], counts: Counter[str]) -> Overview:
@@ -66,15 +70,7 @@ def overview_of(name: str) -> Overview:
 
 
 def list_sweeps() -> list[Overview]:
-    """Newest first."""
+    """Return an overview of each sweep, newest first."""
     with open_database() as database, database.reading() as connection:
         tallies = sweeps.tallies(connection)
         return [overview(row, tallies[row.id]) for row in sweeps.newest_first(connection)]
-
-
-def tally(counts: Mapping[str, int]) -> str:
-    """Such as "7 of 12 runs finished, 1 failed, 4 not started"."""
-    whole = sum(counts.values())
-    rest = [f"{n:,} {name}" for name, n in sorted(counts.items()) if n and name != "finished"]
-    finished = f"{counts.get('finished', 0):,} of {whole:,} run{'s' * (whole != 1)} finished"
-    return ", ".join([finished, *rest])

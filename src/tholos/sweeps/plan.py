@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tholos.app.declare import runnable
 from tholos.errors import InputError
 from tholos.models.catalog import look_up
 from tholos.protocols.registry import protocol_named
@@ -25,9 +26,8 @@ from tholos.sweeps.source import Layer, SweepSource
 from tholos.text.plain import clip, one_line
 from tholos.text.urls import is_url
 
-Runnable = Callable[[StudySource], Study]
 _LOCAL_RUNS = 2
-"""With more, a local model forgets what it has read between a panelist's calls."""
+"""With more runs at once, a local model forgets what it has read between a panelist's calls."""
 _PACE = {"concurrency", "timeout"}
 
 
@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     """One run."""
 
     digest: str
-    """Of all that bears on its outcome, and of nothing that may change when a sweep resumes."""
+    """A digest of all that bears on the run's outcome. It stays the same when a sweep resumes."""
     condition: int
     question: int
     repeat: int
@@ -51,39 +51,39 @@ class Plan:
     repeats: int
     terms: SweepLimits
     cells: list[Cell]
-    """Each local model's together. Then a repeat and a question at a time, so that a sweep which
-    stops early has compared its conditions on the same questions."""
+    """The runs of each local model come together. Within them, the order is by repeat and question,
+    so that a sweep which stops early has compared its conditions on the same questions."""
     files: list[Path]
-    """Those that it was read from."""
+    """The files that the sweep was read from."""
 
     def studies(self) -> list[Study]:
-        """One for each condition."""
+        """Return one study for each condition."""
         return list({cell.condition: cell.study for cell in self.cells}.values())
 
     def outline(self) -> str:
         return outline(len(self.conditions), self.questions, self.repeats)
 
     def runs_at_once(self) -> int:
-        """A run may have only one call to make, so it takes a run for each call allowed."""
+        """Return one run for each call allowed at once, as a run may have only one call to make."""
         providers = {provider_of(model) for study in self.studies() for model in study.models()}
         return sum(_LOCAL_RUNS if name == "local" else self.terms.limit(name) for name in providers)
 
 
-def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
+def plan_sweep(source: SweepSource) -> Plan:
     base, entries = source.study.with_sheets(), source.questions
     if not any(map(base.fields.get, ("kind", "items", "distill"))):
         entries = with_kinds(entries)
     asked = [_question_layer(entry, base) for entry in entries] or [Layer({}, {})]
     conditions = _conditions(source)
-    studies = [[_study(source, base, q, c, runnable) for q in asked] for c in conditions]
+    studies = [[_study(source, base, q, c) for q in asked] for c in conditions]
     terms = _terms(source, [study for row in studies for study in row])
     labels = _labels(list(source.levels), [row[0] for row in studies])
     questions = _questions(entries, studies[0])
     digest_of = cache(_digest_of_files)
     digests = [[_digest(study, terms, digest_of) for study in row] for row in studies]
-    if (twice := _repeated(digests[0])) is not None:
+    if (twice := _first_repeat(digests[0])) is not None:
         raise InputError(f"{entries[twice].where}: repeats an earlier question. Remove one.")
-    if (twice := _repeated([row[0] for row in digests])) is not None:
+    if (twice := _first_repeat([row[0] for row in digests])) is not None:
         raise InputError(
             f"{source.place.field(['vary'])}: two conditions are the same study "
             f"({describe(labels[twice])}). List each level once."
@@ -101,7 +101,7 @@ def plan_sweep(source: SweepSource, runnable: Runnable) -> Plan:
 
 
 def _conditions(source: SweepSource) -> list[Sequence[Layer]]:
-    """Only Delphi has feedback, so any other protocol is run once and not at each level of it."""
+    """Return the combinations of levels. A protocol without feedback is run at one level of it."""
     conditions: list[Sequence[Layer]] = []
     for condition in product(*source.levels.values()):
         levels = dict(zip(source.levels, condition, strict=True))
@@ -113,7 +113,7 @@ def _conditions(source: SweepSource) -> list[Sequence[Layer]]:
 
 
 def _ignores_feedback(level: Layer | None) -> bool:
-    """A name that is no protocol's is reported later, with its line."""
+    """Return whether the protocol has no feedback. An unknown name is reported later."""
     name = str(level.fields["protocol"]) if level else ""
     return name in PROTOCOLS and not protocol_named(name).takes_feedback
 
@@ -126,7 +126,7 @@ def _question_layer(entry: Entry, base: StudySource) -> Layer:
         joinable = all(isinstance(each, str) for each in both)
         fields["context"] = "\n\n".join(both) if joinable else given["context"]
     kind = given.get("kind") or base.fields.get("kind")
-    if given.keys() & {"options", "unit"}:  # only an item can have these
+    if given.keys() & {"options", "unit"}:  # Only an item can have these.
         if base.fields.get("items"):
             raise InputError(f"{entry.where}: options or a unit need a study with no items.")
         item = {"id": QUESTION, "text": given["question"], "kind": kind}
@@ -136,15 +136,13 @@ def _question_layer(entry: Entry, base: StudySource) -> Layer:
         raise InputError(f"{entry.where}: a {kind} needs `options`, with | between them.")
 
     places = {name: f"{entry.where}: {name}" for name in fields}
-    return Layer(fields, places | ({"items": entry.where} if "items" in fields else {}))
+    if "items" in fields:
+        places["items"] = entry.where
+    return Layer(fields, places)
 
 
 def _study(
-    source: SweepSource,
-    base: StudySource,
-    question: Layer,
-    condition: Sequence[Layer],
-    runnable: Runnable,
+    source: SweepSource, base: StudySource, question: Layer, condition: Sequence[Layer]
 ) -> Study:
     layers = [question, *condition, Layer(source.flags, {})]
     options: dict[str, Any] = {}
@@ -166,11 +164,13 @@ def _terms(source: SweepSource, studies: list[Study]) -> SweepLimits:
     providers = list(dict.fromkeys(map(provider_of, models)))
     limits = {name.rstrip("/"): most for name, most in source.terms.limits.items()}
     # A flag may have sent every call elsewhere, which is no mistake in the file.
-    for name in () if source.redirected else limits.keys() - providers:
+    unused = [name for name in limits if name not in providers]
+    if unused and not source.redirected:
+        name = unused[0]
         problem = unknown(name, "provider in this sweep", providers)
         raise InputError(f"{source.place.field(['limits', name])}: {problem}")
-    for model in models if source.terms.max_cost else ():
-        if look_up(model).prices is None:
+    for model in models:
+        if source.terms.max_cost and look_up(model).prices is None:
             raise InputError(
                 f"The price of {model} is unknown, so max_cost cannot be kept. "
                 "Limit the sweep with max_tokens instead."
@@ -222,20 +222,24 @@ def _questions(entries: list[Entry], studies: list[Study]) -> list[Question]:
             shown = f" (got {clip(str(got), 40)!r})" if isinstance(got, str | int | float) else ""
             raise InputError(f"{where}: answer: {rule}{shown}.") from None
         questions.append(Question(id=id, text=study.question, answer=answer))
-    if (twice := _repeated([question.id for question in questions])) is not None:
+    if (twice := _first_repeat([question.id for question in questions])) is not None:
         raise InputError(
             f"{entries[twice].where}: id: is an earlier question's. Give each its own."
         )
     return questions
 
 
-def _repeated(names: list[str]) -> int | None:
-    first: dict[str, int] = {}
-    return next((at for at, name in enumerate(names) if first.setdefault(name, at) != at), None)
+def _first_repeat(names: list[str]) -> int | None:
+    seen = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            return index
+        seen.add(name)
+    return None
 
 
 def _digest(study: Study, terms: SweepLimits, digest_of: Callable[[str], str]) -> str:
-    """Defaults are left out, so that a release which adds a field still finds its runs."""
+    """Digest a study. Defaults are left out, so that a new field keeps old runs findable."""
     fields = study.model_dump(mode="json", exclude=_PACE, exclude_defaults=True)
     evidence = [digest_of(name) for name in study.all_evidence() if not is_url(name)]
     return hashlib.sha256(
@@ -245,14 +249,10 @@ def _digest(study: Study, terms: SweepLimits, digest_of: Callable[[str], str]) -
 
 def _digest_of_files(name: str) -> str:
     digest = hashlib.sha256()
-    for path in _files(Path(name)):
+    for path in filter(Path.is_file, [Path(name), *sorted(Path(name).rglob("*"))]):
         try:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-        except OSError:  # the run will warn of it
+        except OSError:  # The run will warn of it.
             continue
     return digest.hexdigest()
-
-
-def _files(path: Path) -> Iterator[Path]:
-    yield from filter(Path.is_file, [path, *sorted(path.rglob("*"))])

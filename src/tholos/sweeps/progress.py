@@ -2,16 +2,28 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any
+
+from sqlalchemy import Row
 
 from tholos.app.progress import Progress
 from tholos.runs.events import Called, Event, StatusChanged, Warned
 from tholos.runs.run import Run
+from tholos.runs.status import move
+from tholos.store import log, sweeps, workers
+from tholos.store.database import Database, StoreError
+from tholos.store.liveness import has_runner
+from tholos.text.plain import count
 
 _SECONDS_BETWEEN_LINES = 15
 _RECENT_SECONDS = 180
 """The pace is taken over this long, since one model may be slower than the one before."""
 _MOST_COMPLAINTS = 10
+_POLL_SECONDS = 0.5
+_REST_PER_LOOK = 20
+"""A large sweep is read less often, which leaves the database to the workers."""
 
 
 class SweepProgress(Progress):
@@ -49,8 +61,8 @@ class SweepProgress(Progress):
         self._done += 1
         self._show()
 
-    def stands_at(self, ended: int, under_way: float) -> None:
-        """For runs that other processes advance, whose events are not heard here."""
+    def show_queue(self, ended: int, under_way: float) -> None:
+        """Show the progress of runs that workers advance, whose events do not arrive here."""
         self._done = ended
         self._show(under_way)
 
@@ -81,3 +93,43 @@ def _duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def workers_line(alive: int) -> str:
+    if not alive:
+        return "No worker is alive, so the runs wait. Start one with: tholos worker"
+    return f"{count(alive, 'worker')} {'is' if alive == 1 else 'are'} alive."
+
+
+def follow_queue(database: Database, id: str, shown: SweepProgress) -> None:
+    """Show a queued sweep's progress, until the workers have none of its runs left."""
+    said, failed = "", set[str]()
+    while True:
+        began = time.monotonic()
+        try:
+            with database.reading() as connection:
+                rows, alive = sweeps.members(connection, id), len(workers.alive(connection))
+                for row in rows:
+                    if row.status == "failed" and row.id not in failed:
+                        failed.add(row.id)
+                        run = log.fold_row(connection, row)
+                        shown.event(run, *move("running", "fail", run.error))
+        except StoreError:
+            line = f"The store at {database.name} does not answer. Still trying."
+        else:
+            if not any(has_runner(row) or log.awaits_a_worker(row) for row in rows):
+                return
+            shown.show_queue(*_queue_progress(rows))
+            line = workers_line(alive)
+        if line != said:
+            shown.notice(line)
+            said = line
+        time.sleep(max(_POLL_SECONDS, min(_REST_PER_LOOK * (time.monotonic() - began), 5)))
+
+
+def _queue_progress(rows: Sequence[Row[Any]]) -> tuple[int, float]:
+    """Return how many runs have ended, and how many runs' worth of events the rest have."""
+    going = [row.last_seq - 1 for row in rows if row.status == "running"]
+    whole = [row.last_seq for row in rows if row.status == "finished"]
+    usual = fmean(whole) if whole else float("inf")
+    return len(rows) - len(going), sum(min(events / usual, 0.95) for events in going)

@@ -48,8 +48,9 @@ def read_questions(path: Path) -> list[Entry]:
     else:
         rows = read_rows(path, _FIELDS, needed="question")
         entries = [Entry(f"{path}, row {number}", row) for number, row in rows.items()]
-        for where, _ in (entry for entry in entries if "question" not in entry.fields):
-            raise InputError(f"{where}: has no question. Write it, or remove the row.")
+        for where, fields in entries:
+            if "question" not in fields:
+                raise InputError(f"{where}: has no question. Write it, or remove the row.")
     if not entries:
         raise InputError(f"{path} has no questions. Add one a row, or one a line.")
     return entries
@@ -60,7 +61,7 @@ def listed_questions(given: list[Any], place: Place) -> list[Entry]:
 
 
 def with_kinds(entries: list[Entry]) -> list[Entry]:
-    """For a study that names no kind: each question's, from its options or from the answers."""
+    """Give each question a kind, from its options or the answers, for a study that names none."""
     plain = [e.fields for e in entries if not e.fields.keys() & {"kind", *_IMPLIED}]
     shared = kind_of([fields["answer"] for fields in plain if "answer" in fields])
 

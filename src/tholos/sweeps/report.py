@@ -56,9 +56,8 @@ def sweep_document(result: SweepResult) -> Document:
 def findings(result: SweepResult) -> list[Block]:
     design = outline(len(result.conditions), result.questions, result.repeats)
     lead = f"{design}: {result.progress}."
-    found = [
-        b for each in result.conditions for b in _did_it_help(each, len(result.conditions) > 1)
-    ]
+    named = len(result.conditions) > 1
+    found = [bullet for each in result.conditions for bullet in _did_it_help(each, named)]
     found += _clear_differences(result)
     if len(found) > _MOST_FINDINGS:
         more = len(found) - _MOST_FINDINGS + 1
@@ -85,16 +84,16 @@ def caveats(result: SweepResult) -> list[str]:
         )
     if sizes and max(sizes) >= FEWEST_UNITS:
         few = min(n for n in sizes if n >= FEWEST_UNITS)
+        rough = f" With only {few} {unit}s they are rough." if few < _ENOUGH_UNITS else ""
         notes.append(
             f"Brackets hold 95% intervals, from {RESAMPLES:,} bootstrap resamples of {unit}s, "
             "uncorrected for making many comparisons: about 1 in 20 shows a false difference."
-            + f" With only {few} {unit}s they are rough."
-            * (few < _ENOUGH_UNITS)
+            + rough
         )
     scores = (
         f for each in result.conditions for n, f in each.measures.items() if n.startswith(SCORES)
     )
-    if any(figure.low == figure.high is not None for figure in scores):
+    if any(figure.low is not None and figure.low == figure.high for figure in scores):
         notes.append(f"An interval of no width shows only that every {unit} here gave the same.")
     if unit == "run":
         notes.append("There is one question, so nothing here shows what holds for others.")
@@ -110,7 +109,7 @@ def caveats(result: SweepResult) -> list[str]:
 
 
 def _unit(result: SweepResult) -> str:
-    """What is resampled."""
+    """Return the name of what the bootstrap resamples."""
     return "question" if len(result.questions) > 1 else "run"
 
 
@@ -122,7 +121,10 @@ def _title(result: SweepResult) -> str:
 
 
 def _did_it_help(each: ConditionResult, named: bool) -> list[Bullet]:
-    """By the main score of each kind of question. Accuracy is one only where Brier's is absent."""
+    """Say whether the panel improved the main score of each kind of question.
+
+    Accuracy is the main score only without a Brier score, and error only without relative error.
+    """
     found = []
     lesser = {"accuracy": "brier", "error": "relative_error"}
     for score, words in SCORE_WORDS.items():
@@ -199,7 +201,8 @@ def _scores(result: SweepResult) -> list[Block]:
 
 def _measures(result: SweepResult, title: str) -> list[Block]:
     free = not any(run.measures.get("cost") for run in result.runs)
-    if not (names := [n for n in _measured(result, _SECTIONS[title]) if n != "cost" or not free]):
+    names = [name for name in _measured(result, _SECTIONS[title]) if name != "cost" or not free]
+    if not names:
         return []
     columns = {name: MEASURES[name].title for name in names}
     drawn = [name for name in names if name not in ("calls", "rounds_held")]

@@ -14,8 +14,7 @@ from tholos.runs.usage import Usage, usage_of
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.study.sweep import Design, Question, labels
-from tholos.sweeps import differences as sweeps_differences
-from tholos.sweeps.differences import Figure
+from tholos.sweeps.differences import Figure, differences, means, with_changes
 from tholos.sweeps.estimate import total
 from tholos.sweeps.metrics import Figures, ItemOutcome, is_whole, measure
 from tholos.sweeps.overview import Overview, overview
@@ -31,7 +30,7 @@ class SweepRun(BaseModel):
     error: str | None
     condition: dict[str, str]
     question: str
-    """Its id."""
+    """The question's id."""
     repeat: int
     seed: int
     usage: Usage
@@ -44,10 +43,10 @@ class ConditionResult(BaseModel):
     label: str
     condition: dict[str, str]
     counts: dict[str, int]
-    """How many of its runs stand where."""
+    """How many of the condition's runs have each standing."""
     measures: dict[str, Figure]
     differences: dict[str, Figure]
-    """From the first condition."""
+    """The paired differences from the first condition."""
 
 
 class SweepResult(Overview):
@@ -67,14 +66,12 @@ def sweep_result(name: str) -> SweepResult:
     runs, spending, warnings = [], Spending(), Counter[str]()
     with open_database() as database, database.reading() as connection:
         sweep = sweeps.find(connection, name)
-        design, members = (
-            Design.model_validate_json(sweep.design),
-            sweeps.members(connection, sweep.id),
-        )
+        design = Design.model_validate_json(sweep.design)
+        members = sweeps.members(connection, sweep.id)
         for member in members:
             run, question = log.fold_row(connection, member), design.questions[member.asked]
             figures, items = measure(run, question.answer) if is_whole(run) else ({}, [])
-            gist.cache_clear()  # no other run has these sentences
+            gist.cache_clear()  # No other run has these sentences.
             runs.append(
                 SweepRun(
                     id=run.id,
@@ -86,7 +83,7 @@ def sweep_result(name: str) -> SweepResult:
                     repeat=member.repeat,
                     seed=run.seed,
                     usage=usage_of(run.spending),
-                    measures=sweeps_differences.with_changes(figures),
+                    measures=with_changes(figures),
                     items=items,
                 )
             )
@@ -117,10 +114,8 @@ def _conditions(design: Design, runs: list[tuple[Row[Any], SweepRun]]) -> list[C
             label=names[place],
             condition=condition,
             counts=counts[place],
-            measures=sweeps_differences.means(design, observed[place]),
-            differences=sweeps_differences.differences(design, observed[place], observed[0])
-            if place
-            else {},
+            measures=means(design, observed[place]),
+            differences=differences(design, observed[place], observed[0]) if place else {},
         )
         for place, condition in enumerate(design.conditions)
     ]

@@ -32,16 +32,16 @@ def local_models(study: Study) -> tuple[str, ...]:
 
 
 class SharedClients:
-    """Use it on one event loop, in `async with`. `most_calls` caps all providers together."""
+    """The clients that runs share on one event loop. `most_calls` caps all providers together."""
 
-    def __init__(self, most_calls: int | None = None) -> None:
+    def __init__(self, most_calls: int = sys.maxsize) -> None:
         self.health = Health()
         self.meters: dict[tuple[ModelRef, ...], Meter] = defaultdict(Meter)
         self._most_calls = most_calls
-        self._overall = asyncio.Semaphore(most_calls or sys.maxsize)
+        self._overall = asyncio.Semaphore(most_calls)
         self._connecting = 0
         self._throttles: dict[tuple[str, int], Throttle] = {}
-        self._remote, self._local = _Opened(), _Opened()
+        self._remote, self._local = _OpenConnections(), _OpenConnections()
         self._loaded: object = None
         self._local_users: Counter[str] = Counter()
         self._unused = asyncio.Event()
@@ -59,20 +59,17 @@ class SharedClients:
         await self._remote.close()
 
     def is_busy(self) -> bool:
-        """Whether one more run would only wait."""
+        """Return whether one more run would only wait."""
         gates = [self._overall, *(throttle.gate for throttle in self._throttles.values())]
         return bool(self._connecting) or any(gate.locked() for gate in gates)
-
-    def limit(self, terms: SweepLimits, provider: str) -> int:
-        limit = min(terms.limit(provider), self._most_calls or terms.limit(provider))
-        return min(limit, CALLS_AT_ONCE) if provider == "local" else limit
 
     async def connect(
         self, terms: SweepLimits, stack: AsyncExitStack, run: Run, ref: ModelRef, listener: Listener
     ) -> Connection:
         self._connecting += 1
         try:
-            if local := ref.provider == "local":
+            local = ref.provider == "local"
+            if local:
                 await stack.enter_async_context(self._using_local_models(run))
             opened = await (self._local if local else self._remote).get(run, ref, listener)
         except TholosError:
@@ -80,14 +77,17 @@ class SharedClients:
             raise
         finally:
             self._connecting -= 1
-        limit = self.limit(terms, provider := provider_of(ref))
+        provider = provider_of(ref)
+        limit = min(terms.limit(provider), self._most_calls)
+        if local:
+            limit = min(limit, CALLS_AT_ONCE)
         if (provider, limit) not in self._throttles:
             gate = asyncio.Semaphore(limit)
             self._throttles[provider, limit] = Throttle(gate, overall=self._overall)
         return Connection(opened.client, self._throttles[provider, limit])
 
     def embedder(self, listener: Listener) -> "Embedder":
-        """A model that could not be had is not asked for again by every run."""
+        """Return the embedding model. Loading is tried only once, even if it fails."""
         with self._loading:
             try:
                 self._embedder = self._embedder or load_embedder(listener)
@@ -99,7 +99,7 @@ class SharedClients:
 
     @asynccontextmanager
     async def _using_local_models(self, run: Run) -> AsyncIterator[None]:
-        """Only one study's local models are in memory at a time."""
+        """Wait for the run's turn, since only one study's local models are in memory at a time."""
         wanted = (local_models(run.study), run.study.context_window)
         while self._loaded != wanted and self._local_users:
             self._unused.clear()
@@ -115,7 +115,7 @@ class SharedClients:
             self._unused.set()
 
 
-class _Opened:
+class _OpenConnections:
     def __init__(self) -> None:
         self._stack, self._lock = AsyncExitStack(), asyncio.Lock()
         self._connections: dict[tuple[ModelRef, bool, float], Connection] = {}

@@ -39,7 +39,7 @@ class _Repeats(Declared):
 class SweepSource:
     path: Path
     study: StudySource
-    """With the sweep file's own study fields."""
+    """The study, with the sweep file's own study fields laid over it."""
     flags: Mapping[str, Any]
     levels: dict[str, list[Layer]]
     questions: list[Entry]
@@ -50,7 +50,7 @@ class SweepSource:
     """Whether a flag has chosen other models or another server than the file's."""
 
     def files(self) -> list[Path]:
-        """The sweep file, and the study file and sheets that it names."""
+        """Return the sweep file, and the study file and sheets that it names."""
         questions = self.place.document.get("questions")
         sheet = [_file(self.place, questions)] if isinstance(questions, str) else []
         return [self.path, self.study.path or self.path, *sheet, *self.study.sheets()]
@@ -85,7 +85,7 @@ def read_sweep(path: Path, options: Mapping[str, Any]) -> SweepSource:
 
 
 def _amounts(own: StudySource, study: StudySource) -> tuple[int, SweepLimits]:
-    """A study's own budget is for each of its runs, but its pace becomes the sweep's."""
+    """Return the repeats and limits. The sweep inherits the study's pace, but not its budget."""
     given = {**own.fields, **own.options}
     pace = ({"concurrency", "timeout"} & study.fields.keys()) - given.keys()
     given |= {name: study.fields[name] for name in pace}
@@ -113,8 +113,8 @@ def _study(place: Place) -> StudySource:
 
 
 def _file(place: Place, name: str) -> Path:
-    path = place.path.parent / os.path.expanduser(name)  # noqa: PTH111 (this never raises)
-    if not os.path.isfile(path):  # noqa: PTH113 (nor does this)
+    path = place.path.parent / os.path.expanduser(name)  # noqa: PTH111 (Path.expanduser can raise.)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
         raise InputError(
             f"{place.field()}: there is no file at {str(path)[:200]}. Paths start at the "
             "sweep file's folder."
@@ -136,7 +136,7 @@ def _questions(place: Place) -> list[Entry]:
 
 
 def _levels(place: Place, vary: Any, flags: dict[str, Any]) -> dict[str, list[Layer]]:
-    """A flag takes the place of its factor's list."""
+    """Return each factor's levels. A flag takes the place of its factor's list."""
     if not isinstance(vary, dict | None):
         raise InputError(
             f"{place.field()}: must hold a list for each factor, such as `rounds: [2, 3]`."
@@ -171,7 +171,7 @@ def _level(name: str, value: Any, place: Place) -> Layer:
 
 
 def _anchored(fields: Mapping[str, Any], folder: Path, *, seat: bool = False) -> dict[str, Any]:
-    """With paths that start at `folder`, and not at that of the study's file."""
+    """Return the fields with paths that start at `folder`, and not at the study file's folder."""
 
     def path(name: Any) -> Any:
         local = isinstance(name, str) and name.strip() and not is_url(name)

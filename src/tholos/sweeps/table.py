@@ -16,7 +16,7 @@ _FIGURE = ["measure", "mean", "low", "high", "n"]
 
 
 def sweep_tables(result: SweepResult) -> dict[str, Tidy]:
-    """`runs` has a row for each run. `items` has one for each run and item that asks a value."""
+    """Return tables with a row for each run, for each run and item, and for each mean."""
     factors = list(result.conditions[0].condition)
     where = ["run", *factors, "question", "text", "repeat", "seed"]
     questions = {question.id: question for question in result.questions}
@@ -61,14 +61,9 @@ def _conditions(result: SweepResult) -> Iterator[list[Cell]]:
 def _answers(question: Question, item: ItemOutcome | None) -> list[Cell]:
     known = question.answer
     given = [_cell(item.answers[stage]) if item else None for stage in STAGES]
-    return [
-        " > ".join(known)
-        if isinstance(known, list)
-        else known
-        if isinstance(known, str)
-        else _rounded(known),
-        *given,
-    ]
+    if isinstance(known, list):
+        return [" > ".join(known), *given]
+    return [known if isinstance(known, str) else _rounded(known), *given]
 
 
 def _cell(values: Sequence[Given]) -> Cell:
@@ -78,7 +73,7 @@ def _cell(values: Sequence[Given]) -> Cell:
 
 
 def _rounded(value: float | None) -> float | None:
-    """Without the noise of binary fractions."""
+    """Round away the noise of binary fractions."""
     if value is None:
         return None
     return int(value) if value % 1 == 0 else float(f"{value:.10g}")

@@ -10,7 +10,6 @@ from pathlib import Path
 import tholos
 from tests.conftest import PANEL, QUESTION
 from tests.store.stores import execute
-from tholos.app.progress import Progress
 from tholos.store.database import open_database
 from tholos.sweeps.cluster.start import open_queue
 from tholos.sweeps.cluster.worker import Worker
@@ -60,7 +59,7 @@ def working(concurrency=8, patience=3):
     with open_database() as database:
         open_queue(database)
         loop = asyncio.new_event_loop()
-        task = loop.create_task(Worker(database, concurrency, patience, Progress(True)).work())
+        task = loop.create_task(Worker(database, concurrency, patience, shown=True).work())
 
         def run():
             with suppress(asyncio.CancelledError):

@@ -16,7 +16,7 @@ _EXPERTS = (
     Expert("title", "title", 1, 6),
     Expert("meaning", "meaning", 2, 12),
 )
-"""Those that are quick and add most. They shrink more than in the panel, having less to go on."""
+"""The experts that are quick and add most. With fewer examples, they need more shrinkage."""
 _PRESUMED = 200
 GROWTH = 0.02
 """A simulation learns again when the decisions have grown by this share, or by one."""
@@ -29,14 +29,14 @@ class Replay(NamedTuple):
 
 class Ranking(NamedTuple):
     rows: Rows
-    """The undecided, likeliest first."""
+    """The undecided records, likeliest first."""
     scores: Floats
     weights: dict[str, Floats]
     """What was learned, by view."""
 
 
 def rank_unread(corpus: Corpus, decisions: Mapping[int, bool]) -> Ranking:
-    """One decision must be "relevant"."""
+    """Rank the undecided records. At least one decision must be "relevant"."""
     read = np.fromiter(decisions, np.intp)
     labels = np.fromiter(decisions.values(), bool)
     unread = np.delete(np.arange(size(corpus)), read)
@@ -55,7 +55,7 @@ def rank_unread(corpus: Corpus, decisions: Mapping[int, bool]) -> Ranking:
 
 
 def starting_pair(labels: Flags, seed: int) -> list[int]:
-    """One relevant row and one irrelevant."""
+    """Draw one relevant row and one irrelevant row."""
     draw = np.random.default_rng(seed)
     return [int(draw.choice(np.flatnonzero(labels == label))) for label in (True, False)]
 

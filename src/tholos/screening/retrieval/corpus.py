@@ -79,7 +79,7 @@ def _title(wording: Wording) -> View:
 
 
 def _grouped(wording: Wording, counts: Sparse, table: Sparse) -> View:
-    """TF-IDF of the features that `table` gives each word."""
+    """Return the TF-IDF view of the features that `table` gives each word."""
     parts = blocks(counts.shape[0], _RECORDS_AT_ONCE)
     held = np.sum(in_parallel(lambda part: holders(counts[part] @ table), parts), axis=0)
     table = scale_columns(table, rarity(held, counts.shape[0]) * (held > 1))
@@ -88,7 +88,7 @@ def _grouped(wording: Wording, counts: Sparse, table: Sparse) -> View:
 
 
 def _topics(wording: Wording) -> View:
-    """Latent semantic analysis, by which unlabelled records teach which terms go together."""
+    """Return the view of latent semantic analysis, which learns which terms go together."""
     matrix = wording.matrix
     some = matrix[sample(np.arange(matrix.shape[0]), _TOPIC_RECORDS)]
     common = np.sort(np.argsort(-holders(some), kind="stable")[:_TOPIC_TERMS])

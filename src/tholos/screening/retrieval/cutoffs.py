@@ -8,8 +8,8 @@ from scipy.stats import binom, nbinom
 from tholos.screening.retrieval.matrices import Flags, Floats
 
 RISK = 0.025
-"""That the recall is missed. It is half of the 5% promised, as the bound rests on an estimate of
-how many relevant records there are."""
+"""The risk that the recall is missed. It is half of the 5% promised, as the bound rests on an
+estimate of how many relevant records there are."""
 _FALSE_MAJORITY = 0.01
 """The level of the test that most calls are right. It is strict, as many cut-offs are tried."""
 _LOPSIDED = 0.001
@@ -17,16 +17,16 @@ _LOPSIDED = 0.001
 
 class Cutoffs(NamedTuple):
     irrelevant: float = -np.inf
-    """Scores below this."""
+    """Scores below this are irrelevant."""
     relevant: float = np.inf
-    """Scores from this up."""
+    """Scores from this up are relevant."""
 
 
 def recall_cutoff(relevant: Floats, unlabelled: Floats, sampled: float, recall: float) -> float:
-    """The score below which exclusion still keeps `recall` of the unlabelled relevant records.
+    """Return the score below which exclusion still keeps `recall` of the unlabelled relevant.
 
-    `relevant` holds the scores of a random sample's relevant records, and `sampled` is the share
-    of the collection that the sample took. A record that is never excluded scores infinity.
+    `relevant` holds the scores of a random sample's relevant records, and `sampled` is the share of
+    the collection that the sample took. A record that is never excluded scores infinity.
     """
     known = np.sort(relevant[np.isfinite(relevant)])
     if recall == 1 or sampled == 1 or not len(known):
@@ -47,14 +47,14 @@ def recall_cutoff(relevant: Floats, unlabelled: Floats, sampled: float, recall: 
 
 
 def precision_cutoff(sample: Floats, right: Flags, unlabelled: Floats, taken: Floats) -> float:
-    """The score from which a random sample shows that most unlabelled records are relevant.
+    """Return the score from which a random sample shows most unlabelled records to be relevant.
 
-    `right` marks the sample's relevant records. `taken` holds the scores of relevant records
-    that were labelled outside the sample, which leaves fewer for the panel to find.
+    `right` marks the sample's relevant records. `taken` holds the scores of relevant records that
+    were labelled outside the sample, which leaves fewer for the panel to find.
     """
     cuts = np.unique(sample[right])
-    calls, hits = _reaching(sample, cuts), _reaching(sample[right], cuts)
-    left, gone = _reaching(unlabelled, cuts), _reaching(taken, cuts)
+    calls, hits = _count_reaching(sample, cuts), _count_reaching(sample[right], cuts)
+    left, gone = _count_reaching(unlabelled, cuts), _count_reaching(taken, cuts)
     needed = (left / 2 + gone) / np.maximum(left + gone, 1)
     shown = (left > 0) & (binom.sf(hits - 1, calls, needed) <= _FALSE_MAJORITY)
     # Labels with far more high scores than the other records, such as a set with equal numbers
@@ -67,13 +67,17 @@ def precision_cutoff(sample: Floats, right: Flags, unlabelled: Floats, taken: Fl
 
 
 def balance_point(relevant: Floats, others: Floats) -> float:
-    """Where the hit rate most exceeds the false-alarm rate. Relevant records that hide among the
-    `others` shrink that gap everywhere alike, so unlabelled records will do."""
+    """Return the score at which the hit rate most exceeds the false-alarm rate.
+
+    Relevant records among the `others` shrink that gap evenly, so unlabelled records will do.
+    """
     cuts = np.unique(relevant)
-    gaps = _reaching(relevant, cuts) / len(relevant) - _reaching(others, cuts) / len(others)
+    gaps = _count_reaching(relevant, cuts) / len(relevant) - _count_reaching(others, cuts) / len(
+        others
+    )
     return float(cuts[gaps.argmax()]) if gaps.max() > 0 else np.inf
 
 
-def _reaching(scores: Floats, cuts: Floats) -> Floats:
-    """How many of the scores are at or above each cut."""
+def _count_reaching(scores: Floats, cuts: Floats) -> Floats:
+    """Return how many of the scores are at or above each cut."""
     return (len(scores) - np.searchsorted(np.sort(scores), cuts)).astype(float)

@@ -45,7 +45,7 @@ class _Profile(NamedTuple):
     contrast: Floats
 
 
-class _Hearing(NamedTuple):
+class _Outcome(NamedTuple):
     values: Floats
     agreed: Flags
     hits: list[lucene.Hits]
@@ -55,17 +55,17 @@ class _Hearing(NamedTuple):
 
 
 def rate(forms: Questionnaires, labels: Labels, rows: Rows) -> Ratings:
-    panel = _seat(forms, labels)
+    panel = _profiles(forms, labels)
     parts = blocks(len(rows), _RECORDS_AT_ONCE)
-    heard = in_parallel(lambda part: _hear(forms, panel, rows[part])[:2], parts)
-    values, agreed = (np.concatenate(each, axis=-1) for each in zip(*heard, strict=True))
+    outcomes = in_parallel(lambda part: _hold_rounds(forms, panel, rows[part])[:2], parts)
+    values, agreed = (np.concatenate(each, axis=-1) for each in zip(*outcomes, strict=True))
     names = [f"profile {number}" for number in range(1, len(panel) + 1)]
     return Ratings(names, np.ones(len(panel)), values, agreed)
 
 
 def grounds(forms: Questionnaires, labels: Labels, row: int) -> list[Grounds]:
-    panel = _seat(forms, labels)
-    hearing = _hear(forms, panel, np.array([row]))
+    panel = _profiles(forms, labels)
+    outcome = _hold_rounds(forms, panel, np.array([row]))
     questions = forms.asked[[row]].indices
     return [
         Grounds(
@@ -74,11 +74,11 @@ def grounds(forms: Questionnaires, labels: Labels, row: int) -> list[Grounds]:
             [forms.texts[question] for question in questions[np.argsort(-hits.scores)]],
             profile.rows[lucene.leading(hits.documents)].tolist(),
         )
-        for profile, hits, comments in zip(panel, hearing.hits, hearing.comments, strict=True)
+        for profile, hits, comments in zip(panel, outcome.hits, outcome.comments, strict=True)
     ]
 
 
-def _seat(forms: Questionnaires, labels: Labels) -> list[_Profile]:
+def _profiles(forms: Questionnaires, labels: Labels) -> list[_Profile]:
     groups = labels.profiles
     if len(groups) == 1:
         groups = [groups[0][seat::_EXPERTS] for seat in range(min(_EXPERTS, len(groups[0])))]
@@ -96,18 +96,18 @@ def _seat(forms: Questionnaires, labels: Labels) -> list[_Profile]:
     return [profile(rows) for rows in groups]
 
 
-def _hear(forms: Questionnaires, panel: list[_Profile], rows: Rows) -> _Hearing:
+def _hold_rounds(forms: Questionnaires, panel: list[_Profile], rows: Rows) -> _Outcome:
     asked = forms.asked[rows]
     counts = np.diff(asked.indptr)
-    owners = np.repeat(np.arange(len(rows)), counts)
+    record_of = np.repeat(np.arange(len(rows)), counts)
     questions = forms.sentences[asked.indices]
-    unsaid = forms.records[rows].sign()[owners]
+    unsaid = forms.records[rows].sign()[record_of]
     comments = [sparse.csr_array(questions.shape) for _ in panel]
     values = np.full((_MOST_ROUNDS, len(panel), len(rows)), np.nan)
     agreed = np.zeros(len(rows), bool)
     for round in range(_MOST_ROUNDS):
         hits = [lucene.search(questions, profile.library) for profile in panel]
-        totals = np.array([np.bincount(owners, each.scores, len(rows)) for each in hits])
+        totals = np.array([np.bincount(record_of, each.scores, len(rows)) for each in hits])
         ratings = totals / np.maximum(counts, 1)
         values[round][:, ~agreed] = ratings[:, ~agreed]
         mean = ratings.mean(axis=0)
@@ -115,14 +115,14 @@ def _hear(forms: Questionnaires, panel: list[_Profile], rows: Rows) -> _Hearing:
             agreed |= ratings.std(axis=0, ddof=min(len(panel) - 1, 1)) <= _AGREEING_CV * mean
         if agreed.all() or round + 1 == _MOST_ROUNDS:
             break
-        above = np.mean([each.scores for each in hits], axis=0) >= mean[owners] - 1e-9
-        chosen = above & ~agreed[owners]
+        above = np.mean([each.scores for each in hits], axis=0) >= mean[record_of] - 1e-9
+        chosen = above & ~agreed[record_of]
         new = [_comment(p, each, chosen, unsaid) for p, each in zip(panel, hits, strict=True)]
         comments = [before + now for before, now in zip(comments, new, strict=True)]
         added = sum(new[1:], new[0])
         questions = questions + added / len(panel)
         unsaid = unsaid - added.sign()
-    return _Hearing(values, agreed, hits, comments)
+    return _Outcome(values, agreed, hits, comments)
 
 
 def _comment(profile: _Profile, hits: lucene.Hits, chosen: Flags, unsaid: Sparse) -> Sparse:

@@ -28,7 +28,7 @@ class Expert(NamedTuple):
     say: float
     """Its weight in the panel's mean."""
     shrinkage: float | None
-    """Of its ridge regression. With none, it compares a record with the nearest examples."""
+    """The penalty of its ridge regression. With None, it compares a record with near examples."""
 
 
 EXPERTS = (
@@ -57,7 +57,7 @@ def rate(expert: Expert, corpus: Corpus, examples: Examples, rows: Rows) -> Floa
 
 
 def learn(view: View, examples: Examples, shrinkage: float) -> Floats:
-    """A weight for each column. Both classes count equally, however rare one is."""
+    """Return a weight for each column. Both classes count equally, however rare one is."""
     relevant, irrelevant, presumed = map(len, examples)
     doubt = min(1, _PRESUMED_WEIGHT / max(presumed, 1))
     against = np.r_[np.ones(irrelevant), np.full(presumed, doubt)]
@@ -72,13 +72,13 @@ def nearest(view: View, examples: Rows, row: int) -> Rows:
 
 
 def standardise(scores: Floats, reference: Floats) -> Floats:
-    """In standard deviations of `reference`, which puts all experts on one scale."""
+    """Return scores in standard deviations of `reference`, which puts all experts on one scale."""
     spread = reference.std()
     return (scores - reference.mean()) / spread if spread > 1e-6 else np.zeros_like(scores)
 
 
 def _ridge(matrix: Matrix, targets: Floats, slack: Floats) -> Floats:
-    """Solved for a weight per example, as examples are far fewer than terms."""
+    """Fit a ridge regression in its dual form, as examples are far fewer than terms."""
     transposed, slack = matrix.T, slack.astype(np.float32)
 
     def times(dual: Floats) -> Floats:

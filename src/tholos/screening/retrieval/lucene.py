@@ -43,7 +43,7 @@ def index(counts: Sparse, idf: Floats) -> Index:
 
 
 def search(queries: Sparse, index: Index) -> Hits:
-    """`queries` holds each term's boost."""
+    """Return each query's best documents. `queries` holds each term's boost."""
     scores = (unit_rows(scale_columns(queries, index.idf)) @ index.weights).toarray()
     # The coordination factor: the share of the query that a document holds.
     shares = scale_rows(queries, 1 / np.maximum(queries.sum(axis=1), 1e-9))
@@ -57,7 +57,7 @@ def search(queries: Sparse, index: Index) -> Hits:
 
 
 def leading(matrix: Sparse) -> Rows:
-    """The few columns with the largest sums above 0, largest first."""
+    """Return the few columns with the largest sums above 0, largest first."""
     sums = matrix.sum(axis=0)
     best = np.argsort(-sums, kind="stable")[:_BEST]
     return np.asarray(best[sums[best] > 0])

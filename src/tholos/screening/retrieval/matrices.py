@@ -19,24 +19,24 @@ NO_ROWS: Rows = np.empty(0, np.intp)
 
 _Job = TypeVar("_Job")
 _Done = TypeVar("_Done")
-_MOST_THREADS = 4  # each holds a block in memory
+_MOST_THREADS = 4  # Each thread holds a block in memory.
 
 
 def tally(rows: Rows, columns: Rows, shape: tuple[int, int]) -> Sparse:
-    """How often each pair of a row and a column occurs."""
+    """Count how often each pair of a row and a column occurs."""
     places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
     return sparse.csr_array((np.ones(len(rows), np.float32), places), shape)
 
 
 def holders(counts: Sparse) -> Floats:
-    """The number of rows that hold each term."""
+    """Return the number of rows that hold each term."""
     found = np.zeros(counts.shape[1], np.int64)
-    np.add.at(found, counts.indices, 1)  # bincount would copy the indices at twice the size
+    np.add.at(found, counts.indices, 1)  # bincount would copy the indices at twice the size.
     return found.astype(np.float32)
 
 
 def rarity(holders: Floats, rows: int) -> Floats:
-    """Inverse document frequency."""
+    """Return the inverse document frequency."""
     return 1 + np.log((1 + rows) / (1 + holders))
 
 
@@ -51,7 +51,7 @@ def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
-    """Rows of length 1. An empty row stays empty."""
+    """Scale each row to length 1. An empty row stays empty."""
     if isinstance(matrix, np.ndarray):
         return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
     squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
@@ -59,7 +59,7 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 
 def best_in_rows(matrix: Sparse, most: int) -> Sparse:
-    """Only the `most` largest entries of each row."""
+    """Keep only the `most` largest entries of each row."""
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
     order = np.lexsort((-matrix.data, rows))
     kept = order[np.arange(len(order)) - matrix.indptr[rows] < most]
@@ -77,9 +77,9 @@ def sample(rows: Rows, most: int, seed: int = 0) -> Rows:
 
 
 def in_parallel(work: Callable[[_Job], _Done], jobs: Iterable[_Job]) -> list[_Done]:
-    """Threads suffice: NumPy and SciPy let go of the interpreter's lock."""
+    """Do the jobs on threads, which suffice as NumPy and SciPy release the interpreter's lock."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         return list(pool.map(work, jobs))
     finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+        pool.shutdown(cancel_futures=True)  # Ctrl-C then does not wait for the queued jobs.

@@ -1,7 +1,7 @@
-"""The monitor: has a method rate the records, and settles those that a random sample lets it.
+"""The monitor, which has a method rate the records and gives the verdicts that a sample supports.
 
-Any other label only teaches. Examples that someone chose are easier to find than the rest, and
-would set the cut-offs too high.
+Only a random sample sets the cut-offs, and other labels only teach. Examples that someone chose are
+easier to find than the rest, and would set the cut-offs too high.
 """
 
 from typing import NamedTuple
@@ -36,7 +36,7 @@ VERDICTS = {
     "experts disagree": "contested",
     "below the cut-off": "irrelevant",
 }
-"""By reason."""
+"""The verdict that goes with each reason."""
 
 
 class Outcome(NamedTuple):
@@ -89,7 +89,8 @@ def judge(
     progress("Rating", _FOLDS + 1, _FOLDS + 1)
     high, low = scores >= cutoffs.relevant, scores < cutoffs.irrelevant
     # A method with its own test of agreement reports that, and thresholds its mean alone.
-    may_object, each = ratings.agreed is None, ratings.last()
+    may_object = ratings.agreed is None
+    each = ratings.last()
     objected = high & (each < cutoffs.irrelevant).any(axis=0)
     objected |= low & (each >= cutoffs.relevant).any(axis=0)
     cases = {
@@ -109,15 +110,17 @@ def judge(
 
 
 def standing_out(scores: Floats) -> float:
-    """The score from which a record stands out from the rest."""
+    """Return the score from which a record stands out from the rest."""
     return float(min(scores.mean() + scores.std(), scores.max()))
 
 
 def _hide_in_turn(
     method: Method, labels: Labels, unlabelled: Rows, progress: Progress
 ) -> tuple[dict[int, float], float]:
-    """Each example's score while its fold's labels are hidden, so that it is rated as any other
-    record is, and the balance point of those scores."""
+    """Return each example's cross-validated score, and the balance point of those scores.
+
+    An example is scored while its fold's labels are hidden, so it is rated like any other record.
+    """
     comparable = len(labels.irrelevant) >= FEWEST_EXAMPLES or len(unlabelled) >= FEWEST_UNLABELLED
     if not comparable or len(labels.relevant) < FEWEST_EXAMPLES:
         return {}, np.inf

@@ -13,14 +13,14 @@ from tholos.screening.retrieval.ratings import Labels, Ratings
 
 _POOL = 2000
 FEWEST_UNLABELLED = 50
-"""Fewer give no steady scale, and cannot stand in for irrelevant examples."""
+"""Fewer unlabelled records give no steady scale, and cannot stand in for irrelevant examples."""
 _ENOUGH_IRRELEVANT = 100
 _FEWEST_PROMOTED = 10
 _MOST_PROMOTED_SHARE = 0.05
 
 
 def deliberate(corpus: Corpus, labels: Labels, rows: Rows) -> tuple[Ratings, Examples]:
-    """The ratings of `rows`, and the examples that the last round learned from."""
+    """Return the ratings of `rows`, and the examples that the last round learned from."""
     everything = np.arange(size(corpus))
     unlabelled = np.setdiff1d(everything, np.r_[labels.teaching, labels.irrelevant])
     pool = sample(unlabelled, _POOL)
@@ -48,8 +48,7 @@ def _round(corpus: Corpus, examples: Examples, rows: Rows, reference: Rows) -> F
 
 
 def _with_consensus(examples: Examples, pool: Rows, ratings: Floats, says: Floats) -> Examples:
-    """What all rate above average is no longer presumed irrelevant, and the best of it is taken
-    as relevant."""
+    """Stop presuming irrelevant what all rate above average, and take the best as relevant."""
     order = np.argsort(-(says @ ratings), kind="stable")
     favoured = pool[order][ratings.min(axis=0)[order] > 0]
     most = max(_FEWEST_PROMOTED, len(examples.relevant) // 4)

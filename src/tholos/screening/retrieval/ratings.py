@@ -15,10 +15,10 @@ class Ratings(NamedTuple):
     values: Floats
     """By round, expert and record. NaN in the rounds after a record was closed."""
     agreed: Flags | None = None
-    """Where the method has its own test of agreement."""
+    """Whether the experts agreed on each record, if the method has its own test of that."""
 
     def last(self) -> Floats:
-        """By expert and record."""
+        """Return each record's ratings in its last round, by expert and record."""
         rounds = np.isfinite(self.values[:, 0]).sum(axis=0)
         return np.asarray(np.take_along_axis(self.values, rounds[None, None] - 1, axis=0)[0])
 
@@ -65,4 +65,4 @@ class Method(NamedTuple):
 
     rate: Callable[[Labels, Rows], Ratings]
     grounds: Callable[[Labels, int], list[Grounds]]
-    """One for each expert."""
+    """Returns the grounds of each expert for one row."""

@@ -25,11 +25,11 @@ class Found(NamedTuple):
     rows: Rows = NO_ROWS
     """The sample, in the order drawn."""
     gaps: Rows = NO_ROWS
-    """Those of its rows that have no label."""
+    """The rows of the sample that have no label."""
 
 
 def ring_of(texts: Sequence[str]) -> Rows:
-    """Files of labels depend on this order, so it must never change.
+    """Return the rows in ring order. Files of labels depend on it, so it must never change.
 
     A record without text cannot be labelled, and is left out.
     """
@@ -43,7 +43,7 @@ def ring_of(texts: Sequence[str]) -> Rows:
 
 
 def draw(ring: Rows, size: int, seed: int | None = None, first: int | None = None) -> Rows:
-    """A larger sample begins with a smaller one that has the same seed, or the same `first` row."""
+    """Draw a sample. It begins with any smaller one that has the same seed or `first` row."""
     if first is not None:
         start = ring.tolist().index(first)
     else:
@@ -52,7 +52,7 @@ def draw(ring: Rows, size: int, seed: int | None = None, first: int | None = Non
 
 
 def find(ring: Rows, labelled: Rows) -> Found:
-    """The sample among the labelled rows, if they hold one."""
+    """Return the sample among the labelled rows, if they hold one."""
     has_label = np.isin(ring, labelled)
     total = int(has_label.sum())
     if total in (0, len(ring)):
@@ -71,8 +71,10 @@ def find(ring: Rows, labelled: Rows) -> Found:
 
 
 def _reach(has_label: Flags) -> int:
-    """How far a sample goes on past a gap: as far as labels outnumber blanks, unless that is a
-    coincidence. The records that were skipped may be the hard ones, so they must not be ignored."""
+    """Return how far a sample goes on past a gap: as far as labels clearly outnumber blanks.
+
+    The records that were skipped may be the hard ones, so they must not be ignored.
+    """
     if not has_label.any():
         return 0
     lead = np.where(has_label, np.cumsum(np.where(has_label, 1, -1)), -np.inf)

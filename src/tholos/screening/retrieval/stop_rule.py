@@ -19,8 +19,11 @@ SIGNIFICANCE = 0.05
 def chance_of_missing(
     labels: Flags, records: int, recall: float, found: int | None = None
 ) -> float:
-    """The p-value of "less than `recall` of the relevant records are found", given the labels in
-    the order read and the size of the collection. `found` may count finds from before it."""
+    """Return the p-value of "less than `recall` of the relevant records are found".
+
+    `labels` are in the order read, and `records` is the size of the collection. `found` may also
+    count relevant records that were found before these labels.
+    """
     hits = np.flatnonzero(labels)
     found = len(hits) if found is None else found
     if not found:
@@ -41,7 +44,7 @@ def may_stop(labels: Flags, records: int, recall: float) -> bool:
 
 
 def stopping_point(labels: Flags, recall: float) -> int:
-    """After how many of a whole collection's labels the rule first fires."""
+    """Return after how many of a whole collection's labels the rule first fires."""
 
     def fires(read: int) -> bool:
         return may_stop(labels[:read], len(labels), recall)
@@ -53,6 +56,6 @@ def stopping_point(labels: Flags, recall: float) -> int:
 
 
 def work_saved(labels: Flags, recall: float) -> float:
-    """The share left unread on reaching `recall`, less what a random order would leave."""
+    """Return the share left unread on reaching `recall`, less what a random order would leave."""
     hits = np.flatnonzero(labels)
     return float(recall - (hits[math.ceil(recall * len(hits) - 1e-9) - 1] + 1) / len(labels))

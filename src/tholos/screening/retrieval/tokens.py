@@ -11,7 +11,7 @@ from tholos.screening.retrieval.matrices import Rows, Sparse, blocks, tally
 from tholos.text.stems import is_function_word, language_of, split_words, stems
 
 Progress = Callable[[str, int, int], None]
-"""Told a stage's name, how much of it is done, and its total."""
+"""A function that is told a stage's name, how much of it is done, and its total."""
 
 _TEXTS_AT_ONCE = 2000
 _LANGUAGE_SAMPLE = 25
@@ -26,14 +26,14 @@ class Tokens(NamedTuple):
     """Where each text starts in the stream, and where the last ends."""
 
     def of(self, texts: slice) -> tuple[Rows, Rows]:
-        """For each word of these texts: its text, counted from the first, and its number."""
+        """Return each word's text, counted from the start of the slice, and each word's number."""
         starts = self.starts[texts.start : texts.stop + 1]
-        owners = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-        return owners, self.stream[starts[0] : starts[-1]]
+        text_of = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        return text_of, self.stream[starts[0] : starts[-1]]
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """Progress that nobody watches."""
+    """Show no progress."""
 
 
 def tokenise(texts: Sequence[str], progress: Progress = silent) -> Tokens:
@@ -55,7 +55,7 @@ def tokenise(texts: Sequence[str], progress: Progress = silent) -> Tokens:
 
 
 def stem_table(words: list[str], texts: Sequence[str]) -> Sparse:
-    """Words by stems, in the language of `texts`. A function word has none."""
+    """Return a matrix of words by stems, in the language of `texts`. Function words have none."""
     spread = texts[:: max(len(texts) // _LANGUAGE_SAMPLE, 1) | 1]
     language = language_of(" ".join(text[:200] for text in spread))
     stemmed = zip(words, stems(words, language), strict=True)
@@ -63,7 +63,7 @@ def stem_table(words: list[str], texts: Sequence[str]) -> Sparse:
 
 
 def letter_table(words: Sequence[str]) -> Sparse:
-    """Words by their runs of three to five letters, which compounds and variants share."""
+    """Return a matrix of words by their runs of 3 to 5 letters, which related words share."""
     padded = (f" {word} " if word else "" for word in words)
     return _table(
         [word[at : at + size] for size in (3, 4, 5) for at in range(len(word) - size + 1)]
@@ -82,7 +82,7 @@ def _table(groups: Iterable[list[str]]) -> Sparse:
 
 
 def _number(groups: Iterable[list[str]]) -> tuple[list[str], Rows, Rows]:
-    """The distinct strings, every group's strings as numbers, and each group's size."""
+    """Return the distinct strings, every group's strings as numbers, and each group's size."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     stream: list[int] = []
     sizes = []
@@ -93,6 +93,6 @@ def _number(groups: Iterable[list[str]]) -> tuple[list[str], Rows, Rows]:
 
 
 def _ranges(starts: Rows, sizes: Rows) -> Rows:
-    """The ranges with these starts and sizes, joined."""
+    """Return the ranges with these starts and sizes, joined."""
     shifts = starts - (np.cumsum(sizes) - sizes)
     return np.asarray(np.repeat(shifts, sizes) + np.arange(sizes.sum()))

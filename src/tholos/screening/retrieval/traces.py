@@ -15,7 +15,10 @@ _SENTENCES = 2
 def trace(
     expert: Expert, corpus: Corpus, examples: Examples, known: Rows, row: int, sentences: list[str]
 ) -> Grounds:
-    """`known` holds the user's own relevant examples, and `sentences` begins with the title."""
+    """Return the grounds of one expert's rating of `row`.
+
+    `known` holds the user's own relevant examples, and `sentences` begins with the title.
+    """
     view = corpus[expert.view]
     if expert.shrinkage is None or view.origin is None:
         return Grounds([], [], [], nearest(view, known[known != row], row).tolist())
@@ -31,7 +34,7 @@ def trace(
 
 
 def term_pulls(view: View, weights: Floats, row: int) -> dict[str, float]:
-    """What each of a record's terms adds to its rating, up to a common factor."""
+    """Return what each of a record's terms adds to its rating, up to a common factor."""
     assert view.origin
     terms = view.origin.terms[[row]]
     pulls = terms.data * view.origin.trace(weights)[terms.indices]

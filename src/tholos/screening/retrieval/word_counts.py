@@ -46,7 +46,7 @@ class _Block(NamedTuple):
 
 
 def count_wording(tokens: Tokens) -> Wording:
-    """`tokens` holds each record's title and then its abstract."""
+    """Count words and pairs. `tokens` holds each record's title and then its abstract."""
     parts = blocks(len(tokens.starts) // 2, _RECORDS_AT_ONCE)
     texts = [slice(2 * part.start, 2 * part.stop) for part in parts]
     keys, matrix = _tf_idf(in_parallel(lambda block: _count_terms(tokens, block), texts))
@@ -80,7 +80,7 @@ def _damped(texts: Rows, columns: Rows, shape: tuple[int, int]) -> Sparse:
 
 
 def _tf_idf(counted: list[_Block]) -> tuple[Rows, Sparse]:
-    """Empties `counted` as it goes, which saves a copy of the largest matrix."""
+    """Return the keys and the matrix. Emptying `counted` on the way saves a large copy."""
     keys = _shared_keys(counted)
     records = sum(block.counts.shape[0] for block in counted)
     rows = [_on_keys(counted.pop(0), keys) for _ in range(len(counted))]
@@ -91,7 +91,7 @@ def _tf_idf(counted: list[_Block]) -> tuple[Rows, Sparse]:
 
 
 def _shared_keys(counted: list[_Block]) -> Rows:
-    """A term of only one record says nothing about another, and most pairs are such."""
+    """Return the terms that several records hold. Most pairs are in one only, and say nothing."""
     twice = [block.keys[holders(block.counts) > 1] for block in counted]
     keys = np.concatenate([*(block.keys for block in counted), *twice])
     keys.sort()

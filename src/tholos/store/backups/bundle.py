@@ -53,7 +53,7 @@ def pack(path: Path, store: Path, runs: Iterable[str]) -> None:
 
 
 def pack_again(path: Path, folder: Path, manifest: Manifest) -> None:
-    """From the folder that it was unpacked into, once the store there has been migrated."""
+    """Rewrite a backup from the folder that it was unpacked into, after migrating its store."""
     with _writing(path) as bundle:
         for name in (STORE, *manifest.uploads):
             bundle.write(folder / name, name)
@@ -62,7 +62,7 @@ def pack_again(path: Path, folder: Path, manifest: Manifest) -> None:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[ZipFile]:
-    """Whole or not at all, durable, and at no moment open to other users."""
+    """Write a ZIP file whole or not at all, durably, and never readable by other users."""
     with replacing(path) as scratch:
         scratch.unlink(missing_ok=True)
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -70,7 +70,7 @@ def _writing(path: Path) -> Iterator[ZipFile]:
                 yield bundle
             file.flush()
             os.fsync(file.fileno())
-    _keep_name(path)
+    _sync_folder_of(path)
 
 
 def _pack_manifest(bundle: ZipFile, made_at: datetime, uploads: list[str]) -> None:
@@ -90,7 +90,7 @@ def _pack_uploads(bundle: ZipFile, run: str) -> list[str]:
     for path in sorted(filter(Path.is_file, uploads_of(run).rglob("*"))):
         try:
             bundle.write(path, name := path.relative_to(home()).as_posix())
-        except FileNotFoundError:  # its run has just been deleted
+        except FileNotFoundError:  # Its run has just been deleted.
             continue
         except PermissionError:
             raise TholosError(f"Cannot read {path}. Back up as the user who runs Tholos.") from None
@@ -98,8 +98,8 @@ def _pack_uploads(bundle: ZipFile, run: str) -> list[str]:
     return names
 
 
-def _keep_name(path: Path) -> None:
-    """A new name outlives a power cut only once its folder is synced, where that can be done."""
+def _sync_folder_of(path: Path) -> None:
+    """Sync the folder where the system can, so that the new name outlives a power cut."""
     with suppress(OSError):
         folder = os.open(path.parent, os.O_RDONLY)
         try:
@@ -109,7 +109,7 @@ def _keep_name(path: Path) -> None:
 
 
 def unpack(path: Path, folder: Path) -> Manifest:
-    """Into a folder that is then laid out like THOLOS_HOME."""
+    """Unpack a backup into a folder laid out like THOLOS_HOME, and return its manifest."""
     try:
         file = path.open("rb")
     except OSError as error:

@@ -17,10 +17,10 @@ def folder() -> Path:
 
 
 def change_each(workspace: Path, change: Callable[[Database], bool]) -> None:
-    """`change` is given each copy's store, and says whether it changed anything."""
+    """Apply `change` to each copy's store. It returns whether it changed anything."""
     for path in sorted(folder().glob(f"{STEM}-*.zip")):
         unpacked = workspace / path.stem
-        with suppress(InputError):  # a damaged copy must not hold up the rest
+        with suppress(InputError):  # A damaged copy must not hold up the rest.
             manifest = bundle.unpack(path, unpacked)
             with closing(Database(unpacked / bundle.STORE)) as copy:
                 copy.bring_up_to_date()

@@ -2,7 +2,6 @@
 
 from importlib.util import find_spec
 
-from tholos.app.progress import Progress
 from tholos.engine.threads import run_to_end
 from tholos.errors import InputError
 from tholos.store.database import Database, open_database
@@ -20,7 +19,7 @@ def worker(*, concurrency: int = 16, patience: float = 30, progress: bool = True
         open_queue(database)
         from tholos.sweeps.cluster.worker import Worker
 
-        run_to_end(Worker(database, concurrency, patience, Progress(progress)).work())
+        run_to_end(Worker(database, concurrency, patience, progress).work())
 
 
 def open_queue(database: Database) -> None:

@@ -12,9 +12,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from tholos.engine.watcher import Watcher
+from tholos.app.progress import Progress
 from tholos.errors import InputError, TholosError
-from tholos.runs.entries import Key
 from tholos.runs.events import Called, Event, StatusChanged, Warned
 from tholos.runs.run import Run
 from tholos.runs.usage import usage_line
@@ -36,12 +35,10 @@ _WHY_UNQUEUED = {
 
 
 class Worker:
-    def __init__(
-        self, database: Database, concurrency: int, patience: float, shown: Watcher
-    ) -> None:
+    def __init__(self, database: Database, concurrency: int, patience: float, shown: bool) -> None:
         self._database, self._concurrency, self._patience = database, concurrency, patience
         self._label = f"tholos worker {secrets.token_hex(4)}"
-        self._watcher = _WorkerOutput(shown)
+        self._progress = _WorkerProgress(shown)
         self._shared = SharedClients(concurrency)
         self._id: int | None = None
         self._runs: dict[str, asyncio.Task[bool]] = {}
@@ -54,7 +51,7 @@ class Worker:
         heartbeat.start()
         try:
             async with queue.Consumer(self._database, self._start) as jobs:
-                self._watcher.notice(
+                self._progress.notice(
                     f"Taking runs from {self._database.name}, with up to "
                     f"{count(self._concurrency, 'call')} at once. Ctrl-C hands them back."
                 )
@@ -85,16 +82,16 @@ class Worker:
                 await self._poll(jobs)
                 break
             except workers.Dismissed as dismissal:
-                self._watcher.notice(f"{dismissal} It joins again.", "yellow")
+                self._progress.notice(f"{dismissal} It joins again.", "yellow")
                 await self._cancel_runs()
                 self._id = None
             except StoreError as error:
                 if not away:
-                    self._watcher.notice(f"{error} The worker keeps trying.", "yellow")
+                    self._progress.notice(f"{error} The worker keeps trying.", "yellow")
                 away = True
                 await asyncio.sleep(_IDLE_SECONDS)
         if away:
-            self._watcher.notice("The store is back.")
+            self._progress.notice("The store is back.")
 
     async def _poll(self, jobs: queue.Consumer) -> None:
         """Hand in the runs that have stopped, tidy up after other workers, and take a run."""
@@ -108,7 +105,7 @@ class Worker:
                 self._next_take = 0
         if time.monotonic() >= self._next_tidy:
             if dismissed := workers.dismiss_the_silent(database, self._id):
-                self._watcher.notice(f"Took back the runs of {count(dismissed, 'silent worker')}.")
+                self._progress.notice(f"Took back the runs of {count(dismissed, 'silent worker')}.")
             queue.fill(database)
             await jobs.drop_stalled_jobs(self._patience)
             self._next_tidy = time.monotonic() + min(self._patience / _BEATS_PER_PATIENCE, 2)
@@ -130,9 +127,9 @@ class Worker:
 
     async def _advance(self, run: str) -> bool:
         """Advance the run, and return whether it must leave the queue even if it has not ended."""
-        faults = self._watcher.store_faults
+        faults = self._progress.store_faults
         try:
-            outcome = await advance_run(run, self._shared, self._watcher, self._id)
+            outcome = await advance_run(run, self._shared, self._progress, self._id)
         except StoreError as error:
             faults[run] += 1
             why = str(error) if faults[run] >= MOST_STORE_FAULTS else None
@@ -144,7 +141,7 @@ class Worker:
             why = _WHY_UNQUEUED.get(outcome)
         if why:
             del faults[run]
-            self._watcher.notice(f"Run {run} leaves the queue: {why.rstrip('.')}.", "yellow")
+            self._progress.notice(f"Run {run} leaves the queue: {why.rstrip('.')}.", "yellow")
         return bool(why)
 
     def _fail(self, run: str, error: Exception) -> str:
@@ -163,23 +160,12 @@ class Worker:
         self._runs.clear()
 
 
-class _WorkerOutput:
+class _WorkerProgress(Progress):
     """Print a line for each run that stops, and nothing of what its panel says."""
 
-    wants_previews = False
-
-    def __init__(self, shown: Watcher) -> None:
-        self._shown = shown
+    def __init__(self, shown: bool) -> None:
+        super().__init__(shown)
         self.store_faults: Counter[str] = Counter()
-
-    def notice(self, text: str, style: str = "") -> None:
-        self._shown.notice(text, style)
-
-    def transfer(self, label: str, done: int, total: int) -> None:
-        self._shown.transfer(label, done, total)
-
-    def preview(self, key: Key, attempt: int, text: str) -> None:
-        """A worker shows no previews."""
 
     def event(self, run: Run, event: Event) -> None:
         match event:
