@@ -184,7 +184,9 @@ def test_a_live_server_shows_the_restored_run_and_stops_advancing_it(store, serv
 
 def test_a_backup_of_an_older_revision_is_migrated(store, server):
     with closing(sqlite3.connect("old.db")) as connection:
-        connection.executescript((Path(__file__).with_name("formats") / "1.sql").read_text("utf-8"))
+        connection.executescript(
+            (Path(__file__).parents[1] / "store" / "formats" / "1.sql").read_text("utf-8")
+        )
     manifest = {"tholos": "backup", "format": 1, "made_at": "2026-12-01T00:00:00Z"}
     manifest |= {"revision": "0001", "event_format": 1, "uploads": []}
     with ZipFile("old.zip", "w") as file:

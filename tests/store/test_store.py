@@ -90,7 +90,7 @@ def test_both_databases_take_any_text():
         with database.writing(id) as connection:
             people.change(connection, id, "P1", name="A\0 🌱 100%")
             assert people.of_run(connection, id)["P1"].name == "A\ufffd 🌱 100%"
-            assert people.by_token(connection, "\0") is None
+            assert not people.by_tokens(connection, ["\0"])
         assert [log.matching(database, name) for name in ("A", "a\0", "%")] == [[id], [], []]
 
 

@@ -43,10 +43,6 @@ def names_and_addresses(connection: Connection, run: str) -> dict[str, tuple[str
     return {id: (name, email) for id, name, email in connection.execute(query).all()}
 
 
-def by_token(connection: Connection, token: str) -> Person | None:
-    return by_tokens(connection, [token]).get(token)
-
-
 def by_tokens(connection: Connection, tokens: Sequence[str]) -> dict[str, Person]:
     return {row.token: Person(*row) for row in connection.execute(_BY_TOKEN, {"given": tokens})}
 

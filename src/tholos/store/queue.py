@@ -134,7 +134,8 @@ class Consumer:
     async def _on_own_loop(self, work: Awaitable[T]) -> T:
         with _as_store_errors(self._database):
             done = self._thread.submit(self._loop.run_until_complete, work)
-            return await asyncio.wrap_future(done)
+            # A cancelled caller leaves the work to end, and `__aexit__` then waits behind it.
+            return await asyncio.shield(asyncio.wrap_future(done))
 
 
 async def _stop_after_this_job(job: Callable[[], Awaitable[T]], context: Any, worker: Any) -> T:
