@@ -97,7 +97,11 @@ def test_an_assistant_is_held_to_what_the_owner_allows(server, tmp_path):
     (tmp_path / "study.yaml").write_text("question: A secret?")
     people = {"people": ["Ada Quill <ada@example.org>", "Bo <bo@example.org>"], "items": ["Open."]}
     theirs = create(declare(QUESTION, people))
-    waiting = tholos.import_run(Path(__file__).parents[1] / "store/formats/1-waiting.jsonl").id
+    # People's answers may go only to the server that they agreed to, so that must be this one.
+    log = (Path(__file__).parents[1] / "store/formats/1-waiting.jsonl").read_text("utf-8")
+    moved = tmp_path / "waiting.jsonl"
+    moved.write_text(log.replace("http://127.0.0.1:43137/v1", server.url), "utf-8")
+    waiting = tholos.import_run(moved).id
     forked = tholos.fork(waiting, 2, model="fake", base_url=server.url, progress=False).id
     server.calls.clear()
 
@@ -124,7 +128,7 @@ def test_an_assistant_is_held_to_what_the_owner_allows(server, tmp_path):
 
             study = {"question": "study.yaml", "panel": PANEL, "rounds": 1}
             assert (await ask("start_delphi", **study, dry_run=True))["max_tokens"] == 9000
-            started = await ask("start_delphi", **study, max_tokens=900)
+            started = await ask("start_delphi", **study, max_tokens=3000)
             assert "over the budget" in started["next"]
             assert (await ask.stopped(started["id"]))["stage"] == "Out of budget"
             assert "larger max_cost or max_tokens" in await ask.refused("resume_run", run="last")
