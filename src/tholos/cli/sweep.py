@@ -2,7 +2,7 @@
 
 import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from tholos.cli.output import print_json, print_markdown, say, trust_or_ask
 from tholos.errors import TholosError
 
 if TYPE_CHECKING:
+    from tholos.sweeps.api import SweepEstimate
     from tholos.sweeps.result import SweepResult
 
 _OUTPUT = typer.Option(
@@ -58,11 +59,11 @@ def command(
 ) -> None:
     """Run a study under many conditions, and compare them. Run it again to continue."""
     options = flags.run_options(locals(), repeats=repeats)
-    if dry_run:
-        _estimate(file, options, as_json)
-        return
     from tholos.sweeps import api
 
+    if dry_run:
+        _print_estimate(api.estimate_sweep(file, options), as_json)
+        return
     options["trust"] = trust_or_ask(trust)
     gc.set_threshold(50_000)  # Garbage must not pile up over thousands of runs.
     try:
@@ -96,12 +97,10 @@ def print_sweep(result: "SweepResult", as_json: bool, *, brief: bool = False) ->
     )
 
 
-def _estimate(file: Path, options: dict[str, Any], as_json: bool) -> None:
+def _print_estimate(estimate: "SweepEstimate", as_json: bool) -> None:
     from tholos.runs.usage import usage_line
-    from tholos.sweeps.api import estimate_sweep
     from tholos.text.plain import count
 
-    estimate = estimate_sweep(file, options)
     if as_json:
         print_json(estimate.model_dump())
         return
