@@ -10,8 +10,7 @@ from tests.evidence.site import KEY, Site, page, redirect
 from tholos.errors import InputError
 from tholos.evidence import addresses, websearch
 from tholos.evidence import fetch as evidence_fetch
-from tholos.evidence.addresses import is_public
-from tholos.evidence.fetch import fetch
+from tholos.evidence.fetch import fetch, is_public
 from tholos.evidence.web import read_url
 from tholos.files.pages import Unreadable
 

@@ -10,8 +10,7 @@ import tholos
 from tests.store.stores import bare_run, execute, ignore, unopened
 from tholos.runs.events import StatusChanged, Warned
 from tholos.store import log, people
-from tholos.store.database import home, open_database
-from tholos.store.revisions import migrate
+from tholos.store.database import home, migrate, open_database
 from tholos.store.runner import take_run
 from tholos.store.tables import REVISION, metadata
 from tholos.study.identities import Identity

@@ -1,11 +1,11 @@
 """What a reader must know before relying on a run, and the facts of how the run was made."""
 
 from tholos.panels.amendments import as_planned, change_of_length
+from tholos.panels.anonymous import limited_feedback
 from tholos.panels.citations import evidence_caveat
 from tholos.panels.history import History
 from tholos.panels.lineage import lineage
 from tholos.panels.turnout import headcount
-from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import protocol_of
 from tholos.ratings.report.deviations import deviation_caveats, deviations_in_words
 from tholos.ratings.report.fieldwork import fieldwork_caveats, quorum_in_words, response_in_words

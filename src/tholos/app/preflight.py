@@ -40,8 +40,7 @@ def check_budget(run: Run, max_tokens: int | None, max_cost: float | None) -> No
     else:
         flag = f"--max-cost {math.ceil(cost * 1000) / 1000:g}"
     raise InputError(
-        f"The budget is too small for the first calls. The least for {work} is about {flag}. "
-        "To estimate the whole, add --dry-run."
+        f"The budget is too small for the first calls. The least for {work} is about {flag}."
     )
 
 

@@ -324,7 +324,8 @@ def _closing_line(run: Run) -> str:
     usage = f": {usage_line(run.spending)}" if run.study.models() else ""
     line = f"Run {run.id} is {run.status}{usage}."
     if run.status == "paused" and run.study.review and not run.rounds:
-        return f"{line} Edit it with `tholos panel {run.id}`, then: tholos resume {run.id}"
+        editor = "serve" if run.study.has_people else f"panel {run.id}"
+        return f"{line} Edit it with `tholos {editor}`, then: tholos resume {run.id}"
     if run.status == "waiting" and run.study.has_people:
         return f"{line} People answer through `tholos serve`. Their links: tholos people {run.id}"
     if run.status == "waiting":

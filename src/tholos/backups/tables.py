@@ -9,9 +9,8 @@ from sqlalchemy import Connection, select
 from tholos.errors import TholosError
 from tholos.store import log
 from tholos.store.backups import bundle
-from tholos.store.database import Database, StoreError
+from tholos.store.database import Database, StoreError, revision_of
 from tholos.store.liveness import NOBODY
-from tholos.store.revisions import revision_of
 from tholos.store.tables import metadata, runs
 
 _ROWS_AT_ONCE = 100

@@ -5,9 +5,7 @@ from pathlib import Path
 
 import tholos
 from tholos.cli import flags
-from tholos.cli.output import (
-    trust_or_ask,
-)
+from tholos.cli.output import trust_or_ask
 from tholos.cli.start import run_and_print
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from tholos.app.background.activity import Preparation
-from tholos.app.background.stage import stage
+from tholos.app.background.activity import Preparation, stage
 from tholos.app.caveats import caveats
 from tholos.app.conclusions import conclusion_markdown
 from tholos.app.export import rendered

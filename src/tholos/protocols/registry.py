@@ -98,6 +98,11 @@ class Protocol:
         return f"Round {number}: {stage}" if stage else f"Round {number}"
 
 
+def report_in(module: str) -> Callable[[], Report]:
+    """Return a function that imports the module when it is called, and gives its `REPORT`."""
+    return lambda: import_module(module).REPORT
+
+
 def protocol_named(name: str) -> Protocol:
     protocol: Protocol = import_module(f"{PROTOCOLS[name]}.protocol").PROTOCOL
     return protocol

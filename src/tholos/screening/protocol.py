@@ -1,15 +1,12 @@
 """Screening, as the registry knows it."""
 
-from tholos.protocols.registry import Protocol, Report
+from tholos.protocols.registry import Protocol, report_in
 from tholos.screening.steps import steps
 
-
-def _report() -> Report:
-    from tholos.screening.report import REPORT
-
-    return REPORT
-
-
 PROTOCOL = Protocol(
-    title="Screening", steps=steps, report=_report, has_rounds=False, command="tholos screen"
+    title="Screening",
+    steps=steps,
+    report=report_in("tholos.screening.report"),
+    has_rounds=False,
+    command="tholos screen",
 )

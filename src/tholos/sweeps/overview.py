@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from sqlalchemy import Row
 
 from tholos.runs.entries import Status
-from tholos.store import sweeps
-from tholos.store.database import open_database
+from tholos.store import sweeps, workers
+from tholos.store.database import Database, open_database
 from tholos.study.sweep import SweepLimits
 from tholos.text.plain import count
 
@@ -74,3 +74,19 @@ def list_sweeps() -> list[Overview]:
     with open_database() as database, database.reading() as connection:
         tallies = sweeps.tallies(connection)
         return [overview(row, tallies[row.id]) for row in sweeps.newest_first(connection)]
+
+
+def find_sweep(database: Database, name: str) -> Row[Any]:
+    with database.reading() as connection:
+        return sweeps.find(connection, name)
+
+
+def runs_and_standings(database: Database, id: str) -> list[tuple[Row[Any], str]]:
+    with database.reading() as connection:
+        return [(row, sweeps.standing(row)) for row in sweeps.members(connection, id)]
+
+
+def workers_and_queue(database: Database) -> tuple[list[workers.LiveWorker], int]:
+    """Return the workers that are alive, and how many runs wait for one."""
+    with database.reading() as connection:
+        return workers.alive(connection), workers.awaited_by(connection)

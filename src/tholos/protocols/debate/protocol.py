@@ -4,15 +4,9 @@ from collections.abc import Iterator
 
 from tholos.protocols.debate.estimate import estimate
 from tholos.protocols.debate.steps import steps
-from tholos.protocols.registry import Protocol, Report
+from tholos.protocols.registry import Protocol, report_in
 from tholos.study.schema import MAX_DEBATERS, Study
 from tholos.study.source import Location
-
-
-def _report() -> Report:
-    from tholos.protocols.debate.report import REPORT
-
-    return REPORT
 
 
 def _conflicts(study: Study) -> Iterator[tuple[Location, str]]:
@@ -28,7 +22,7 @@ PROTOCOL = Protocol(
     title="Debate",
     steps=steps,
     estimate=estimate,
-    report=_report,
+    report=report_in("tholos.protocols.debate.report"),
     conflicts=_conflicts,
     usual_panel=5,
     most_seats=MAX_DEBATERS,

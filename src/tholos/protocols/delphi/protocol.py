@@ -4,14 +4,8 @@ from tholos.models.catalog import look_up
 from tholos.protocols.delphi.condense import room_for_answers
 from tholos.protocols.delphi.estimate import estimate
 from tholos.protocols.delphi.steps import steps
-from tholos.protocols.registry import Protocol, Report
+from tholos.protocols.registry import Protocol, report_in
 from tholos.study.schema import Study
-
-
-def _report() -> Report:
-    from tholos.protocols.delphi.report import REPORT
-
-    return REPORT
 
 
 def _check_fit(study: Study) -> None:
@@ -24,7 +18,7 @@ PROTOCOL = Protocol(
     title="Delphi study",
     steps=steps,
     estimate=estimate,
-    report=_report,
+    report=report_in("tholos.protocols.delphi.report"),
     check_fit=_check_fit,
     takes_items=True,
     takes_feedback=True,

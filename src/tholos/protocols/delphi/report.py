@@ -12,6 +12,7 @@ from tholos.documents.blocks import (
 )
 from tholos.documents.charts import COLOURS, Axis
 from tholos.panels.amendments import as_planned, at_its_limit
+from tholos.panels.anonymous import limited_feedback
 from tholos.panels.backers import Backers, backers_of, refiled
 from tholos.panels.outline import (
     Section,
@@ -26,7 +27,6 @@ from tholos.panels.outline import (
 )
 from tholos.panels.speakers import seat_colour, speaker
 from tholos.panels.turnout import PEOPLE_DECIDE, asked, electorate, shown_in
-from tholos.panels.withheld import limited_feedback
 from tholos.protocols.registry import Report, Tables
 from tholos.ratings.answers import answers_of
 from tholos.ratings.figures import NONE, number

@@ -4,9 +4,9 @@ from collections import Counter
 
 from tholos.documents.blocks import Block, Group, Heading, Paragraph
 from tholos.panels.amendments import is_drafting, moment
+from tholos.panels.anonymous import limited_feedback
 from tholos.panels.history import History
 from tholos.panels.small_groups import SMALLEST_GROUP
-from tholos.panels.withheld import limited_feedback
 from tholos.ratings.findings import Finding
 from tholos.ratings.report.outcomes import by_scale
 from tholos.runs.run import Run

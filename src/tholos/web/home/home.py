@@ -11,8 +11,7 @@ from tholos.app.served_study import requested_study
 from tholos.errors import InputError
 from tholos.models.names import EMBEDDED, ModelRef, suggested_models
 from tholos.runs.usage import Usage
-from tholos.sweeps.details import workers_and_queue
-from tholos.sweeps.overview import list_sweeps
+from tholos.sweeps.overview import list_sweeps, workers_and_queue
 from tholos.web.forms import Form, Submitted
 from tholos.web.json_api import list_runs
 from tholos.web.layout import go_to, page, wants_page

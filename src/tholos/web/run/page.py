@@ -14,9 +14,8 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 
-from tholos.app.background.activity import Preview
+from tholos.app.background.activity import Preview, stage
 from tholos.app.background.news import News, fold_to_follow, news_of
-from tholos.app.background.stage import stage
 from tholos.app.caveats import caveats
 from tholos.app.runs import forks_with_answers
 from tholos.documents.html import prose

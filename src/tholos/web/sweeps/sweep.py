@@ -9,8 +9,7 @@ from sqlalchemy import Row
 from tholos.app import runs
 from tholos.errors import InputError
 from tholos.study.sweep import Design, SweepLimits, labels, outline
-from tholos.sweeps.details import find_sweep, runs_and_standings
-from tholos.sweeps.overview import overview
+from tholos.sweeps.overview import find_sweep, overview, runs_and_standings
 from tholos.web.layout import go_to, page
 from tholos.web.paging import paged
 from tholos.web.run import downloads
