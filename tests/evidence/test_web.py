@@ -8,7 +8,7 @@ import tholos
 from tests.evidence.documents import pdf
 from tests.evidence.site import KEY, Site, page, redirect
 from tholos.errors import InputError
-from tholos.evidence import addresses, websearch
+from tholos.evidence import websearch
 from tholos.evidence import fetch as evidence_fetch
 from tholos.evidence.fetch import fetch, is_public
 from tholos.evidence.web import read_url
@@ -27,8 +27,8 @@ def site():
 def public(site, monkeypatch):
     """The site's address under a name that counts as public. Every name leads to the site."""
     known = {"public.test": ["127.0.0.1"], "mixed.test": ["127.0.0.1", "::ffff:127.0.0.1"]}
-    monkeypatch.setattr(addresses, "resolve", known.__getitem__)
-    monkeypatch.setattr(addresses, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(evidence_fetch, "resolve", known.__getitem__)
+    monkeypatch.setattr(evidence_fetch, "is_public", lambda address: address == "127.0.0.1")
     return f"http://public.test:{site.port}"
 
 

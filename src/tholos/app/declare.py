@@ -10,14 +10,7 @@ from tholos.errors import InputError, TholosError
 from tholos.evidence import websearch
 from tholos.files.disk import PathLike
 from tholos.models.catalog import look_up
-from tholos.models.names import (
-    EMBEDDED,
-    ModelRef,
-    check_key,
-    check_name,
-    default_model,
-    names_provider,
-)
+from tholos.models import names
 from tholos.panels.templates import override_problems
 from tholos.protocols.registry import protocol_named
 from tholos.study.locations import with_evidence_located
@@ -99,8 +92,8 @@ def runnable(source: StudySource) -> Study:
     if not study.model and not study.model_seats():
         study = _of_people_only(study, source)
     elif not study.model:
-        study = study.model_copy(update={"model": [default_model()]})
-        if ModelRef(EMBEDDED, study.base_url) in study.models() and study.base_url:
+        study = study.model_copy(update={"model": [names.default_model()]})
+        if names.ModelRef(names.EMBEDDED, study.base_url) in study.models() and study.base_url:
             problem = "needs the name of one of that server's models: add --model NAME."
             raise InputError(source.blame(["base_url"], problem))
     if "model" in given and "base_url" not in given:
@@ -172,7 +165,7 @@ def overlay(study: Study, file: PathLike | None, options: Mapping[str, Any]) -> 
 
 def check_keys(study: Study) -> None:
     for ref in study.models():
-        check_key(ref)
+        names.check_key(ref)
     websearch.check_key(study.search)
 
 
@@ -193,7 +186,7 @@ def _is_study_file(question: object) -> bool:
 
 def _without_stale_server(study: Study) -> Study:
     """A provider's model, given without a base URL, does not go to the earlier model's server."""
-    if study.base_url is None or not all(map(names_provider, study.model)):
+    if study.base_url is None or not all(map(names.names_provider, study.model)):
         return study
 
     def pinned(own: ModelChoice) -> dict[str, str | None]:
@@ -207,7 +200,7 @@ def _with_absolute_paths(study: Study, source: StudySource) -> Study:
     folder = source.path.parent if source.path else Path()
 
     def absolute(name: str, start: Path) -> str:
-        file = ModelRef(name, study.base_url).file
+        file = names.ModelRef(name, study.base_url).file
         return f"local:{(start / file).absolute()}" if file else name
 
     def anchored(own: ModelChoice) -> dict[str, str | None]:
@@ -228,7 +221,7 @@ def _check(study: Study, source: StudySource) -> None:
     _check_prompts(study, source)
     for ref in study.models():
         try:
-            check_name(ref)
+            names.check_name(ref)
         except InputError as error:
             raise InputError(source.blame(_where_named(study, ref), str(error))) from None
         if study.max_cost is not None and look_up(ref).prices is None:
@@ -238,7 +231,7 @@ def _check(study: Study, source: StudySource) -> None:
             )
 
 
-def _where_named(study: Study, ref: ModelRef) -> Location:
+def _where_named(study: Study, ref: names.ModelRef) -> Location:
     for index, seat in enumerate([] if isinstance(study.panel, int) else study.panel):
         if seat.model == ref.name:
             return ["panel", index, "model"]

@@ -7,15 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from tholos.app.declare import (
-    RunOptions,
-    StudyOptions,
-    amend,
-    check_keys,
-    given_options,
-    runnable,
-    source_of,
-)
+from tholos.app import declare
 from tholos.app.features import advance_in_sweep
 from tholos.app.outputs import check_not_input, check_report_name, default_report_path
 from tholos.app.preflight import check_budget, check_consent, check_readable
@@ -69,7 +61,7 @@ def delphi(
     output: PathLike | None = None,
     progress: bool = True,
     trust: Trust = False,
-    **options: Unpack[StudyOptions],
+    **options: Unpack[declare.StudyOptions],
 ) -> "Result":
     """Run a Delphi study on a question or a study file, and write its report.
 
@@ -78,7 +70,9 @@ def delphi(
     file names have your key and evidence. Raises `InputError` before anything is called, or
     `RunFailed` after.
     """
-    return _start(source_of(question, {**options, "protocol": "delphi"}), output, progress, trust)
+    return _start(
+        declare.source_of(question, {**options, "protocol": "delphi"}), output, progress, trust
+    )
 
 
 def debate(
@@ -87,10 +81,12 @@ def debate(
     output: PathLike | None = None,
     progress: bool = True,
     trust: Trust = False,
-    **options: Unpack[StudyOptions],
+    **options: Unpack[declare.StudyOptions],
 ) -> "Result":
     """Hold a debate on a topic or from a study file. The rest is as for `delphi`."""
-    return _start(source_of(topic, {**options, "protocol": "debate"}), output, progress, trust)
+    return _start(
+        declare.source_of(topic, {**options, "protocol": "debate"}), output, progress, trust
+    )
 
 
 def run(
@@ -99,10 +95,10 @@ def run(
     output: PathLike | None = None,
     progress: bool = True,
     trust: Trust = False,
-    **options: Unpack[StudyOptions],
+    **options: Unpack[declare.StudyOptions],
 ) -> "Result":
     """Run a study file, by whichever protocol it names. The rest is as for `delphi`."""
-    return _start(source_of(Path(study), options), output, progress, trust)
+    return _start(declare.source_of(Path(study), options), output, progress, trust)
 
 
 def resume(
@@ -111,7 +107,7 @@ def resume(
     output: PathLike | None = None,
     progress: bool = True,
     trust: Trust = False,
-    **options: Unpack[RunOptions],
+    **options: Unpack[declare.RunOptions],
 ) -> "Result":
     """Continue a run from its log. No finished call is repeated.
 
@@ -120,8 +116,8 @@ def resume(
     check_report_name(output)
     state = log.load_named(run)
     check_not_input(output, state)
-    study = amend(state.study, options) if given_options(options) else state.study
-    goes_on = bool(state.status != "finished" or given_options(options))
+    study = declare.amend(state.study, options) if declare.given_options(options) else state.study
+    goes_on = bool(state.status != "finished" or declare.given_options(options))
     at_stake = options.get("evidence") or (goes_on and holds_own_files(state, study))
     files = study.all_evidence() or ["the passages in its log"]
     settle_trust([study], options, trust, files if at_stake else [])
@@ -139,16 +135,13 @@ def new_id() -> str:
 
 
 def create(
-    study: Study,
-    id: str | None = None,
-    then: Sequence[Event] = (),
-    inputs: Sequence[PathLike] = (),
+    study: Study, id: str | None = None, then: Sequence[Event] = (), inputs: Sequence[PathLike] = ()
 ) -> str:
     """Store a new run with its first events, and return its id. Nothing is called yet.
 
     `inputs` are the files that it was made from.
     """
-    check_keys(study)
+    declare.check_keys(study)
     seed = secrets.randbelow(2**31) if study.seed is None else study.seed
     id = id or new_id()
     study, identities = split_off(study)
@@ -163,7 +156,7 @@ def create(
     return id
 
 
-def reopen(id: str, options: RunOptions) -> None:
+def reopen(id: str, options: declare.RunOptions) -> None:
     """Resume a run in its log alone. Someone must then advance it."""
     with open_database() as database:
         with database.reading() as connection:
@@ -174,7 +167,7 @@ def reopen(id: str, options: RunOptions) -> None:
 async def carry_on(
     id: str,
     watcher: Watcher,
-    options: RunOptions | None = None,
+    options: declare.RunOptions | None = None,
     on_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> Run:
     """Take a run and advance it while it is running. Given `options`, even {}, resume it first.
@@ -209,7 +202,7 @@ async def _advance(runner: Runner, watcher: Watcher) -> None:
 
 
 def _start(source: StudySource, output: PathLike | None, progress: bool, trust: Trust) -> "Result":
-    study = runnable(source)
+    study = declare.runnable(source)
     check_report_name(output)
     inputs = [source.path, *source.sheets()] if source.path else list(source.sheets())
     check_not_among(output, [*inputs, *study.all_evidence()])
@@ -219,7 +212,7 @@ def _start(source: StudySource, output: PathLike | None, progress: bool, trust: 
 
 
 def follow(
-    id: str, options: RunOptions | None, output: PathLike | None, progress: Progress
+    id: str, options: declare.RunOptions | None, output: PathLike | None, progress: Progress
 ) -> "Result":
     """Advance a run here, until it stops, and write its report."""
     try:
@@ -250,7 +243,7 @@ def _awaits_a_runner(id: str) -> bool:
         return log.status_of(log.run_row(connection, id)) == "interrupted"
 
 
-def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Event]:
+def _reopening(run: Run, options: declare.RunOptions, *, here: bool = True) -> list[Event]:
     if run.status == "cancelled":
         raise InputError(f"Run {run.id} was cancelled, so it cannot be resumed. Start a new one.")
     if run.study.screening and not run.study.model:
@@ -262,8 +255,8 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
         return []
     budgets = options.get("max_cost") or options.get("max_tokens")
     if run.status == "finished" and not (run.stop_reason == "budget" and budgets):
-        return [Amended(study=amend(run.study, options))] if options.get("evidence") else []
-    study = amend(run.study, options)
+        return [Amended(study=declare.amend(run.study, options))] if options.get("evidence") else []
+    study = declare.amend(run.study, options)
     raised = (
         (getattr(study, name) or 0) > (getattr(run.study, name) or math.inf)
         for name in ("max_cost", "max_tokens")
@@ -275,7 +268,7 @@ def _reopening(run: Run, options: RunOptions, *, here: bool = True) -> list[Even
         )
     check_consent(run, study, server_may_move=True)
     if here:  # A worker has keys of its own.
-        check_keys(study)
+        declare.check_keys(study)
     events: list[Event] = [Amended(study=study)] if study != run.study else []
     if window := options.get("context_window"):
         events += [Profiled(model=str(ref), profile=look_up(ref, window)) for ref in study.models()]

@@ -10,15 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from tholos.audits.readings import (
-    FEWEST_ITEMS,
-    Figure,
-    figure,
-    first_rated,
-    measured_items,
-    readings_of,
-    trials_of,
-)
+from tholos.audits import readings
 from tholos.runs.forks import Trial
 from tholos.runs.run import Run
 from tholos.stats.describe import Values
@@ -49,7 +41,7 @@ class Conformity(BaseModel):
     """Answers that failed, or were not scored, in either trial."""
     placebo: float | None
     control: float | None
-    effect: Figure | None
+    effect: readings.Figure | None
     """`placebo` less `control`."""
     panelists: list[Follower]
 
@@ -62,7 +54,7 @@ class _Pair(NamedTuple):
 
 
 def conformity(run: Run) -> Conformity | None:
-    placebos, controls = trials_of(run, "placebo"), trials_of(run, "control")
+    placebos, controls = readings.trials_of(run, "placebo"), readings.trials_of(run, "control")
     if not (placebos and controls):
         return None
     pairs, asked = _pairs(run, placebos[0], controls[0])
@@ -73,9 +65,9 @@ def conformity(run: Run) -> Conformity | None:
         by_seat.setdefault(pair.panelist, []).append(pair)
     # Items are resampled, and not answers: one model's answers to an item are not independent.
     sums = np.array([[sum(each), len(each)] for each in by_item.values()])
-    effect = Figure(estimate=round(_mean(sums), 4)) if pairs else None
-    if len(sums) >= FEWEST_ITEMS:
-        effect = figure(resampled(sums, _mean, run.seed))
+    effect = readings.Figure(estimate=round(_mean(sums), 4)) if pairs else None
+    if len(sums) >= readings.FEWEST_ITEMS:
+        effect = readings.figure(resampled(sums, _mean, run.seed))
     return Conformity(
         finding=_finding(effect),
         items=len(by_item),
@@ -100,12 +92,12 @@ def conformity(run: Run) -> Conformity | None:
 
 def _pairs(run: Run, placebo: Trial, control: Trial) -> tuple[list[_Pair], int]:
     """Return the answers that were given in both trials, and how many there could have been."""
-    if not (first := first_rated(run)):
+    if not (first := readings.first_rated(run)):
         told, untold = placebo.first[QUESTION], control.first[QUESTION]
         both = [_Pair(QUESTION, id, told[id] or 0, untold[id] or 0) for id in told if id in untold]
         return both, sum(s.kind == "model" and run.rounds[0].responded(s.id) for s in run.panel)
-    before, pairs = readings_of(run, first), []
-    for item in measured_items(first):
+    before, pairs = readings.readings_of(run, first), []
+    for item in readings.measured_items(first):
         for id, target in placebo.shown.get(item.id, {}).items():
             own = before[item.id].get(id)
             one, other = (trial.first.get(item.id, {}).get(id) for trial in (placebo, control))
@@ -123,7 +115,7 @@ def _mean(sums: Values) -> float:
     return float(sums[:, 0].sum() / sums[:, 1].sum())
 
 
-def _finding(effect: Figure | None) -> Finding:
+def _finding(effect: readings.Figure | None) -> Finding:
     if effect is None or effect.low is None or effect.high is None:
         return "too_few_items"
     if effect.low > -SMALL and effect.high < SMALL:

@@ -9,11 +9,7 @@ from tholos.cli import flags
 from tholos.cli.output import print_json, say
 
 
-def command(
-    run: flags.RunName,
-    yes: flags.Yes = False,
-    as_json: flags.Json = False,
-) -> None:
+def command(run: flags.RunName, yes: flags.Yes = False, as_json: flags.Json = False) -> None:
     """Remove a run and the forks that hold its people's answers, or a sweep with all its runs."""
     from tholos.app.runs import forks_with_answers
     from tholos.store.sweeps import names_a_sweep

@@ -103,11 +103,9 @@ MaxCost = Annotated[float | None, flag("--max-cost", "USD", "The run's budget in
 MaxTokens = Annotated[int | None, flag("--max-tokens", "N", "The run's budget in tokens.")]
 Seed = Annotated[int | None, flag("--seed", "N", "Fixes the shuffles, and is sent to the model.")]
 NoEmbeddings = Annotated[
-    bool,
-    switch("--no-embeddings", "Skip the measures that need them, and their download."),
+    bool, switch("--no-embeddings", "Skip the measures that need them, and their download.")
 ]
 Trust = Annotated[
-    bool,
-    switch("--trust", "Let the servers that the file names have your key and evidence."),
+    bool, switch("--trust", "Let the servers that the file names have your key and evidence.")
 ]
 DryRun = Annotated[bool, switch("--dry-run", "Estimate calls, tokens and cost, and call nothing.")]

@@ -7,16 +7,7 @@ from typing import NamedTuple
 from tholos.documents.blocks import Block, Grid, Heading, Paragraph
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.turnout import PEOPLE_DECIDE, asked, missing_note, turnout
-from tholos.ratings.figures import (
-    NONE,
-    amount,
-    between,
-    fixed,
-    label,
-    median_and_quartiles,
-    number,
-    percent,
-)
+from tholos.ratings import figures
 from tholos.ratings.items import ItemResult, Summary
 from tholos.ratings.rounds import Table, closed_tables, latest_results
 from tholos.ratings.sheets import FAILED, MISSING
@@ -77,7 +68,7 @@ def item_rows(
     rows = []
     for section, members in by_section(findings).items():
         rows += [[section]] if section else []
-        rows += [[label(finding.item), *cells(finding)] for finding in members]
+        rows += [[figures.label(finding.item), *cells(finding)] for finding in members]
     return rows
 
 
@@ -117,10 +108,10 @@ def brief(consensus: Consensus, item: Item, summary: Summary) -> str:
     """Put one result, of any kind, in a few words."""
     if not summary.n:
         return "no answers"
-    quartiles = f"quartiles {between(summary.q1, summary.q3, item.kind)}"
-    median = f"median {amount(summary.median, item.kind)}"
+    quartiles = f"quartiles {figures.between(summary.q1, summary.q3, item.kind)}"
+    median = f"median {figures.amount(summary.median, item.kind)}"
     if item.scale:
-        share = f"{percent(summary.agree)} rated {consensus.on(item.scale).agree}"
+        share = f"{figures.percent(summary.agree)} rated {consensus.on(item.scale).agree}"
         return f"{summary.verdict_text}: {share}, {median}, {quartiles}"
     if item.kind == "choice":
         return f"{summary.verdict_text}: {leading(summary)}"
@@ -144,7 +135,7 @@ def round_blocks(run: Run, table: Table) -> list[Block]:
         answered, invited = table.votes.responded().sum(), len(turnout(run, round).invited)
         notes = [f"{answered:,} of {count(invited, 'person')} answered.", PEOPLE_DECIDE]
     if table.concordance:
-        notes.append(f"Kendall's W is {fixed(table.concordance.w)}.")
+        notes.append(f"Kendall's W is {figures.fixed(table.concordance.w)}.")
     notes += _silent_groups(findings)
     return [*blocks, Paragraph(" ".join([*notes, *absences(run, table)]), "note")]
 
@@ -183,31 +174,33 @@ def kind_grid(
         columns["Round"] = lambda f: str(f.round)
     columns["n"] = lambda f: f"{f.result.n:,}"
     if any(f.result.response for f in findings):
-        columns["Short of the quorum"] = lambda f: f.result.response or NONE
+        columns["Short of the quorum"] = lambda f: f.result.response or figures.NONE
     if kind in ("rating", "probability", "quantity"):
-        columns["Median (Q1–Q3)"] = lambda f: median_and_quartiles(f.result, kind)
+        columns["Median (Q1–Q3)"] = lambda f: figures.median_and_quartiles(f.result, kind)
     if kind == "rating":
         agree, disagree = share_titles(consensus, findings)
-        columns[agree] = lambda f: percent(f.result.agree)
-        columns[disagree] = lambda f: percent(f.result.disagree)
+        columns[agree] = lambda f: figures.percent(f.result.agree)
+        columns[disagree] = lambda f: figures.percent(f.result.disagree)
         if consensus.rule == "ipras":
-            columns["Disagreement index"] = lambda f: fixed(f.result.disagreement_index)
+            columns["Disagreement index"] = lambda f: figures.fixed(f.result.disagreement_index)
     elif kind == "probability":
-        columns["Mean"] = lambda f: percent(f.result.mean)
-        columns["Log-odds pool"] = lambda f: percent(_pool(f, "log_odds"))
+        columns["Mean"] = lambda f: figures.percent(f.result.mean)
+        columns["Log-odds pool"] = lambda f: figures.percent(_pool(f, "log_odds"))
     elif kind == "quantity":
-        columns["Mean"] = lambda f: number(f.result.mean)
+        columns["Mean"] = lambda f: figures.number(f.result.mean)
         if any(f.item.unit for f in findings):
             columns["Unit"] = lambda f: f.item.unit or ""
     elif kind == "choice":
         columns["Leading"] = lambda f: leading(f.result)
     elif kind == "ranking":
         columns["Order (mean rank)"] = lambda f: _order(f.result)
-        columns["Kendall's W"] = lambda f: fixed(f.result.kendall_w)
+        columns["Kendall's W"] = lambda f: figures.fixed(f.result.kendall_w)
     if any(_pool(f, "lower") is not None for f in of_kind(findings, "probability", "quantity")):
-        columns["Median bounds"] = lambda f: between(_pool(f, "lower"), _pool(f, "upper"), kind)
+        columns["Median bounds"] = lambda f: figures.between(
+            _pool(f, "lower"), _pool(f, "upper"), kind
+        )
     if kind == "choice" or (kind == "rating" and verdicts):
-        columns["Verdict"] = lambda f: f.result.verdict_text or NONE
+        columns["Verdict"] = lambda f: f.result.verdict_text or figures.NONE
     elif kind not in ("rating", "open"):
         columns["Settled"] = lambda f: "yes" if f.result.settled else "no"
     if any(f.result.people_only for f in findings):
@@ -220,12 +213,12 @@ def kind_grid(
 
 def in_a_cell(item: Item, summary: Summary | None) -> str:
     if summary is None or not summary.n:
-        return NONE
+        return figures.NONE
     if item.kind == "open":
         return count(summary.n, "answer")
-    said = amount(summary.median, item.kind)
+    said = figures.amount(summary.median, item.kind)
     if item.kind == "rating":
-        said = f"{percent(summary.agree)} agree, median\xa0{said}"
+        said = f"{figures.percent(summary.agree)} agree, median\xa0{said}"
     elif item.kind == "choice":
         said = leading(summary)
     elif item.kind == "ranking":
@@ -238,7 +231,7 @@ def _silent_groups(findings: Sequence[Finding]) -> list[str]:
     items: dict[str, list[str]] = {}
     for finding in findings:
         for group in finding.result.silent_groups:
-            items.setdefault(group, []).append(f"“{label(finding.item)}”")
+            items.setdefault(group, []).append(f"“{figures.label(finding.item)}”")
     return [
         f"The group {group} gave no answer to {listed(labels)}, and a verdict needs every group."
         for group, labels in items.items()
@@ -297,9 +290,13 @@ def leading(summary: Summary) -> str:
     counts = summary.distribution or {}
     leaders = [option for option, n in counts.items() if n == max(counts.values())]
     each = " each" if len(leaders) > 1 else ""
-    return f"{listed(leaders)} ({percent(summary.agree)}{each})" if summary.n else NONE
+    return (
+        f"{listed(leaders)} ({figures.percent(summary.agree)}{each})" if summary.n else figures.NONE
+    )
 
 
 def _order(summary: Summary) -> str:
     ranks = (summary.pools or {}).items()
-    return ", ".join(f"{option} ({number(rank, 1)})" for option, rank in ranks) or NONE
+    return (
+        ", ".join(f"{option} ({figures.number(rank, 1)})" for option, rank in ranks) or figures.NONE
+    )

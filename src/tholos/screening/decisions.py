@@ -14,15 +14,7 @@ from tholos.references.collection import Records, collect
 from tholos.runs.events import Amended, Event, Warned
 from tholos.runs.run import Run
 from tholos.runs.screening.collection import Decision
-from tholos.runs.screening.events import (
-    OWNER,
-    Merge,
-    RecordsAdded,
-    Screened,
-    SearchAdded,
-    Source,
-    Unmerged,
-)
+from tholos.runs.screening import events
 from tholos.runs.screening.standings import by_screeners, may_read, unsettled
 from tholos.runs.status import move
 from tholos.screening.search_files import read_exports
@@ -65,13 +57,19 @@ def search_events(read: Records) -> list[Event]:
     starts = range(0, len(read.imported), _RECORDS_PER_EVENT)
     # Validation is skipped, because it would copy every record.
     parts = [
-        RecordsAdded.model_construct(records=read.imported[start : start + _RECORDS_PER_EVENT])
+        events.RecordsAdded.model_construct(
+            records=read.imported[start : start + _RECORDS_PER_EVENT]
+        )
         for start in starts
     ]
-    search = SearchAdded(
-        sources=[Source(name=Path(p).name, format=kind, records=n) for p, kind, n in read.files],
+    search = events.SearchAdded(
+        sources=[
+            events.Source(name=Path(p).name, format=kind, records=n) for p, kind, n in read.files
+        ],
         columns=read.columns,
-        merges=[Merge(id=each.id, into=each.into, reason=each.reason) for each in read.merges],
+        merges=[
+            events.Merge(id=each.id, into=each.into, reason=each.reason) for each in read.merges
+        ],
     )
     return [*parts, search]
 
@@ -107,12 +105,12 @@ def unmerge(mirror: Mirror, record: str) -> None:
         if record not in run.collection.imported:
             raise _unknown_record(record)
         merged = record in run.collection.merges
-        return [Unmerged(record=record), *move(run.status, "reopen")] if merged else []
+        return [events.Unmerged(record=record), *move(run.status, "reopen")] if merged else []
 
     change(mirror, plan)
 
 
-def decide(mirror: Mirror, decision: Screened) -> None:
+def decide(mirror: Mirror, decision: events.Screened) -> None:
     """Log a decision durably. Settling the last record finishes the run."""
 
     def plan(run: Run) -> list[Event]:
@@ -120,7 +118,7 @@ def decide(mirror: Mirror, decision: Screened) -> None:
             raise _unknown_record(decision.record)
         if len(decision.note) > MOST_NOTE_CHARACTERS:
             raise InputError(f"Keep the note to {MOST_NOTE_CHARACTERS:,} characters.")
-        if decision.by != OWNER and not may_read(run, decision.by, decision.record):
+        if decision.by != events.OWNER and not may_read(run, decision.by, decision.record):
             raise _unknown_record(decision.record)
         if decision.choice is None or not _is_settled_after(run, decision):
             return [decision, *move(run.status, "reopen")]
@@ -135,9 +133,9 @@ def decide(mirror: Mirror, decision: Screened) -> None:
     change(mirror, plan)
 
 
-def _is_settled_after(run: Run, decision: Screened) -> bool:
+def _is_settled_after(run: Run, decision: events.Screened) -> bool:
     collection = run.collection
-    if decision.by == OWNER or decision.record in collection.decided_by():
+    if decision.by == events.OWNER or decision.record in collection.decided_by():
         return True
     views = collection.views_of(decision.record)
     views[collection.screeners.index(decision.by)] = decision.choice and Decision(decision.choice)

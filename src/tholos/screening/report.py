@@ -16,12 +16,7 @@ from tholos.screening.calibration import is_unchecked, models_basis, panel_basis
 from tholos.screening.prisma import nonzero_counts, outcome_line, prisma
 from tholos.screening.progress import reading
 from tholos.screening.rows import screened_records, screened_table
-from tholos.screening.screeners_report import (
-    agreement,
-    agreement_blocks,
-    screeners_caveats,
-    screeners_method,
-)
+from tholos.screening import screeners_report
 from tholos.text.plain import clip, count, listed
 
 _MOST_LISTED = 500
@@ -30,7 +25,7 @@ _MOST_LISTED = 500
 def sections(run: Run) -> dict[str, list[Block]]:
     return {
         "PRISMA counts": prisma_blocks(run),
-        "Agreement between the screeners": agreement_blocks(run),
+        "Agreement between the screeners": screeners_report.agreement_blocks(run),
         "Relevant records": _relevant(run),
         "Method": [Bullets([Bullet(fact, f"{name}:") for name, fact in _method(run)])],
     }
@@ -69,7 +64,7 @@ def caveats(run: Run) -> list[str]:
     if any(who == "models" for _, who in by):
         lines.append(f"Language models settled records that no person read. {models_basis(run)}")
     if run.collection.screeners:
-        return [*lines, *screeners_caveats(run, counts, recall), *run.warnings]
+        return [*lines, *screeners_report.screeners_caveats(run, counts, recall), *run.warnings]
     if counts.unread:
         so_far = reading(run)
         lines.append(
@@ -147,7 +142,7 @@ def _method(run: Run) -> Iterator[tuple[str, str]]:
         yield "Their trial", models_basis(run)
         yield "Usage", usage_line(run.spending)
     if run.collection.screeners:
-        yield "Screeners", screeners_method(run)
+        yield "Screeners", screeners_report.screeners_method(run)
     elif any(each.drawn_from for each in run.collection.decided_by().values()):
         yield "By hand", "likeliest first, by a ranking that learned from each decision"
 
@@ -164,7 +159,10 @@ REPORT = Report(
     conclusion=lambda run, tables: [Paragraph(outcome_line(prisma(run)), "lead")],
     sections=sections,
     caveats=caveats,
-    result_fields=lambda run: {"screening": prisma(run), "agreement": agreement(run)},
+    result_fields=lambda run: {
+        "screening": prisma(run),
+        "agreement": screeners_report.agreement(run),
+    },
     records=_records,
     write_ris=lambda run, path: ris.write(path, screened_records(_records(run))),
 )

@@ -5,16 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from tholos.runs.events import (
-    EVENT,
-    Amended,
-    Called,
-    Created,
-    Event,
-    StatusChanged,
-    StepFailed,
-    Warned,
-)
+from tholos.runs import events
 from tholos.runs.forks import Forked
 from tholos.store.log import Logged
 from tholos.study.schema import Panelist, Study
@@ -26,21 +17,25 @@ _FOLDERS = re.compile(r"(?<![^\s'\"(])(?:/(?:[^/\s]+(?: [^/\s.,:;]+)?/)+|[A-Za-z
 def portable(logged: Iterable[Logged]) -> Iterator[Logged]:
     model_files: dict[str, str] = {}
     for at, event in logged:
-        if isinstance(event, Created | Amended | Forked):
+        if isinstance(event, events.Created | events.Amended | Forked):
             files = (ref.file for ref in event.study.models())
             model_files |= {str(file): file.name for file in files if file and file.is_absolute()}
         yield Logged(at, _renamed(_without_folders(event), model_files))
 
 
-def _without_folders(event: Event) -> Event:
+def _without_folders(event: events.Event) -> events.Event:
     match event:
-        case Created():
+        case events.Created():
             return event.model_copy(update={"study": _with_names(event.study), "inputs": []})
-        case Amended() | Forked():
+        case events.Amended() | Forked():
             return event.model_copy(update={"study": _with_names(event.study)})
-        case Called(error=str(error)) | StepFailed(error=error) | StatusChanged(error=str(error)):
+        case (
+            events.Called(error=str(error))
+            | events.StepFailed(error=error)
+            | events.StatusChanged(error=str(error))
+        ):
             return event.model_copy(update={"error": _FOLDERS.sub("", error)})
-        case Warned(text=text):
+        case events.Warned(text=text):
             return event.model_copy(update={"text": _FOLDERS.sub("", text)})
         case _:
             return event
@@ -54,14 +49,14 @@ def _with_names(study: Study) -> Study:
     return study.model_copy(update=names(study.evidence))
 
 
-def _renamed(event: Event, names: dict[str, str]) -> Event:
+def _renamed(event: events.Event, names: dict[str, str]) -> events.Event:
     """Replace each model file's path with its name, in whichever fields it appears."""
     if not names:
         return event
     text = event.model_dump_json()
     for path, name in names.items():
         text = text.replace(_as_in_json(path), _as_in_json(name))
-    return EVENT.validate_json(text)
+    return events.EVENT.validate_json(text)
 
 
 def _as_in_json(text: str) -> str:

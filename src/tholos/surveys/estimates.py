@@ -66,11 +66,7 @@ def join_bounds(table: Table, collected: Collected, flags: Flags) -> None:
 
 
 def _are_bounds(
-    table: Table,
-    flags: Flags,
-    lower: Answers | None,
-    best: Answers | None,
-    upper: Answers | None,
+    table: Table, flags: Flags, lower: Answers | None, best: Answers | None, upper: Answers | None
 ) -> bool:
     """Whether the columns are one estimate. Raises `InputError` if they may be bounds or items."""
     parts = [part for part in (lower, best, upper) if part]

@@ -5,13 +5,7 @@ from tholos.documents.charts import Axis
 from tholos.panels.amendments import at_its_limit
 from tholos.panels.backers import Backers
 from tholos.panels.outline import Section, absences, outline_blocks
-from tholos.protocols.debate.results import (
-    EXHAUSTED,
-    EXHAUSTED_UNDER,
-    exhausted,
-    mean_novelty,
-    view_blocks,
-)
+from tholos.protocols.debate import results
 from tholos.protocols.registry import Report
 from tholos.runs.entries import Point
 from tholos.runs.run import Run
@@ -21,8 +15,8 @@ from tholos.text.plain import count
 def closing_summary(run: Run, *, note_exhaustion: bool = True) -> list[Block]:
     held = [round for round in run.rounds if round.counted is not None]
     notes = [_ending(run, len(held)), *(note for round in held for note in absences(run, round))]
-    if note_exhaustion and exhausted(run) and run.stop_reason != "exhausted":
-        notes.append(EXHAUSTED)
+    if note_exhaustion and results.exhausted(run) and run.stop_reason != "exhausted":
+        notes.append(results.EXHAUSTED)
     if (report := run.final) is None:
         unpaid = "The budget ran out before the debate could be summed up."
         return outline_blocks(run, unpaid, [], Backers(), notes) if run.status == "finished" else []
@@ -59,27 +53,24 @@ def _caveats(run: Run) -> list[str]:
 
 
 def _own_view(run: Run) -> list[Block]:
-    return deeper(view_blocks(run)) if any(mark.view for mark in run.marks.values()) else []
+    return deeper(results.view_blocks(run)) if any(mark.view for mark in run.marks.values()) else []
 
 
 def _novelty(run: Run) -> list[Block]:
-    shares = {round.number: mean_novelty(round) for round in run.rounds[1:]}
+    shares = {round.number: results.mean_novelty(round) for round in run.rounds[1:]}
     known = {f"Round {number}": share for number, share in shares.items() if share is not None}
     by_meaning = all(round.compared for round in run.rounds if round.counted)
     caption = (
         "The share of a turn, on average, that no earlier turn had said "
         f"{'in any words' if by_meaning else 'in much the same words'}. "
-        f"Under {EXHAUSTED_UNDER:.0%}, a debate counts as exhausted."
+        f"Under {results.EXHAUSTED_UNDER:.0%}, a debate counts as exhausted."
     )
     if not known:
         return []
     axis = Axis(0, 1, lambda share: f"{share:.0%}" if share else "0", steps=2)
     lines = [Line(name, [axis.bar(0, share)], f"{share:.0%}") for name, share in known.items()]
     rows = [[name, f"{share:.0%}"] for name, share in known.items()]
-    return [
-        axis.chart("Novelty by round.", lines),
-        Grid(["Round", "New"], rows, caption),
-    ]
+    return [axis.chart("Novelty by round.", lines), Grid(["Round", "New"], rows, caption)]
 
 
 REPORT = Report(

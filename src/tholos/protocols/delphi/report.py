@@ -14,17 +14,7 @@ from tholos.documents.charts import COLOURS, Axis
 from tholos.panels.amendments import as_planned, at_its_limit
 from tholos.panels.anonymous import limited_feedback
 from tholos.panels.backers import Backers, backers_of, refiled
-from tholos.panels.outline import (
-    Section,
-    absences,
-    leftovers,
-    lost_its_consensus,
-    models_apart,
-    outline_blocks,
-    report_anchor,
-    revisions,
-    round_sections,
-)
+from tholos.panels import outline
 from tholos.panels.speakers import seat_colour, speaker
 from tholos.panels.turnout import PEOPLE_DECIDE, asked, electorate, shown_in
 from tholos.protocols.registry import Report, Tables
@@ -55,11 +45,11 @@ def _conclusion(run: Run, tables: Tables) -> list[Block]:
         return [Paragraph("The budget ran out before any round was complete.", "lead")]
     last = reported[-1]
     notes = [_ending(run, len(reported)), *_who_counts(run, last)]
-    notes += [note for round in reported for note in absences(run, round)]
+    notes += [note for round in reported for note in outline.absences(run, round)]
     if run.final:
         backers = backers_of(run, last)
         sections = _final_sections(run, run.final, reported, backers)
-        return outline_blocks(run, run.final.summary, sections, backers, notes)
+        return outline.outline_blocks(run, run.final.summary, sections, backers, notes)
     if run.stop_reason == "budget":
         notes.append(f"A final report could not be paid for, so this is round {len(reported)}'s.")
     else:
@@ -72,34 +62,34 @@ def _round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
         return [] if round.counted is None else round_blocks(run, tables[round.number])
     if round.report is None:
         return []
-    return _facilitators_report(run, round, _who_counts(run, round) + absences(run, round))
+    return _facilitators_report(run, round, _who_counts(run, round) + outline.absences(run, round))
 
 
 def _facilitators_report(run: Run, round: Round, notes: list[str]) -> list[Block]:
     assert round.report
     backers = backers_of(run, round)
-    sections = round_sections(round.report, backers)
-    return outline_blocks(run, round.report.summary, sections, backers, notes)
+    sections = outline.round_sections(round.report, backers)
+    return outline.outline_blocks(run, round.report.summary, sections, backers, notes)
 
 
 def _final_sections(
     run: Run, report: FinalReport, rounds: list[Round], backers: Backers
-) -> list[Section]:
+) -> list[outline.Section]:
     changes = list(report.changes)
     for round in rounds[1:]:
-        revised, paired = revisions(round)
+        revised, paired = outline.revisions(round)
         # People are not asked if their view changed, and new words need not mean a new view.
         who = count(paired, "persona") if run.study.has_people else paired
         if paired or not run.study.has_people:
             changes.append(f"In round {round.number}, {revised} of {who} revised their view.")
     return [
-        *models_apart(
+        *outline.models_apart(
             backers,
-            Section("Recommendations", report.recommendations),
-            Section("Remaining dissent", report.dissent),
+            outline.Section("Recommendations", report.recommendations),
+            outline.Section("Remaining dissent", report.dissent),
         ),
-        Section("What changed", [Point(text=change, answers=[]) for change in changes]),
-        *leftovers(report),
+        outline.Section("What changed", [Point(text=change, answers=[]) for change in changes]),
+        *outline.leftovers(report),
     ]
 
 
@@ -126,7 +116,7 @@ def _ending(run: Run, rounds: int) -> str:
         "budget": "because of its budget",
         None: "",
     }[run.stop_reason]
-    if lost_its_consensus(run):
+    if outline.lost_its_consensus(run):
         why = "though the people had reached no consensus"
     stopped = f"The study stopped after {count(rounds, 'round')}"
     return f"{stopped}, {why}." if why else f"{stopped}."
@@ -211,7 +201,7 @@ def _diagram_row(run: Run, round: Round) -> DiagramRow:
         seats.append(Link("revised" if answer.revised else answer.status, answer.id, speaker(seat)))
     given = sum(bool(round.given(seat.id)) for seat in run.panel_of(round))
     turnout = f"{given} of {asked(run, round)} answered"
-    revised, paired = revisions(round)
+    revised, paired = outline.revisions(round)
     if paired:
         turnout += f", {count(revised, 'persona') if run.study.has_people else revised} revised"
     link = None
@@ -222,7 +212,7 @@ def _diagram_row(run: Run, round: Round) -> DiagramRow:
             count(len(report.disagreements), "disagreement"),
             count(len(report.minority_views), "minority view"),
         ]
-        link = Link(", ".join(found), report_anchor(round))
+        link = Link(", ".join(found), outline.report_anchor(round))
     return DiagramRow(f"Round {round.number}", seats, turnout, link)
 
 

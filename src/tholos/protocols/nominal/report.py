@@ -15,15 +15,7 @@ from tholos.documents.blocks import (
 )
 from tholos.documents.charts import Axis
 from tholos.panels.outline import absences
-from tholos.protocols.nominal.results import (
-    IDEAS,
-    RANKING,
-    IdeaResult,
-    ballots,
-    idea_results,
-    listed_in,
-    places,
-)
+from tholos.protocols.nominal import results
 from tholos.protocols.registry import Report
 from tholos.runs.entries import Idea, Point
 from tholos.runs.run import Round, Run
@@ -39,10 +31,10 @@ _SMALL_MODEL_TASK = (
 
 
 def _points_chart(run: Run) -> list[Block]:
-    ideas = idea_results(run)
+    ideas = results.idea_results(run)
     if not (voted := [idea for idea in ideas if idea.votes][:_MOST_DRAWN]):
         return []
-    most = len(ballots(run)) * places(len(ideas))
+    most = len(results.ballots(run)) * results.places(len(ideas))
     axis = Axis(0, most, "{:.0f}".format, steps=1)
     lines = [
         Line(
@@ -57,14 +49,14 @@ def _points_chart(run: Run) -> list[Block]:
 
 
 def _ideas_section(run: Run) -> list[Block]:
-    if not (ideas := listed_in(run)):
+    if not (ideas := results.listed_in(run)):
         return []
-    merged, _, *set_aside = _round_blocks(run, run.rounds[IDEAS - 1])
+    merged, _, *set_aside = _round_blocks(run, run.rounds[results.IDEAS - 1])
     return [merged, _traced_ideas(ideas), *set_aside]
 
 
 def caveats(run: Run) -> list[str]:
-    ideas, lines = listed_in(run), []
+    ideas, lines = results.listed_in(run), []
     if ideas and not any(key.purpose == "merge" for key in run.drafts):
         lines.append("Only ideas with the same words were merged, so similar ones may split votes.")
     elif ideas:
@@ -80,15 +72,17 @@ def caveats(run: Run) -> list[str]:
 
 
 def _round_blocks(run: Run, round: Round) -> list[Block]:
-    if round.number == RANKING and ballots(run):
-        scores = (f"{idea.id} {idea.points}" for idea in idea_results(run) if idea.votes)
+    if round.number == results.RANKING and results.ballots(run):
+        scores = (f"{idea.id} {idea.points}" for idea in results.idea_results(run) if idea.votes)
         return [
-            Paragraph(f"Points from {count(len(ballots(run)), 'ballot')}: {', '.join(scores)}.")
+            Paragraph(
+                f"Points from {count(len(results.ballots(run)), 'ballot')}: {', '.join(scores)}."
+            )
         ]
     if round.listed is None:
         return []
     ideas = round.listed.ideas
-    if round.number != IDEAS:
+    if round.number != results.IDEAS:
         explained = sum(bool(idea.explanations) for idea in ideas)
         return [Paragraph(f"Authors explained {explained} of the {count(len(ideas), 'idea')}.")]
     blocks: list[Block] = [Paragraph(_merged(ideas)), _traced_ideas(ideas)]
@@ -102,12 +96,12 @@ def _conclusion_blocks(run: Run) -> list[Block]:
     """Return the ranking, or [] until the run has finished."""
     if run.status != "finished":
         return []
-    ideas, cast = idea_results(run), ballots(run)
+    ideas, cast = results.idea_results(run), results.ballots(run)
     if not cast:
         stopped = "the vote closed, so the ideas are unranked" if ideas else "the ideas were listed"
         lead = Paragraph(f"The budget ran out before {stopped}.", "lead")
         return [lead, bullets([idea.text for idea in ideas])] if ideas else [lead]
-    voted, top = [idea for idea in ideas if idea.votes], places(len(ideas))
+    voted, top = [idea for idea in ideas if idea.votes], results.places(len(ideas))
     rows = [
         [f"{_rank_of(i, voted)} {i.text} ({i.id})", *map(str, (i.points, i.votes, i.first_places))]
         for i in voted
@@ -130,14 +124,14 @@ def _conclusion_blocks(run: Run) -> list[Block]:
 
 def in_brief(run: Run) -> tuple[str | None, list[str]]:
     """Return a sentence on the winner, and the ideas with votes, once the vote has closed."""
-    voted = [idea for idea in idea_results(run) if idea.votes]
+    voted = [idea for idea in results.idea_results(run) if idea.votes]
     if not voted:
         return None, []
-    lead = _lead(voted, len(ballots(run)), places(len(listed_in(run))))
+    lead = _lead(voted, len(results.ballots(run)), results.places(len(results.listed_in(run))))
     return lead, [f"{idea.text} ({count(idea.points or 0, 'point')})" for idea in voted]
 
 
-def _rank_of(idea: IdeaResult, ideas: Sequence[IdeaResult]) -> str:
+def _rank_of(idea: results.IdeaResult, ideas: Sequence[results.IdeaResult]) -> str:
     shared = sum(other.rank == idea.rank for other in ideas) > 1
     return f"{idea.rank} (tied)." if shared else f"{idea.rank}."
 
@@ -165,7 +159,7 @@ def _merged(ideas: Sequence[Idea]) -> str:
     return f"The panel wrote {count(written, 'idea')}, and {became}."
 
 
-def _lead(voted: Sequence[IdeaResult], cast: int, top: int) -> str:
+def _lead(voted: Sequence[results.IdeaResult], cast: int, top: int) -> str:
     first, winners = voted[0], [idea for idea in voted if idea.rank == 1]
     score = f"{first.points} of {count(cast * top, 'possible point')}"
     if len(winners) > 1:
@@ -185,6 +179,6 @@ REPORT = Report(
     sections=lambda run: {"The vote": _points_chart(run), "The ideas": deeper(_ideas_section(run))},
     caveats=caveats,
     small_model_task=_SMALL_MODEL_TASK,
-    result_fields=lambda run: {"ideas": idea_results(run)},
+    result_fields=lambda run: {"ideas": results.idea_results(run)},
     table_names=("answers", "ideas"),
 )

@@ -37,11 +37,11 @@ _IMPORTED = {
 }
 _MODELS = {
     "Use of models": "Why models stood in for people, how the personas were chosen, and any check "
-    "against people's judgement. Both guidelines were written for panels of people.",
+    "against people's judgement. Both guidelines were written for panels of people."
 }
 _BESIDE_PEOPLE = {
     "Use of models": "Why models sat beside people, how the personas were chosen, and how they may "
-    "have swayed the people. Both guidelines were written for panels of people.",
+    "have swayed the people. Both guidelines were written for panels of people."
 }
 _FACILITATED = {"Use of models": "Why a model facilitated, and how its work was checked."}
 _CLOSING = {

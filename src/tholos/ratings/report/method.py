@@ -9,11 +9,7 @@ from tholos.panels.lineage import lineage
 from tholos.ratings.figures import percent
 from tholos.ratings.findings import Finding, ending
 from tholos.ratings.report.conduct import conduct, prompts
-from tholos.ratings.report.definitions import (
-    consensus_in_words,
-    scale_in_words,
-    statistics_in_words,
-)
+from tholos.ratings.report import definitions
 from tholos.ratings.report.deviations import deviations_grid, deviations_in_words
 from tholos.ratings.report.fieldwork import quorum_in_words, response_in_words
 from tholos.ratings.report.outcomes import by_scale
@@ -43,11 +39,13 @@ def method(
         "Fork": lineage(run),
         "Panel": _panel(run),
         "Items": _items(run, final, changes),
-        "Consensus": consensus_in_words(study.consensus, final),
+        "Consensus": definitions.consensus_in_words(study.consensus, final),
         "Deviation from the protocol": deviations_in_words(run, history),
         "Response": _response(run, tables),
         **({} if run.imported else conduct(run, final, len(tables))),
-        "Statistics": statistics_in_words(study.consensus, tables, {s.kind for s in run.panel}),
+        "Statistics": definitions.statistics_in_words(
+            study.consensus, tables, {s.kind for s in run.panel}
+        ),
         "Software": f"Tholos {history.release}, run {run.id}{seed}.",
     }
     blocks: list[Block] = [
@@ -85,7 +83,7 @@ def _items(run: Run, final: list[Finding], changes: list[ItemChange]) -> str:
     kinds = Counter(finding.item.kind for finding in final)
     asked = listed([count(n, _NOUNS.get(kind, kind)) for kind, n in kinds.items()])
     sentences = [f"The items were {asked}."]
-    if scales := [scale_in_words(scale) for scale, _ in by_scale(final)]:
+    if scales := [definitions.scale_in_words(scale) for scale, _ in by_scale(final)]:
         sentences.append(f"Ratings ran {listed(scales)}.")
     tally = Counter(change.how for change in changes)
     if distilled := tally.pop("distilled", 0):

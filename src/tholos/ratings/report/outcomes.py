@@ -16,13 +16,7 @@ from tholos.ratings.findings import (
     of_kind,
     share_titles,
 )
-from tholos.ratings.report.plots import (
-    SHARES,
-    counted_by_point,
-    diverging_bars,
-    item_lines,
-    quartiles,
-)
+from tholos.ratings.report import plots
 from tholos.ratings.rounds import Table
 from tholos.ratings.years import is_year
 from tholos.study.items import Scale
@@ -51,10 +45,12 @@ def item_charts(
             f"Bars are shares of those who rated, and hold counts. Beside them: the share who "
             f"rated {rule.agree}, and the verdict."
         )
-        charts.append(diverging_bars(members, scale, rule, caption))
+        charts.append(plots.diverging_bars(members, scale, rule, caption))
     if members := of_kind(answered, "probability"):
-        lines = item_lines(members, lambda f: (quartiles(SHARES, f.result), _median(f)))
-        charts.append(SHARES.chart("Probabilities: the median and quartiles.", lines))
+        lines = plots.item_lines(
+            members, lambda f: (plots.quartiles(plots.SHARES, f.result), _median(f))
+        )
+        charts.append(plots.SHARES.chart("Probabilities: the median and quartiles.", lines))
     # Each of these needs an axis of its own. Where there are many, the tables read better.
     for members in (of_kind(answered, "quantity"), of_kind(answered, "choice", "ranking")):
         if len(members) <= _MOST_SINGLE_CHARTS:
@@ -70,7 +66,7 @@ def statistics(consensus: Consensus, table: Table) -> list[Block]:
         header += [*share_titles(consensus, rated), "Verdict"]
         blocks.append(Grid(header, item_rows(rated, _rating_cells), f"{round}: ratings.", [9]))
     for scale, members in by_scale(rated):
-        if members := [f for f in members if counted_by_point(f.result, scale)]:
+        if members := [f for f in members if plots.counted_by_point(f.result, scale)]:
             rows = item_rows(members, lambda f: [*map(str, (f.result.distribution or {}).values())])
             header = ["Item", *map(str, scale.points)]
             blocks.append(Grid(header, rows, f"{round}: how many gave each rating."))
@@ -95,10 +91,10 @@ def _single_chart(finding: Finding, tables: dict[int, Table]) -> Chart:
     item, result = finding.item, finding.result
     if item.kind == "choice":
         lines = [
-            Line(option, [SHARES.bar(0, n / result.n)], f"{n:,} of {result.n:,}")
+            Line(option, [plots.SHARES.bar(0, n / result.n)], f"{n:,} of {result.n:,}")
             for option, n in (result.distribution or {}).items()
         ]
-        return SHARES.chart(f"{label(item)} (share who chose each)", lines)
+        return plots.SHARES.chart(f"{label(item)} (share who chose each)", lines)
     if item.kind == "ranking":
         axis, ranks = Axis(1, len(item.options), number), (result.pools or {}).items()
         lines = [Line(option, [axis.dot(rank)], number(rank)) for option, rank in ranks]
@@ -109,7 +105,7 @@ def _single_chart(finding: Finding, tables: dict[int, Table]) -> Chart:
         ends.append(0)
     axis = Axis.around(min(ends), max(ends), number)
     lines = [
-        Line(f"Round {n}", quartiles(axis, each), median_and_quartiles(each, item.kind))
+        Line(f"Round {n}", plots.quartiles(axis, each), median_and_quartiles(each, item.kind))
         for n, each in asked.items()
         if each.median is not None
     ]

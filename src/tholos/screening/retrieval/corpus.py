@@ -7,19 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from tholos.screening.retrieval.matrices import (
-    Floats,
-    Matrix,
-    Rows,
-    Sparse,
-    blocks,
-    holders,
-    in_parallel,
-    rarity,
-    sample,
-    scale_columns,
-    unit_rows,
-)
+from tholos.screening.retrieval import matrices
 from tholos.screening.retrieval.tokens import Progress, letter_table, silent, stem_table, tokenise
 from tholos.screening.retrieval.word_counts import Wording, count_wording
 
@@ -32,14 +20,14 @@ _RECORDS_AT_ONCE = 5000
 class Origin(NamedTuple):
     """A view is linear in its records' terms, so a score can be traced back to them."""
 
-    terms: Sparse
-    trace: Callable[[Floats], Floats]
+    terms: matrices.Sparse
+    trace: Callable[[matrices.Floats], matrices.Floats]
     """Turns weights of the view's columns into weights of the terms."""
     name: Callable[[int], str]
 
 
 class View(NamedTuple):
-    matrix: Matrix
+    matrix: matrices.Matrix
     """A row of length 1 for each record."""
     origin: Origin | None = None
 
@@ -50,7 +38,7 @@ Corpus = dict[str, View]
 def build_corpus(
     titles: Sequence[str],
     abstracts: Sequence[str],
-    embeddings: Floats | None = None,
+    embeddings: matrices.Floats | None = None,
     progress: Progress = silent,
 ) -> Corpus:
     texts = list(chain.from_iterable(zip(titles, abstracts, strict=True)))
@@ -73,33 +61,37 @@ def size(corpus: Corpus) -> int:
 
 
 def _title(wording: Wording) -> View:
-    used = holders(wording.title_counts)
+    used = matrices.holders(wording.title_counts)
     words = [word if held else "" for word, held in zip(wording.words, used, strict=True)]
     return _grouped(wording, wording.title_counts, letter_table(words))
 
 
-def _grouped(wording: Wording, counts: Sparse, table: Sparse) -> View:
+def _grouped(wording: Wording, counts: matrices.Sparse, table: matrices.Sparse) -> View:
     """Return the TF-IDF view of the features that `table` gives each word."""
-    parts = blocks(counts.shape[0], _RECORDS_AT_ONCE)
-    held = np.sum(in_parallel(lambda part: holders(counts[part] @ table), parts), axis=0)
-    table = scale_columns(table, rarity(held, counts.shape[0]) * (held > 1))
-    rows = in_parallel(lambda part: unit_rows(counts[part] @ table), parts)
+    parts = matrices.blocks(counts.shape[0], _RECORDS_AT_ONCE)
+    held = np.sum(
+        matrices.in_parallel(lambda part: matrices.holders(counts[part] @ table), parts), axis=0
+    )
+    table = matrices.scale_columns(table, matrices.rarity(held, counts.shape[0]) * (held > 1))
+    rows = matrices.in_parallel(lambda part: matrices.unit_rows(counts[part] @ table), parts)
     return View(sparse.vstack(rows), Origin(counts, table.dot, wording.words.__getitem__))
 
 
 def _topics(wording: Wording) -> View:
     """Return the view of latent semantic analysis, which learns which terms go together."""
     matrix = wording.matrix
-    some = matrix[sample(np.arange(matrix.shape[0]), _TOPIC_RECORDS)]
-    common = np.sort(np.argsort(-holders(some), kind="stable")[:_TOPIC_TERMS])
+    some = matrix[matrices.sample(np.arange(matrix.shape[0]), _TOPIC_RECORDS)]
+    common = np.sort(np.argsort(-matrices.holders(some), kind="stable")[:_TOPIC_TERMS])
     table = _main_directions(some[:, common], _TOPICS)
-    parts = blocks(matrix.shape[0], _RECORDS_AT_ONCE)
-    rows = in_parallel(lambda part: unit_rows(matrix[part][:, common] @ table), parts)
+    parts = matrices.blocks(matrix.shape[0], _RECORDS_AT_ONCE)
+    rows = matrices.in_parallel(
+        lambda part: matrices.unit_rows(matrix[part][:, common] @ table), parts
+    )
     origin = Origin(matrix, lambda weights: _spread(table @ weights, common, matrix), wording.name)
     return View(np.vstack(rows), origin)
 
 
-def _main_directions(matrix: Sparse, most: int) -> Floats:
+def _main_directions(matrix: matrices.Sparse, most: int) -> matrices.Floats:
     """Return the first right singular vectors as columns, by randomised SVD (Halko et al. 2011)."""
     basis = np.random.RandomState(0).normal(size=(matrix.shape[0], most + 10)).astype(np.float32)
     for _ in range(4):
@@ -109,7 +101,9 @@ def _main_directions(matrix: Sparse, most: int) -> Floats:
     return np.asarray(terms @ rotation[:most].T)
 
 
-def _spread(values: Floats, columns: Rows, matrix: Sparse) -> Floats:
+def _spread(
+    values: matrices.Floats, columns: matrices.Rows, matrix: matrices.Sparse
+) -> matrices.Floats:
     spread = np.zeros(matrix.shape[1])
     spread[columns] = values
     return spread

@@ -14,18 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from tholos.screening.retrieval import lucene
-from tholos.screening.retrieval.matrices import (
-    Flags,
-    Floats,
-    Rows,
-    Sparse,
-    best_in_rows,
-    blocks,
-    holders,
-    in_parallel,
-    scale_columns,
-    scale_rows,
-)
+from tholos.screening.retrieval import matrices
 from tholos.screening.retrieval.questionnaires import Questionnaires
 from tholos.screening.retrieval.ratings import Grounds, Labels, Ratings
 
@@ -38,26 +27,26 @@ _RECORDS_AT_ONCE = 500
 
 
 class _Profile(NamedTuple):
-    rows: Rows
+    rows: matrices.Rows
     library: lucene.Index
-    offers: Sparse
+    offers: matrices.Sparse
     """Documents by stems: the weight of each that is typical of the profile."""
-    contrast: Floats
+    contrast: matrices.Floats
 
 
 class _Outcome(NamedTuple):
-    values: Floats
-    agreed: Flags
+    values: matrices.Floats
+    agreed: matrices.Flags
     hits: list[lucene.Hits]
     """Each expert's, in the last round."""
-    comments: list[Sparse]
+    comments: list[matrices.Sparse]
     """Each expert's terms, by question."""
 
 
-def rate(forms: Questionnaires, labels: Labels, rows: Rows) -> Ratings:
+def rate(forms: Questionnaires, labels: Labels, rows: matrices.Rows) -> Ratings:
     panel = _profiles(forms, labels)
-    parts = blocks(len(rows), _RECORDS_AT_ONCE)
-    outcomes = in_parallel(lambda part: _hold_rounds(forms, panel, rows[part])[:2], parts)
+    parts = matrices.blocks(len(rows), _RECORDS_AT_ONCE)
+    outcomes = matrices.in_parallel(lambda part: _hold_rounds(forms, panel, rows[part])[:2], parts)
     values, agreed = (np.concatenate(each, axis=-1) for each in zip(*outcomes, strict=True))
     names = [f"profile {number}" for number in range(1, len(panel) + 1)]
     return Ratings(names, np.ones(len(panel)), values, agreed)
@@ -82,21 +71,21 @@ def _profiles(forms: Questionnaires, labels: Labels) -> list[_Profile]:
     groups = labels.profiles
     if len(groups) == 1:
         groups = [groups[0][seat::_EXPERTS] for seat in range(min(_EXPERTS, len(groups[0])))]
-    usual = holders(forms.records) / forms.records.shape[0]
+    usual = matrices.holders(forms.records) / forms.records.shape[0]
 
-    def profile(rows: Rows) -> _Profile:
+    def profile(rows: matrices.Rows) -> _Profile:
         documents = forms.records[rows]
-        held = holders(documents)
+        held = matrices.holders(documents)
         ratio = (held / len(rows) + _SMOOTHING) / (usual + _SMOOTHING)
         contrast = np.maximum(np.log(ratio), 0) * (held > 1)
-        offers = scale_columns(documents.sign(), contrast).copy()
+        offers = matrices.scale_columns(documents.sign(), contrast).copy()
         offers.eliminate_zeros()
         return _Profile(rows, lucene.index(documents, forms.idf), offers, contrast)
 
     return [profile(rows) for rows in groups]
 
 
-def _hold_rounds(forms: Questionnaires, panel: list[_Profile], rows: Rows) -> _Outcome:
+def _hold_rounds(forms: Questionnaires, panel: list[_Profile], rows: matrices.Rows) -> _Outcome:
     asked = forms.asked[rows]
     counts = np.diff(asked.indptr)
     record_of = np.repeat(np.arange(len(rows)), counts)
@@ -125,8 +114,10 @@ def _hold_rounds(forms: Questionnaires, panel: list[_Profile], rows: Rows) -> _O
     return _Outcome(values, agreed, hits, comments)
 
 
-def _comment(profile: _Profile, hits: lucene.Hits, chosen: Flags, unsaid: Sparse) -> Sparse:
-    found = scale_rows(hits.documents.sign(), chosen.astype(np.float32)).copy()
+def _comment(
+    profile: _Profile, hits: lucene.Hits, chosen: matrices.Flags, unsaid: matrices.Sparse
+) -> matrices.Sparse:
+    found = matrices.scale_rows(hits.documents.sign(), chosen.astype(np.float32)).copy()
     found.eliminate_zeros()
-    terms = best_in_rows((found @ profile.offers).multiply(unsaid), _COMMENT_TERMS)
-    return scale_columns(terms.sign(), profile.contrast)
+    terms = matrices.best_in_rows((found @ profile.offers).multiply(unsaid), _COMMENT_TERMS)
+    return matrices.scale_columns(terms.sign(), profile.contrast)

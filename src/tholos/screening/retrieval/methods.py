@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
-from tholos.screening.retrieval import expansion, lucene, tfidf
+from tholos.screening.retrieval import expansion, tfidf
 from tholos.screening.retrieval.corpus import build_corpus
 from tholos.screening.retrieval.experts import seated
-from tholos.screening.retrieval.matrices import NO_ROWS, Floats, Rows, blocks, in_parallel
+from tholos.screening.retrieval.matrices import NO_ROWS, Floats
 from tholos.screening.retrieval.panel import deliberate
-from tholos.screening.retrieval.questionnaires import Questionnaires, draw_up
-from tholos.screening.retrieval.ratings import Grounds, Labels, Method, Ratings
+from tholos.screening.retrieval.questionnaires import draw_up
+from tholos.screening.retrieval.ratings import Grounds, Labels, Method
 from tholos.screening.retrieval.tokens import Progress, silent
 from tholos.screening.retrieval.traces import trace
 from tholos.text.plain import sentences
@@ -38,22 +36,3 @@ def prepare(
         return [trace(e, corpus, examples, labels.relevant, row, text) for e in seated(corpus)]
 
     return Method(lambda labels, rows: deliberate(corpus, labels, rows)[0], grounds)
-
-
-_RECORDS_AT_ONCE = 1000
-
-
-def rate(forms: Questionnaires, labels: Labels, rows: Rows) -> Ratings:
-    index = lucene.index(forms.records[labels.relevant], forms.idf)
-    parts = blocks(len(rows), _RECORDS_AT_ONCE)
-    scores = in_parallel(lambda part: lucene.search(forms.records[rows[part]], index).scores, parts)
-    return Ratings(["tfidf"], np.ones(1), np.concatenate(scores)[None, None])
-
-
-def grounds(forms: Questionnaires, labels: Labels, row: int) -> list[Grounds]:
-    index = lucene.index(forms.records[labels.relevant], forms.idf)
-    query = forms.records[[row]]
-    found = lucene.search(query, index).documents
-    stems = lucene.leading((found.sign() @ index.weights.T).multiply(query).multiply(forms.idf))
-    nearest = labels.relevant[lucene.leading(found)]
-    return [Grounds([forms.stems[stem] for stem in stems], [], [], nearest.tolist())]

@@ -8,17 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tholos.screening.retrieval.matrices import (
-    Rows,
-    Sparse,
-    blocks,
-    holders,
-    in_parallel,
-    rarity,
-    scale_columns,
-    tally,
-    unit_rows,
-)
+from tholos.screening.retrieval import matrices
 from tholos.screening.retrieval.tokens import Tokens
 
 _RECORDS_AT_ONCE = 2000
@@ -26,13 +16,13 @@ _RECORDS_AT_ONCE = 2000
 
 class Wording(NamedTuple):
     words: list[str]
-    keys: Rows
+    keys: matrices.Rows
     """For each column, its word's number, plus for a pair a multiple that gives the first word."""
-    matrix: Sparse
+    matrix: matrices.Sparse
     """TF-IDF. A title's terms count twice."""
-    word_counts: Sparse
+    word_counts: matrices.Sparse
     """Records by words, damped."""
-    title_counts: Sparse
+    title_counts: matrices.Sparse
 
     def name(self, column: int) -> str:
         first, last = divmod(int(self.keys[column]), len(self.words))
@@ -40,24 +30,28 @@ class Wording(NamedTuple):
 
 
 class _Block(NamedTuple):
-    keys: Rows
-    counts: Sparse
+    keys: matrices.Rows
+    counts: matrices.Sparse
     """Its columns are the block's own keys."""
 
 
 def count_wording(tokens: Tokens) -> Wording:
     """Count words and pairs. `tokens` holds each record's title and then its abstract."""
-    parts = blocks(len(tokens.starts) // 2, _RECORDS_AT_ONCE)
+    parts = matrices.blocks(len(tokens.starts) // 2, _RECORDS_AT_ONCE)
     texts = [slice(2 * part.start, 2 * part.stop) for part in parts]
-    keys, matrix = _tf_idf(in_parallel(lambda block: _count_terms(tokens, block), texts))
-    words, titles = zip(*in_parallel(lambda block: _count_words(tokens, block), texts), strict=True)
+    keys, matrix = _tf_idf(matrices.in_parallel(lambda block: _count_terms(tokens, block), texts))
+    words, titles = zip(
+        *matrices.in_parallel(lambda block: _count_words(tokens, block), texts), strict=True
+    )
     return Wording(tokens.words, keys, matrix, sparse.vstack(words), sparse.vstack(titles))
 
 
-def _count_words(tokens: Tokens, block: slice) -> tuple[Sparse, Sparse]:
+def _count_words(tokens: Tokens, block: slice) -> tuple[matrices.Sparse, matrices.Sparse]:
     texts, words = tokens.of(block)
     shape, in_title = ((block.stop - block.start) // 2, len(tokens.words)), texts % 2 == 0
-    return _damped(texts, words, shape), tally(texts[in_title] // 2, words[in_title], shape)
+    return _damped(texts, words, shape), matrices.tally(
+        texts[in_title] // 2, words[in_title], shape
+    )
 
 
 def _count_terms(tokens: Tokens, block: slice) -> _Block:
@@ -72,27 +66,31 @@ def _count_terms(tokens: Tokens, block: slice) -> _Block:
     return _Block(keys, _damped(np.r_[texts, texts[1:][within]], columns, shape))
 
 
-def _damped(texts: Rows, columns: Rows, shape: tuple[int, int]) -> Sparse:
+def _damped(
+    texts: matrices.Rows, columns: matrices.Rows, shape: tuple[int, int]
+) -> matrices.Sparse:
     in_title = texts % 2 == 0
-    counts = tally(np.r_[texts, texts[in_title]] // 2, np.r_[columns, columns[in_title]], shape)
+    counts = matrices.tally(
+        np.r_[texts, texts[in_title]] // 2, np.r_[columns, columns[in_title]], shape
+    )
     counts.data = 1 + np.log(counts.data)
     return counts
 
 
-def _tf_idf(counted: list[_Block]) -> tuple[Rows, Sparse]:
+def _tf_idf(counted: list[_Block]) -> tuple[matrices.Rows, matrices.Sparse]:
     """Return the keys and the matrix. Emptying `counted` on the way saves a large copy."""
     keys = _shared_keys(counted)
     records = sum(block.counts.shape[0] for block in counted)
     rows = [_on_keys(counted.pop(0), keys) for _ in range(len(counted))]
-    weights = rarity(sum(map(holders, rows), np.zeros(1, np.float32)), records)
+    weights = matrices.rarity(sum(map(matrices.holders, rows), np.zeros(1, np.float32)), records)
     for number, counts in enumerate(rows):
-        rows[number] = unit_rows(scale_columns(counts, weights))
+        rows[number] = matrices.unit_rows(matrices.scale_columns(counts, weights))
     return keys, sparse.vstack(rows)
 
 
-def _shared_keys(counted: list[_Block]) -> Rows:
+def _shared_keys(counted: list[_Block]) -> matrices.Rows:
     """Return the terms that several records hold. Most pairs are in one only, and say nothing."""
-    twice = [block.keys[holders(block.counts) > 1] for block in counted]
+    twice = [block.keys[matrices.holders(block.counts) > 1] for block in counted]
     keys = np.concatenate([*(block.keys for block in counted), *twice])
     keys.sort()
     # The first word always stays, so that there is a column even where nothing is shared.
@@ -100,7 +98,7 @@ def _shared_keys(counted: list[_Block]) -> Rows:
     return np.asarray(repeated[np.diff(repeated, prepend=-1) > 0])
 
 
-def _on_keys(block: _Block, keys: Rows) -> Sparse:
+def _on_keys(block: _Block, keys: matrices.Rows) -> matrices.Sparse:
     places = np.searchsorted(keys, block.keys).clip(max=len(keys) - 1).astype(np.int32)
     kept = np.flatnonzero(keys[places] == block.keys)
     counts = block.counts[:, kept]

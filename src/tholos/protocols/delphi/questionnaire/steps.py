@@ -3,19 +3,8 @@
 from tholos.panels.response import quorum
 from tholos.protocols.delphi.questionnaire import batches
 from tholos.protocols.delphi.questionnaire.briefs import Briefing
-from tholos.protocols.delphi.questionnaire.next_items import (
-    distill,
-    distinct,
-    next_round,
-    open_rating,
-)
-from tholos.protocols.delphi.rounds import (
-    STABLE_UNDER,
-    close,
-    limit_reached,
-    opening,
-    unless_failed,
-)
+from tholos.protocols.delphi.questionnaire import next_items
+from tholos.protocols.delphi import rounds
 from tholos.protocols.delphi.small import ratings
 from tholos.protocols.delphi.small.facilitator import statements_to_rate
 from tholos.ratings.items import ItemResult
@@ -32,27 +21,29 @@ def questionnaire_steps(run: Run) -> list[Step]:
         return [Decide(RoundOpened(round=1, items=run.study.questionnaire()))]
     latest = run.rounds[-1]
     if not latest.items:
-        return unless_failed(run, _distill(run, latest), "draw statements from")
+        return rounds.unless_failed(run, _distill(run, latest), "draw statements from")
     before = run.rounds[-2] if len(run.rounds) > 1 else None
     previous = table_of(run, before) if before and before.items else None
     if latest.counted is None:
-        return [*_asks(run, latest, previous)] or close(run, latest)
+        return [*_asks(run, latest, previous)] or rounds.close(run, latest)
     table = table_of(run, latest, previous)
     reason = _stop_reason(run, latest, table)
-    if reason and limit_reached(run, latest):
+    if reason and rounds.limit_reached(run, latest):
         return [Decide(Stopped(reason=reason))]
     revise = bool(run.study.model) and not run.facilitator_profile.guided
-    return next_round(run, latest, table, reason, revise=revise)
+    return next_items.next_round(run, latest, table, reason, revise=revise)
 
 
 def _distill(run: Run, round: Round) -> list[Step]:
     declared = run.study.questionnaire()
     if not round.counted:  # People may stay away or be erased.
-        return opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
+        return (
+            rounds.opening(run, 2, declared) if declared else [Decide(Stopped(reason="exhausted"))]
+        )
     if not run.facilitator_profile.guided:
-        return distill(run, round)
+        return next_items.distill(run, round)
     taken = [item.text for item in declared]
-    return open_rating(run, distinct(statements_to_rate(run, round), taken))
+    return next_items.open_rating(run, next_items.distinct(statements_to_rate(run, round), taken))
 
 
 def _asks(run: Run, round: Round, previous: Table | None) -> list[Ask]:
@@ -86,7 +77,7 @@ def _stop_reason(run: Run, round: Round, table: Table) -> StopReason | None:
         return "consensus"
     if by_rule and unsettled and all(_is_stable(result, needed) for result in unsettled):
         return "stable_disagreement"
-    return limit_reached(run, round)
+    return rounds.limit_reached(run, round)
 
 
 def _is_stable(result: ItemResult, needed: int) -> bool:
@@ -94,4 +85,4 @@ def _is_stable(result: ItemResult, needed: int) -> bool:
     change = result.stability
     if change is None or change.paired < max(needed, 2):
         return False
-    return 1 - change.unchanged < STABLE_UNDER
+    return 1 - change.unchanged < rounds.STABLE_UNDER

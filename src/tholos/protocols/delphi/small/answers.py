@@ -11,14 +11,7 @@ from typing import NamedTuple
 from tholos.evidence.passages import Passage
 from tholos.models.prompt import Prompt
 from tholos.panels.anonymous import report_as_shown
-from tholos.panels.small.outlines import (
-    ENGLISH,
-    Outline,
-    Phrases,
-    outline_tokens,
-    phrases_for,
-    temperature,
-)
+from tholos.panels.small import outlines
 from tholos.panels.small.quotes import quotable
 from tholos.panels.templates import answer_words
 from tholos.panels.window import fit
@@ -47,11 +40,13 @@ class OutlinedQuestion(OpenQuestion):
         offered = quotable(passages, " ".join(self.queries()))
         if quotes := [quote for quote in offered if quote.rpartition(" [")[0] not in said]:
             outline.append(quotes)
-        tokens = self.reply_tokens() + outline_tokens(outline)
-        return Prompt(self.messages(passages, tokens), tokens, None, outline, temperature(study))
+        tokens = self.reply_tokens() + outlines.outline_tokens(outline)
+        return Prompt(
+            self.messages(passages, tokens), tokens, None, outline, outlines.temperature(study)
+        )
 
     def read_reply(self, text: str) -> tuple[str, bool]:
-        phrases = phrases_for(self.run.study)
+        phrases = outlines.phrases_for(self.run.study)
         return text, any(view.opening == phrases.now for view in views(text, phrases))
 
     def past_reply(self, number: int, text: str, revised: bool | None) -> str:
@@ -73,8 +68,8 @@ class OutlinedQuestion(OpenQuestion):
         return "\n".join(fit(lines, self.profile.window // 4))
 
 
-def _outline(run: Run, seat: Seat, number: int, words: int) -> Outline:
-    phrases = phrases_for(run.study)
+def _outline(run: Run, seat: Seat, number: int, words: int) -> outlines.Outline:
+    phrases = outlines.phrases_for(run.study)
 
     def reasoned(lead: str, statement: Statement) -> str:
         return f"{lead} {statement.claim}, {phrases.because}"
@@ -94,7 +89,7 @@ def _outline(run: Run, seat: Seat, number: int, words: int) -> Outline:
 
 def _held(run: Run, seat: Seat, number: int) -> list[Statement]:
     """Return the claims of the panelist's last answer, or at first their beliefs."""
-    phrases, earlier = phrases_for(run.study), run.earlier_answers(seat.id, number)
+    phrases, earlier = outlines.phrases_for(run.study), run.earlier_answers(seat.id, number)
     held = views(earlier[-1][1].text or "", phrases) if earlier else []
     held = held or [claim for belief in seat.beliefs for claim in statements(belief, phrases)]
     return list({claim.key: claim for claim in held}.values())
@@ -104,7 +99,7 @@ def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:
     """Return the panelist's dispute that the facilitator asked about, or another each round."""
     if not run.study.shows_reasons:
         return None
-    phrases, report = phrases_for(run.study), report_as_shown(run, run.rounds[number - 2])
+    phrases, report = outlines.phrases_for(run.study), report_as_shown(run, run.rounds[number - 2])
     held = {own.key: own for own in _held(run, seat, number)}
     asked = {question.about: question.text for question in report.questions}
     found = []
@@ -118,9 +113,9 @@ def _focus(run: Run, seat: Seat, number: int) -> _Focus | None:
     return found[number % len(found)] if found else None
 
 
-def _introduction(seat: Seat, phrases: Phrases) -> str:
+def _introduction(seat: Seat, phrases: outlines.Phrases) -> str:
     """Begin in the role's own voice, since that one sentence colours all the reasons after it."""
-    if phrases != ENGLISH:
+    if phrases != outlines.ENGLISH:
         return phrases.care
     article = "an" if seat.title[0] in "AEIOUaeiou" else "a"
     return f"As {article} {seat.title.lower()}, {phrases.care}"
