@@ -8,8 +8,8 @@ import tholos
 from tests.evidence.documents import pdf
 from tests.evidence.site import KEY, Site, page, redirect
 from tholos.errors import InputError
-from tholos.evidence import websearch
 from tholos.evidence import fetch as evidence_fetch
+from tholos.evidence import websearch
 from tholos.evidence.fetch import fetch, is_public
 from tholos.evidence.web import read_url
 from tholos.files.pages import Unreadable

@@ -10,8 +10,14 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import special, stats
 
-from tholos.stats.describe import Description, describe, quantiles
-from tholos.stats.pools import pool_bounds, pool_probabilities, pool_quantities
+from tholos.stats.describe import (
+    Description,
+    describe,
+    pool_bounds,
+    pool_probabilities,
+    pool_quantities,
+    quantiles,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

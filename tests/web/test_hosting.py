@@ -13,7 +13,7 @@ from starlette.requests import Request
 import tholos
 from tests.conftest import PANEL
 from tests.web.serving import serving
-from tholos.links.addresses import base_url
+from tholos.links.tokens import base_url
 from tholos.store import people
 from tholos.store.database import StoreError, home
 from tholos.web import attempts

@@ -2,14 +2,14 @@
 
 from pydantic import BaseModel
 
-from tholos.app.conclusions import conclusion_markdown
+from tholos.documents.markdown import markdown
 from tholos.errors import InputError
 from tholos.panels.backers import backers_of
 from tholos.panels.lineage import lineage, models_in
 from tholos.protocols.debate.results import mean_novelty
 from tholos.protocols.delphi.questionnaire.placebo import MEASURED
 from tholos.protocols.nominal.report import in_brief
-from tholos.protocols.registry import protocol_of
+from tholos.protocols.registry import final_report, protocol_of
 from tholos.ratings.figures import label
 from tholos.ratings.findings import Finding, final_findings, findings_of, outcome
 from tholos.ratings.pools import Pool, pool, same_outcome
@@ -146,7 +146,7 @@ def _side(run: Run, tables: dict[int, Table]) -> Side:
         rounds=[_round(run, round, tables.get(round.number)) for round in run.rounds],
         conclusion=final.summary if final else rated or winner,
         points=points,
-        final_report=conclusion_markdown(run, tables),
+        final_report=markdown(final_report(run, tables)) or None,
         usage=usage_of(run.spending),
     )
 

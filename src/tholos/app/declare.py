@@ -9,13 +9,12 @@ from tholos.app.conflicts import check_conflicts
 from tholos.errors import InputError, TholosError
 from tholos.evidence import websearch
 from tholos.files.disk import PathLike
-from tholos.models.catalog import look_up
 from tholos.models import names
+from tholos.models.catalog import look_up
 from tholos.panels.templates import override_problems
 from tholos.protocols.registry import protocol_named
-from tholos.study.locations import with_evidence_located
 from tholos.study.schema import ModelChoice, Study
-from tholos.study.source import Location, StudySource, read_fields
+from tholos.study.source import Location, StudySource, read_fields, with_evidence_located
 
 
 class RunOptions(TypedDict, total=False):

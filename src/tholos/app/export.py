@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tholos.app.features import audit_section, export_sweep, write_sweep_report
+from tholos.app.features import audit_section, write_sweep
 from tholos.app.outputs import check_not_input, check_report_name, check_suffix, default_report_path
 from tholos.app.result import Result, result_of
 from tholos.app.tidy import tidy_tables
@@ -27,7 +27,7 @@ def write_report(run: str, output: PathLike = ".") -> Path:
     """Write a run's or a sweep's report as .html, .docx or .md, or as HTML into a folder."""
     check_report_name(output)
     if names_a_sweep(run):
-        return write_sweep_report(run, output)
+        return write_sweep(run, "report", output)
     return write_document(log.load_named(run), output)
 
 
@@ -36,7 +36,7 @@ def export(run: str, output: PathLike) -> Path:
     answers and statistics (.xlsx). A screening's table holds its records, and may also be .ris.
     A sweep's holds its runs."""
     if names_a_sweep(run):
-        return export_sweep(run, output)
+        return write_sweep(run, "table", output)
     path = Path(output).expanduser()
     check_suffix(path, [".jsonl", ".csv", ".xlsx", ".ris"])
     state = log.load_named(run)

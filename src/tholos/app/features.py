@@ -7,6 +7,7 @@ loads a feature that the run does not use.
 
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Literal
 
 from tholos.documents.blocks import Block
 from tholos.engine.watcher import Watcher
@@ -27,11 +28,7 @@ async def advance_in_sweep(runner: Runner, sweep: str, terms: str, watcher: Watc
     await advance(runner, sweep, terms, watcher)
 
 
-def write_sweep_report(sweep: str, output: PathLike) -> Path:
-    path: Path = resolve_name("tholos.sweeps.outputs:report_sweep")(sweep, output)
-    return path
-
-
-def export_sweep(sweep: str, output: PathLike) -> Path:
-    path: Path = resolve_name("tholos.sweeps.outputs:export_sweep")(sweep, output)
+def write_sweep(sweep: str, part: Literal["report", "table"], output: PathLike) -> Path:
+    result = resolve_name("tholos.sweeps.result:sweep_result")(sweep)
+    path: Path = resolve_name(f"tholos.sweeps.outputs:write_sweep_{part}")(result, output)
     return path

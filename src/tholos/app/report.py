@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tholos.app.caveats import caveats, method_facts
-from tholos.app.conclusions import final_report
 from tholos.app.features import audit_section
 from tholos.app.transcript import open_round, personas
 from tholos.documents.blocks import (
@@ -24,7 +23,7 @@ from tholos.documents.blocks import (
 from tholos.panels.citations import evidence_section
 from tholos.panels.history import History
 from tholos.panels.lineage import badge
-from tholos.protocols.registry import protocol_of
+from tholos.protocols.registry import final_report, protocol_of
 from tholos.ratings.findings import final_findings
 from tholos.ratings.report import comparisons, outcomes, participation
 from tholos.ratings.report.checklist import for_the_authors

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field, SerializeAsAny, SkipValidation
 
-from tholos.app.conclusions import conclusion_markdown, round_markdown
 from tholos.app.tidy import tidy_tables
+from tholos.documents.markdown import markdown
 from tholos.errors import TholosError
 from tholos.evidence.passages import Passage
 from tholos.panels.citations import cited_passages
@@ -15,7 +15,7 @@ from tholos.panels.lineage import models_in
 from tholos.panels.turnout import electorate
 from tholos.protocols.debate.results import mean_novelty, speakers
 from tholos.protocols.nominal.results import IdeaResult
-from tholos.protocols.registry import protocol_of
+from tholos.protocols.registry import final_report, protocol_of, round_report
 from tholos.ratings.answers import AnswerResult, BackgroundAnswer, answers_of, background_of
 from tholos.ratings.items import ItemResult, Summary
 from tholos.ratings.rounds import Attrition, ConcordanceResult, Table, closed_tables, tables_of
@@ -142,7 +142,7 @@ def result_of(run: Run) -> Result:
         warnings=run.warnings,
         panel=list(_panelists(run)),
         rounds=[_round_result(run, round, tables) for round in run.rounds],
-        final_report=conclusion_markdown(run, tables),
+        final_report=markdown(final_report(run, tables)) or None,
         sensitivity=sensitivity(run.study.consensus, closed_tables(run, tables)),
         passages=cited_passages(run),
         background=background_of(run),
@@ -189,7 +189,7 @@ def _round_result(run: Run, round: Round, tables: dict[int, Table]) -> RoundResu
     return RoundResult(
         number=round.number,
         models=models_in(run, round.number),
-        report=round_markdown(run, round, tables),
+        report=markdown(round_report(run, round, tables)) or None,
         convergence=round.convergence,
         novelty=mean_novelty(round),
         notes=[NoteResult(text=note.text, to=note.to) for note in run.notes_for(round.number)],

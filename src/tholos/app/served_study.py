@@ -9,7 +9,7 @@ from tholos.errors import InputError
 from tholos.models.names import names_provider
 from tholos.study.schema import Study
 from tholos.study.source import StudySource
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url
 
 _HUB_MODEL = re.compile(r"local:\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", re.IGNORECASE)
 

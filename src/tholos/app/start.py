@@ -2,10 +2,10 @@
 
 import math
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from tholos.app import declare
 from tholos.app.features import advance_in_sweep
@@ -32,7 +32,6 @@ from tholos.store.runner import Rewritten, Runner, take_run
 from tholos.store.trust import holds_own_files
 from tholos.study.identities import split_off
 from tholos.study.schema import Study
-from tholos.study.source import StudySource
 from tholos.text.language import guess_language
 
 if TYPE_CHECKING:
@@ -70,9 +69,7 @@ def delphi(
     file names have your key and evidence. Raises `InputError` before anything is called, or
     `RunFailed` after.
     """
-    return _start(
-        declare.source_of(question, {**options, "protocol": "delphi"}), output, progress, trust
-    )
+    return _start(question, {**options, "protocol": "delphi"}, output, progress, trust)
 
 
 def debate(
@@ -84,9 +81,7 @@ def debate(
     **options: Unpack[declare.StudyOptions],
 ) -> "Result":
     """Hold a debate on a topic or from a study file. The rest is as for `delphi`."""
-    return _start(
-        declare.source_of(topic, {**options, "protocol": "debate"}), output, progress, trust
-    )
+    return _start(topic, {**options, "protocol": "debate"}, output, progress, trust)
 
 
 def run(
@@ -98,7 +93,7 @@ def run(
     **options: Unpack[declare.StudyOptions],
 ) -> "Result":
     """Run a study file, by whichever protocol it names. The rest is as for `delphi`."""
-    return _start(declare.source_of(Path(study), options), output, progress, trust)
+    return _start(Path(study), options, output, progress, trust)
 
 
 def resume(
@@ -201,14 +196,17 @@ async def _advance(runner: Runner, watcher: Watcher) -> None:
         await advance(runner, steps_of, watcher)
 
 
-def _start(source: StudySource, output: PathLike | None, progress: bool, trust: Trust) -> "Result":
+def _start(
+    named: PathLike, options: Mapping[str, Any], output: PathLike | None, shown: bool, trust: Trust
+) -> "Result":
+    source = declare.source_of(named, options)
     study = declare.runnable(source)
     check_report_name(output)
     inputs = [source.path, *source.sheets()] if source.path else list(source.sheets())
     check_not_among(output, [*inputs, *study.all_evidence()])
     sheets = [source.sheet] if source.sheet and "items" not in source.options else []
     settle_trust([study], source.options, trust, files_sent([study], source.path, sheets))
-    return follow(create(study, inputs=inputs), {}, output, Progress(progress))
+    return follow(create(study, inputs=inputs), {}, output, Progress(shown))
 
 
 def follow(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from tholos.app.conclusions import round_report
 from tholos.documents.blocks import (
     Block,
     Bullet,
@@ -22,7 +21,7 @@ from tholos.panels.citations import speech
 from tholos.panels.outline import report_anchor
 from tholos.panels.speakers import authors, speaker
 from tholos.panels.turnout import shown_in
-from tholos.protocols.registry import protocol_of
+from tholos.protocols.registry import protocol_of, round_report
 from tholos.ratings.answers import AnswerResult, TurnResult, answers_of
 from tholos.ratings.figures import given, label
 from tholos.ratings.rounds import Table

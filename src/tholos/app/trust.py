@@ -8,8 +8,7 @@ from tholos.models.names import SERVER_KEY
 from tholos.store import trust as store
 from tholos.store.database import open_database
 from tholos.study.schema import Study, search_engine, server_url
-from tholos.text.plain import one_line
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url, one_line
 
 Trust = bool | Callable[[str], bool]
 """Whether to trust every address that the study names, or a function that asks the user."""

@@ -55,11 +55,11 @@ def command(
 def _markdown(
     run: "Run", rounds: list["Round"], seats: list["Seat"], *, whole: bool, short: bool
 ) -> str:
-    from tholos.app.conclusions import final_report
     from tholos.app.transcript import personas, transcript
     from tholos.documents.blocks import Block, Heading, Paragraph, deeper
     from tholos.documents.markdown import markdown
     from tholos.panels.lineage import lineage
+    from tholos.protocols.registry import final_report
     from tholos.ratings.report.deviations import deviation_caveats
     from tholos.ratings.report.fieldwork import fieldwork_caveats
     from tholos.ratings.rounds import tables_of

@@ -17,7 +17,7 @@ from tholos.evidence.passages import Passage
 from tholos.models.hub import Listener
 from tholos.runs.steps import Search
 from tholos.store.runner import Runner
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url
 
 SMALL_CORPUS = 200
 """Up to this many passages are embedded before the first search, and more in the background."""

@@ -1,4 +1,4 @@
-"""Get an address, within limits of size and time.
+"""Get an address within limits of size and time, and never a private one that nobody named.
 
 Only the host that the user named may be private. Any other, at the start or after a redirect, is
 resolved and checked, and the connection goes to the very address that was checked.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import httpx2
 
 from tholos.files.pages import Unreadable
-from tholos.text.urls import LOOPBACK
+from tholos.text.plain import LOOPBACK
 
 MOST_MEGABYTES = 20
 MOST_SECONDS = 20

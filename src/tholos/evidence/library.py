@@ -15,8 +15,7 @@ from tholos.files.disk import files_under
 from tholos.files.documents import KINDS, UNSUPPORTED, read_pages
 from tholos.files.encodings import SAVE_IT, encoding_warning
 from tholos.files.pages import Page, Unreadable
-from tholos.text.plain import clip, one_line, some
-from tholos.text.urls import is_url
+from tholos.text.plain import clip, is_url, one_line, some
 
 MOST_FILES = 5000
 MOST_PASSAGES = 100_000

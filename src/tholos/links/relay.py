@@ -14,8 +14,7 @@ from pydantic import TypeAdapter
 
 from tholos.errors import InputError
 from tholos.study.fields import Email
-from tholos.text.plain import one_line
-from tholos.text.urls import LOOPBACK
+from tholos.text.plain import LOOPBACK, one_line
 
 Security = Literal["tls", "starttls", "none"]
 

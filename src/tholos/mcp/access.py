@@ -10,8 +10,7 @@ from tholos.runs.run import Run
 from tholos.store import log
 from tholos.store.database import Database
 from tholos.study.schema import Study
-from tholos.text.plain import clip
-from tholos.text.urls import is_url
+from tholos.text.plain import clip, is_url
 
 
 @dataclass(frozen=True)

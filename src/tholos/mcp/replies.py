@@ -6,10 +6,9 @@ from pydantic import BaseModel, Field
 
 from tholos.app.background.activity import Preparation, stage
 from tholos.app.caveats import caveats
-from tholos.app.conclusions import conclusion_markdown
 from tholos.app.export import rendered
+from tholos.app.result import result_of
 from tholos.errors import InputError
-from tholos.ratings.rounds import tables_of
 from tholos.runs.entries import Status
 from tholos.runs.run import Run
 from tholos.runs.usage import Usage, usage_of
@@ -78,7 +77,7 @@ def page_of(run: Run, number: int, *, transcript: bool) -> Page:
         raise InputError(
             f"Run {run.id} is {run.status}, so it has no conclusion. {_NEXT.get(run.status, '')}"
         )
-    text = rendered(run, ".md").decode() if transcript else conclusion_markdown(run, tables_of(run))
+    text = rendered(run, ".md").decode() if transcript else result_of(run).final_report
     pages = _pages(text or "")
     if number > len(pages):
         raise InputError(f"page: this report has {count(len(pages), 'page')}.")

@@ -22,7 +22,7 @@ from tholos.models.lenient import LenientClient
 from tholos.models.names import ModelRef
 from tholos.models.prompt import Ending, Message, Profile, Prompt, Response, estimate_tokens
 from tholos.models.providers import build_model
-from tholos.text.urls import LOOPBACK
+from tholos.text.plain import LOOPBACK
 
 _CONNECT_SECONDS = 15
 _PREVIEW_SECONDS = 0.05

@@ -1,4 +1,4 @@
-"""What the panel may read of a round: without its authors, and as the study's owner edited it."""
+"""What the panel may read of a round: no authors, the owner's edits, and what `feedback` allows."""
 
 from collections.abc import Iterator
 

@@ -1,7 +1,15 @@
-"""Whether a run's budget would pay for another round, and a last report after it."""
+"""What casting and prompts are likely to cost, and whether the budget pays for another round."""
 
-from tholos.models.prompt import Profile
-from tholos.runs.run import Round, Run
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from tholos.models.names import ModelRef
+from tholos.models.prompt import Profile, estimate_tokens
+from tholos.panels import personas
+from tholos.panels.casting import per_call
+from tholos.panels.templates import render, template_variables
+from tholos.runs.run import Round, Run, Spending
+from tholos.study.schema import Study
 
 _NEXT_ROUND_FACTOR = 2
 """A further round reads a longer history, and the final report must still be paid for."""
@@ -20,3 +28,35 @@ def can_afford_another(run: Run, round: Round) -> bool:
     tokens = spent.tokens + _NEXT_ROUND_FACTOR * last.tokens + final
     cost = spent.known_cost + _NEXT_ROUND_FACTOR * last.known_cost + (profile.cost(0, final) or 0)
     return tokens <= (study.max_tokens or tokens) and cost <= (study.max_cost or cost)
+
+
+# Typical sizes, in tokens.
+CAST_ROLE = 90
+_CAST_ENTRY = 55
+
+Call = tuple[ModelRef, int, int]
+"""A model, and the tokens that it reads and writes."""
+
+
+def template_tokens(study: Study, profile: Profile, name: str, **variables: Any) -> int:
+    samples = template_variables()[name]
+    return estimate_tokens(render(study, profile, name, **samples | variables))
+
+
+def casting_calls(study: Study, profile: Profile) -> Iterator[Call]:
+    if not isinstance(study.panel, int):
+        return
+    batch = per_call(profile.window)
+    totals = {"disputes": personas.disputes_needed(study.size), "personas": study.size}
+    for name, total in totals.items():
+        for start in range(0, total, batch):
+            written = _CAST_ENTRY * min(batch, total - start)
+            read = template_tokens(study, profile, name) + written // 2
+            yield study.facilitator_model, read, written
+
+
+def spending_on(calls: Iterable[Call], profiles: Mapping[ModelRef, Profile]) -> Spending:
+    spending = Spending()
+    for model, read, written in calls:
+        spending.add(read, written, profiles[model].cost(read, written))
+    return spending

@@ -13,7 +13,13 @@ from pydantic import BaseModel
 from tholos.models.prompt import Message, Prompt
 from tholos.models.replies import BadReply, Text, parse, schema_of
 from tholos.panels import seats
-from tholos.panels.casting import PERSONA_TOKENS, check_not_failed, first_emoji, per_call
+from tholos.panels.casting import (
+    PERSONA_TOKENS,
+    check_not_failed,
+    first_emoji,
+    looks_like_a_name,
+    per_call,
+)
 from tholos.panels.small import casting
 from tholos.panels.templates import render
 from tholos.runs.entries import Dispute, Key
@@ -21,7 +27,6 @@ from tholos.runs.events import Drafted, Event
 from tholos.runs.run import Run
 from tholos.runs.steps import Ask, Step
 from tholos.study.schema import Panelist
-from tholos.text.names import looks_like_a_name
 from tholos.text.plain import capitalise, clip, fingerprint, one_line
 
 BELIEFS_EACH = 3

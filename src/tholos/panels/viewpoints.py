@@ -16,6 +16,7 @@ from tholos.panels.casting import (
     Viewpoint,
     check_not_failed,
     first_emoji,
+    looks_like_a_name,
     per_call,
 )
 from tholos.panels.small import casting
@@ -26,7 +27,6 @@ from tholos.runs.events import Drafted, Event, Seated, Warned
 from tholos.runs.run import Run
 from tholos.runs.steps import PAUSE, Ask, Decide, Step
 from tholos.study.schema import Panelist
-from tholos.text.names import looks_like_a_name
 from tholos.text.plain import capitalise, clip, fingerprint, sentences
 
 _STATES_A_STANCE = re.compile(

@@ -114,3 +114,13 @@ def protocol_of(run: Run) -> Protocol:
 
 def steps_of(run: Run) -> Sequence[Step]:
     return protocol_of(run).steps(run)
+
+
+def round_report(run: Run, round: Round, tables: Tables) -> list[Block]:
+    """Return the round's report, or [] until it has one."""
+    return protocol_of(run).report().round_report(run, round, tables)
+
+
+def final_report(run: Run, tables: Tables) -> list[Block]:
+    """Return the conclusion, or [] until the run has one."""
+    return protocol_of(run).report().conclusion(run, tables)

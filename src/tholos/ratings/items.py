@@ -1,5 +1,6 @@
 """One item's statistics and verdict in one round, overall and by group."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,11 +9,16 @@ import numpy as np
 from pydantic import BaseModel
 
 from tholos.ratings.sheets import ANSWERED, MISSING, UNABLE, Column, Rows
-from tholos.ratings.years import is_year
 from tholos.runs.entries import Seat
 from tholos.stats.concordance import kendall_w
-from tholos.stats.describe import Values, describe
-from tholos.stats.pools import pool_bounds, pool_probabilities, pool_quantities
+from tholos.stats.describe import (
+    Values,
+    describe,
+    median_of,
+    pool_bounds,
+    pool_probabilities,
+    pool_quantities,
+)
 from tholos.stats.rules import Verdict, judge, wording
 from tholos.study.items import Item, Kind
 from tholos.study.rules import Consensus
@@ -216,3 +222,26 @@ def _estimate(item: Item, values: Values, consensus: Consensus) -> dict[str, Any
         pools, widest = pool_quantities(values), QUANTITY_IQR_SHARE * abs(figures["median"])
     narrow = figures["q3"] - figures["q1"] <= widest * (1 + 1e-9)
     return figures | {"pools": pools, "settled": narrow and len(values) > 1}
+
+
+_YEAR = r"years?|años?|anos?|anno|années?|jahr|jaar|år|rok|год|年|date|ad|ce"
+_ASKS_WHEN = re.compile(
+    rf"^\W*(?:(?:the|by) )?(?:{_YEAR}|when)\b|\b(?:which|what) (?:year|date)\b|\bwhen will\b"
+    r"|\byear (?:when|by which|in which)\b|\bfirst year (?:with|in|that)\b|\(year\)"
+)
+_ASKS_HOW_MANY = re.compile(
+    r"\b(?:how (?:many|much)|number|per|each|every|a (?:day|week|month|year)|daily|weekly|monthly"
+    r"|yearly|annual|total|costs?|price)\b|[$€£¥]"
+)
+
+
+def is_year(item: Item, values: Values) -> bool:
+    """Take a doubtful quantity for a year, as that can only leave an item unsettled."""
+    if item.kind != "quantity" or not len(values) or not 1000 <= median_of(values) < 3000:
+        return False
+    if item.unit:
+        return bool(re.search(rf"(?<!per )(?<!a )(?<!/)\b(?:{_YEAR})\b", item.unit.casefold()))
+    text = item.text.casefold()
+    if _ASKS_WHEN.search(text):
+        return True
+    return 1900 <= median_of(values) <= 2200 and not _ASKS_HOW_MANY.search(text)

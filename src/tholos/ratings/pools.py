@@ -4,8 +4,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from tholos.ratings.figures import NONE, amount
-from tholos.ratings.items import YEAR_IQR, ItemResult
-from tholos.ratings.years import is_year
+from tholos.ratings.items import YEAR_IQR, ItemResult, is_year
 from tholos.stats.rules import Verdict
 from tholos.study.items import Item, Kind
 

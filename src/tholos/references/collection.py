@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from tholos.errors import InputError
 from tholos.references import duplicates
-from tholos.references.fields import doi_in, year_in
-from tholos.references.label_words import label_column
+from tholos.references.fields import doi_in, label_column, year_in
 from tholos.references.merge import merged
 from tholos.references.record import Export, Record, in_order, with_ids
 from tholos.text.plain import count, some

@@ -1,11 +1,11 @@
-"""Give a source's fields their common names and forms.
+"""Give a source's fields, and its labels, their common names and forms.
 
 Nothing is lost: a value that is cut down stays whole as `original_NAME`. A second pass changes
 nothing, so what is written reads back the same.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from tholos.references.record import SEPARATOR, Fields
@@ -126,3 +126,24 @@ def _authors(text: str) -> str:
         return text.replace(" and ", SEPARATOR)
     names = text.split(", ")
     return SEPARATOR.join(names) if all(map(_INITIALLED.fullmatch, names)) else text
+
+
+MEANINGS = {
+    **dict.fromkeys(["1", "1.0", "yes", "true", "include", "included", "relevant"], True),
+    **dict.fromkeys(["y", "sí", "si"], True),
+    **dict.fromkeys(["0", "0.0", "no", "false", "exclude", "excluded", "irrelevant"], False),
+    "n": False,
+}
+BLANKS = ("na", "nan", "n/a", "#n/a", "null")
+"""How R, pandas and spreadsheets write an empty cell."""
+ASREVIEW_BLANKS = ("-1", "-1.0")
+_NAMES = (
+    *("label", "asreview_label", "final_included", "label_included", "included_label"),
+    *("included_final", "included", "included_flag", "include"),
+)
+"""The column's names, best first. All but the first are ASReview's."""
+
+
+def label_column(names: Iterable[str]) -> str | None:
+    found = {re.sub("[ -]", "_", name.lower()): name for name in reversed(list(names))}
+    return next((found[name] for name in _NAMES if name in found), None)

@@ -6,8 +6,8 @@ from pathlib import Path
 from tholos.errors import InputError
 from tholos.files.tables import Rows, read_grids
 from tholos.references.columns import describes_records, names_in
+from tholos.references.fields import ASREVIEW_BLANKS, BLANKS, MEANINGS, label_column
 from tholos.references.formats import read_file
-from tholos.references.label_words import ASREVIEW_BLANKS, BLANKS, MEANINGS, label_column
 from tholos.references.lookup import contradiction_finder
 from tholos.references.record import Fields, Record, record_of
 from tholos.references.tabular import HEADER_WITHIN, entries_under, place_of

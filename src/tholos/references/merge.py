@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tholos.references.label_words import MEANINGS, label_column
+from tholos.references.fields import MEANINGS, label_column
 from tholos.references.record import SEPARATOR, Record, record_of
 
 _JOINED = {"keywords": SEPARATOR, "merged_ids": SEPARATOR, "merged_values": "\n"}

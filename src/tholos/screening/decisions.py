@@ -13,8 +13,8 @@ from tholos.panels.own_answers import unnaming
 from tholos.references.collection import Records, collect
 from tholos.runs.events import Amended, Event, Warned
 from tholos.runs.run import Run
-from tholos.runs.screening.collection import Decision
 from tholos.runs.screening import events
+from tholos.runs.screening.collection import Decision
 from tholos.runs.screening.standings import by_screeners, may_read, unsettled
 from tholos.runs.status import move
 from tholos.screening.search_files import read_exports

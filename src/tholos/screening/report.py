@@ -12,11 +12,11 @@ from tholos.runs.run import Run
 from tholos.runs.screening.counts import Prisma
 from tholos.runs.screening.standings import automatic, standing
 from tholos.runs.usage import usage_line
+from tholos.screening import screeners_report
 from tholos.screening.calibration import is_unchecked, models_basis, panel_basis
 from tholos.screening.prisma import nonzero_counts, outcome_line, prisma
 from tholos.screening.progress import reading
 from tholos.screening.rows import screened_records, screened_table
-from tholos.screening import screeners_report
 from tholos.text.plain import clip, count, listed
 
 _MOST_LISTED = 500

@@ -9,7 +9,7 @@ from tholos.runs import events
 from tholos.runs.forks import Forked
 from tholos.store.log import Logged
 from tholos.study.schema import Panelist, Study
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url
 
 _FOLDERS = re.compile(r"(?<![^\s'\"(])(?:/(?:[^/\s]+(?: [^/\s.,:;]+)?/)+|[A-Za-z]:\\(?:[^\\]+\\)+)")
 
@@ -24,21 +24,15 @@ def portable(logged: Iterable[Logged]) -> Iterator[Logged]:
 
 
 def _without_folders(event: events.Event) -> events.Event:
-    match event:
-        case events.Created():
-            return event.model_copy(update={"study": _with_names(event.study), "inputs": []})
-        case events.Amended() | Forked():
-            return event.model_copy(update={"study": _with_names(event.study)})
-        case (
-            events.Called(error=str(error))
-            | events.StepFailed(error=error)
-            | events.StatusChanged(error=str(error))
-        ):
-            return event.model_copy(update={"error": _FOLDERS.sub("", error)})
-        case events.Warned(text=text):
-            return event.model_copy(update={"text": _FOLDERS.sub("", text)})
-        case _:
-            return event
+    if isinstance(event, events.Created):
+        event = event.model_copy(update={"inputs": []})
+    if isinstance(event, events.Created | events.Amended | Forked):
+        return event.model_copy(update={"study": _with_names(event.study)})
+    if isinstance(event, events.Warned):
+        return event.model_copy(update={"text": _FOLDERS.sub("", event.text)})
+    if isinstance(event, events.Called | events.StepFailed | events.StatusChanged) and event.error:
+        return event.model_copy(update={"error": _FOLDERS.sub("", event.error)})
+    return event
 
 
 def _with_names(study: Study) -> Study:

@@ -15,7 +15,7 @@ from tholos.runs.run import Run
 from tholos.store.database import Database, uploads_of
 from tholos.store.tables import trusted
 from tholos.study.schema import Study
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url
 
 _PROVIDERS = ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI", "OPENROUTER", "OLLAMA")
 

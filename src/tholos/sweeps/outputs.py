@@ -9,18 +9,10 @@ from tholos.files.disk import PathLike, replacing
 from tholos.store import log, sweeps
 from tholos.store.database import open_database
 from tholos.sweeps.report import sweep_document
-from tholos.sweeps.result import SweepResult, sweep_result
+from tholos.sweeps.result import SweepResult
 from tholos.sweeps.table import sweep_tables
 
 TABLES = [".csv", ".xlsx"]
-
-
-def report_sweep(sweep: str, output: PathLike) -> Path:
-    return write_sweep_report(sweep_result(sweep), output)
-
-
-def export_sweep(sweep: str, output: PathLike) -> Path:
-    return write_sweep_table(sweep_result(sweep), output)
 
 
 def write_sweep_report(result: SweepResult, output: PathLike) -> Path:

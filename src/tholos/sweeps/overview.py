@@ -1,4 +1,4 @@
-"""How a sweep stands, from its runs' rows alone. No log is read."""
+"""How a sweep and its workers stand, from the rows alone. No log is read."""
 
 from collections import Counter
 from typing import Any, Literal

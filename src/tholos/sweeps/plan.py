@@ -23,8 +23,7 @@ from tholos.sweeps.known_answers import read_known
 from tholos.sweeps.questions import Entry, with_kinds
 from tholos.sweeps.shared_clients import local_models
 from tholos.sweeps.source import Layer, SweepSource
-from tholos.text.plain import clip, one_line
-from tholos.text.urls import is_url
+from tholos.text.plain import clip, is_url, one_line
 
 _LOCAL_RUNS = 2
 """With more runs at once, a local model forgets what it has read between a panelist's calls."""

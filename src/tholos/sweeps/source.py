@@ -20,7 +20,7 @@ from tholos.study.schema import Study
 from tholos.study.source import Place, StudySource, read_fields, read_yaml, unknown
 from tholos.study.sweep import FACTORS, MAX_RUNS, SweepLimits
 from tholos.sweeps.questions import Entry, listed_questions, read_questions
-from tholos.text.urls import is_url
+from tholos.text.plain import is_url
 
 _TERMS = ("max_cost", "max_tokens", "concurrency", "limits", "timeout")
 _OWN = ("study", "vary", "repeats", "questions", *_TERMS)

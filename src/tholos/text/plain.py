@@ -72,3 +72,10 @@ def listed(parts: Sequence[str], most: int = 12) -> str:
         parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
     start, last = ", ".join(parts[:-1]), "".join(parts[-1:])
     return f"{start} and {last}" if start and last else start or last
+
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))

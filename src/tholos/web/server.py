@@ -1,25 +1,26 @@
-"""Listen, serve until told to stop, and leave the runs so that the next start takes them up."""
+"""Listen, keep tokens out of the output, and leave the runs for the next start to take up."""
 
 import errno
+import logging
+import re
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 import uvicorn
 
 from tholos.app.background.scheduler import Scheduler
 from tholos.app.declare import declare_fields
 from tholos.errors import InputError
-from tholos.links.addresses import public_url
 from tholos.links.relay import configured_relay
+from tholos.links.tokens import public_url
 from tholos.store import trust
 from tholos.store.database import open_database
 from tholos.web import claims
 from tholos.web.access import kept_secret, owner_token
 from tholos.web.app import create_app
-from tholos.web.log_filter import logging_without_tokens
 from tholos.web.people.background import keep_deadlines, keep_sending
 from tholos.web.site import Site
 
@@ -102,3 +103,36 @@ def _listener(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a response's body waits 40 ms behind its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+_IN_AN_ADDRESS = r"(?<=/p/)[\w-]+|(?<=token=)[\w%.~-]+"
+# This matches `people.new_token`. Asking for a capital spares the long names in a traceback.
+_BARE = r"(?<![\w-])(?=[\w-]*[A-Z])[\w-]{32}(?![\w-])"
+
+
+class _Redacting(logging.Formatter):
+    def __init__(self, token: str) -> None:
+        super().__init__("%(levelname)s: %(message)s")
+        owners = map(re.escape, (token, quote_plus(token)))
+        self._tokens = re.compile("|".join([*owners, _IN_AN_ADDRESS, _BARE]), re.ASCII)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self._tokens.sub("[token]", super().format(record))
+
+
+@contextmanager
+def logging_without_tokens(owners_token: str) -> Iterator[None]:
+    """Send every library's warnings and errors to standard error, with tokens blanked."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(owners_token))
+    logging.root.addHandler(handler)
+    usual, threading.excepthook = threading.excepthook, _log_thread_fault
+    try:
+        yield
+    finally:
+        threading.excepthook = usual
+        logging.root.removeHandler(handler)
+
+
+def _log_thread_fault(fault: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("A background task met a bug", exc_info=fault.exc_value)

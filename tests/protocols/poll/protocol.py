@@ -1,7 +1,7 @@
 from tholos.documents.blocks import Paragraph
 from tholos.models.prompt import Message, Prompt
 from tholos.panels.personas import cast
-from tholos.panels.quorum import with_quorum
+from tholos.panels.turnout import with_quorum
 from tholos.protocols.registry import Protocol, Report
 from tholos.runs.entries import Answer, Key
 from tholos.runs.events import Answered, RoundBegun, Stopped

@@ -1,4 +1,4 @@
-"""What a run is doing in this process that its log does not hold: downloads and replies so far."""
+"""What a run is doing in this process, such as downloads and replies so far, and its stage."""
 
 import time
 from dataclasses import dataclass, field

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile
-from tholos.panels.sizes import Call, spending_on, template_tokens
+from tholos.panels.budget import Call, spending_on, template_tokens
 from tholos.panels.templates import answer_words
 from tholos.protocols.debate.turns import TURN_WORDS, evidence_tokens, reply_tokens
 from tholos.runs.run import Spending

@@ -2,7 +2,7 @@
 
 from tholos.errors import TholosError
 from tholos.panels.budget import can_afford_another
-from tholos.panels.quorum import commonest_cause
+from tholos.panels.turnout import commonest_cause
 from tholos.panels.viewpoints import cast, one_more
 from tholos.protocols.debate import small, summary, turns
 from tholos.protocols.debate.novelty import compare

@@ -6,7 +6,7 @@ from math import ceil
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile, estimate_tokens
 from tholos.panels import materials, personas
-from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, spending_on, template_tokens
+from tholos.panels.budget import CAST_ROLE, Call, casting_calls, spending_on, template_tokens
 from tholos.panels.templates import answer_words
 from tholos.protocols.delphi.condense import MOST_SOURCES, room_for_answers
 from tholos.protocols.delphi.small import facilitator

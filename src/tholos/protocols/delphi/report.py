@@ -11,10 +11,10 @@ from tholos.documents.blocks import (
     RoundsDiagram,
 )
 from tholos.documents.charts import COLOURS, Axis
+from tholos.panels import outline
 from tholos.panels.amendments import as_planned, at_its_limit
 from tholos.panels.anonymous import limited_feedback
 from tholos.panels.backers import Backers, backers_of, refiled
-from tholos.panels import outline
 from tholos.panels.speakers import seat_colour, speaker
 from tholos.panels.turnout import PEOPLE_DECIDE, asked, electorate, shown_in
 from tholos.protocols.registry import Report, Tables

@@ -10,7 +10,7 @@ from tholos.errors import TholosError
 from tholos.panels.backers import has_consensus
 from tholos.panels.budget import can_afford_another
 from tholos.panels.outline import revisions
-from tholos.panels.quorum import commonest_cause, with_quorum
+from tholos.panels.turnout import commonest_cause, with_quorum
 from tholos.runs.entries import Origin, StopReason
 from tholos.runs.events import RoundBegun, RoundClosed, RoundOpened
 from tholos.runs.people import Planned

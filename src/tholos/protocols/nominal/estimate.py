@@ -6,7 +6,7 @@ from math import ceil
 from tholos.models.names import ModelRef
 from tholos.models.prompt import TOKENS_PER_WORD, Profile
 from tholos.panels import materials
-from tholos.panels.sizes import CAST_ROLE, Call, casting_calls, spending_on, template_tokens
+from tholos.panels.budget import CAST_ROLE, Call, casting_calls, spending_on, template_tokens
 from tholos.panels.templates import answer_words
 from tholos.protocols.nominal import ballots, explanations, merge, small
 from tholos.protocols.nominal.ideas import ideas_each

@@ -1,7 +1,7 @@
 """The order of a nominal group: ideas and their merging, then explanations, then the vote."""
 
 from tholos.panels.personas import cast
-from tholos.panels.quorum import with_quorum
+from tholos.panels.turnout import with_quorum
 from tholos.panels.viewpoints import one_more
 from tholos.protocols.nominal import ballots, explanations, ideas, merge, small
 from tholos.protocols.nominal.members import awaited

@@ -6,7 +6,7 @@ from tholos.ratings.figures import percent
 from tholos.ratings.findings import Finding
 from tholos.ratings.items import PROBABILITY_IQR, QUANTITY_IQR_SHARE, RANKING_W, YEAR_IQR
 from tholos.ratings.rounds import Table
-from tholos.stats.pools import CERTAINTY_MARGIN
+from tholos.stats.describe import CERTAINTY_MARGIN
 from tholos.stats.rules import COMET_OPPOSED_UNDER, CVI_OUT_UNDER
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus

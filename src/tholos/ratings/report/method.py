@@ -8,8 +8,8 @@ from tholos.panels.history import History
 from tholos.panels.lineage import lineage
 from tholos.ratings.figures import percent
 from tholos.ratings.findings import Finding, ending
-from tholos.ratings.report.conduct import conduct, prompts
 from tholos.ratings.report import definitions
+from tholos.ratings.report.conduct import conduct, prompts
 from tholos.ratings.report.deviations import deviations_grid, deviations_in_words
 from tholos.ratings.report.fieldwork import quorum_in_words, response_in_words
 from tholos.ratings.report.outcomes import by_scale

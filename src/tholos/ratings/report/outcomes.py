@@ -16,9 +16,9 @@ from tholos.ratings.findings import (
     of_kind,
     share_titles,
 )
+from tholos.ratings.items import is_year
 from tholos.ratings.report import plots
 from tholos.ratings.rounds import Table
-from tholos.ratings.years import is_year
 from tholos.study.items import Scale
 from tholos.study.rules import Consensus
 

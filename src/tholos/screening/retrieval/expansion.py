@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tholos.screening.retrieval import lucene
-from tholos.screening.retrieval import matrices
+from tholos.screening.retrieval import lucene, matrices
 from tholos.screening.retrieval.questionnaires import Questionnaires
 from tholos.screening.retrieval.ratings import Grounds, Labels, Ratings
 

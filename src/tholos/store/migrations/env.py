@@ -1,4 +1,4 @@
-"""Alembic's entry point. It runs inside the transaction that `revisions.py` hands it."""
+"""Alembic's entry point. It runs inside the transaction that `database.py` hands it."""
 
 from alembic import context
 

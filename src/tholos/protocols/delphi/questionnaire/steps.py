@@ -1,10 +1,9 @@
 """Questionnaire rounds: open with a list of items, ask, close, and decide what comes next."""
 
 from tholos.panels.response import quorum
-from tholos.protocols.delphi.questionnaire import batches
-from tholos.protocols.delphi.questionnaire.briefs import Briefing
-from tholos.protocols.delphi.questionnaire import next_items
 from tholos.protocols.delphi import rounds
+from tholos.protocols.delphi.questionnaire import batches, next_items
+from tholos.protocols.delphi.questionnaire.briefs import Briefing
 from tholos.protocols.delphi.small import ratings
 from tholos.protocols.delphi.small.facilitator import statements_to_rate
 from tholos.ratings.items import ItemResult
