@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from tholos.errors import InputError
-from tholos.links import addresses
+from tholos.links import tokens
 from tholos.links.tokens import find_person, link, people_of
 from tholos.panels.response import has_finished, is_invited, open_round
 from tholos.panels.seats import Placed, reseat
@@ -51,7 +51,7 @@ def invitations(run: str, *, base_url: str | None = None) -> list[Member]:
 
     Links begin with `base_url`, or else with THOLOS_URL or the address of `tholos serve`.
     """
-    start = (base_url and addresses.public_url(base_url)) or addresses.base_url()
+    start = (base_url and tokens.public_url(base_url)) or tokens.base_url()
     with open_database() as database:
         return members(Mirror(database, log.find(database, run)), start)
 
