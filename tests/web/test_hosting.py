@@ -163,15 +163,16 @@ def test_clients_are_counted_by_network_and_the_oldest_are_forgotten(monkeypatch
 def test_a_fault_shows_no_token_in_the_output_and_no_detail_to_a_panelist(
     server, monkeypatch, capsys, fault
 ):
-    def fail(connection, token):
+    def fail(connection, tokens):
+        (token,) = tokens
         raise fault(f"inside: {token}, /p/{token[:-1]} and a&b")
 
     monkeypatch.setenv("THOLOS_TOKEN", "a&b")
-    monkeypatch.setattr(people, "by_token", fail)
+    monkeypatch.setattr(people, "by_tokens", fail)
     with serving("fake", server.url) as app:
         response = app.client().get(f"/p/{people.new_token()}")
         logging.getLogger("any.library").warning("at %s", app.link)
-        background = threading.Thread(target=fail, args=[None, people.new_token()])
+        background = threading.Thread(target=fail, args=[None, [people.new_token()]])
         background.start()
         background.join()
 
