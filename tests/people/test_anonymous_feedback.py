@@ -17,7 +17,7 @@ SUM = "2*3 and 4*5, `a` and __b__"
 def form_of(panel, panelist):
     run = panel.run
     view = form_view(run, run.rounds[-1], panelist, feedback_on(run, 1), {})
-    return fragment("answering/form.html", study=run.study, address="", **view)
+    return fragment("panelist/form.html", study=run.study, address="", **view)
 
 
 def test_an_items_figures_and_reasons_wait_for_three_people(server):

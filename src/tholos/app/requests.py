@@ -156,11 +156,10 @@ def find_seat(panel: Sequence[Seat], who: str) -> Seat:
 
 def why_no_panel(run: Run) -> str:
     """Say why a run that was made from files has no panel to ask, or return ""."""
-    if run.imported:
-        return f"Run {run.id} was collected elsewhere, so it has no panel to ask."
-    if not (protocol := protocol_of(run)).asks_a_panel:
-        return f"Run {run.id} is a {protocol.title.lower()}. Go on with it in `tholos serve`."
-    return ""
+    if (protocol := protocol_of(run)).asks_a_panel:
+        return ""
+    what = "was collected elsewhere" if run.imported else f"is a {protocol.title.lower()}"
+    return f"Run {run.id} {what}, so it has no panel to ask."
 
 
 def why_not_build_on(run: Run) -> str:

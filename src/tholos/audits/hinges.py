@@ -11,7 +11,7 @@ from tholos.runs.entries import Seat
 from tholos.runs.run import Run
 
 _FEWEST = 3
-"""One answer alone never has a verdict, so of two each would always be decisive."""
+"""With fewer answers than this, leaving one out would always change the verdict."""
 
 
 class Hinge(BaseModel):

@@ -98,7 +98,7 @@ def likely_costs(run: Run) -> dict[TrialKind, Spending]:
 
 class Scope(NamedTuple):
     trials: list[TrialKind]
-    """In the order of running, so that a budget goes first on conformity."""
+    """In running order. Conformity comes first, in case the budget runs out."""
     limits: list[str]
 
 

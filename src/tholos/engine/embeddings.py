@@ -60,9 +60,9 @@ class Embeddings:
         run = self._runner.run
         if any(_NO_MODEL in warning for warning in run.warnings):
             return
-        lost = "Answers are not compared by meaning"
+        lost = "Convergence is not measured, and texts are compared by wording"
         if run.study.all_evidence():
-            lost += ", and evidence is searched by keyword alone"
+            lost += "; evidence is searched by keyword alone"
         cause = clip(str(error), 500) or f"It did not arrive within {LOAD_SECONDS} s."
         self._runner.append([Warned(text=f"{lost}: {_NO_MODEL}. {cause}")])
 

@@ -40,6 +40,7 @@ MAX_ROUNDS = 50
 MAX_DEBATERS = 12
 MAX_BACKGROUND = 30
 UNNAMED = "Unnamed"
+_ONE_OF_THE_PROTOCOLS = Field(json_schema_extra={"enum": [*PROTOCOLS]})
 
 
 def server_url(url: str) -> str:
@@ -144,7 +145,7 @@ open_if_short = BeforeValidator(
 
 class Study(Declared):
     question: Annotated[Passage, Field(max_length=10_000), AfterValidator(not_blank)]
-    protocol: Annotated[str, AfterValidator(registered), Field(examples=list(PROTOCOLS))] = "delphi"
+    protocol: Annotated[str, AfterValidator(registered), _ONE_OF_THE_PROTOCOLS] = "delphi"
     """An `analyze` run holds rounds that were collected elsewhere. It has no models."""
     context: Passage = ""
     """Background that the whole panel reads."""

@@ -141,7 +141,7 @@ class Health:
         self.replied = asyncio.Event()
         """Set by the first reply from any model."""
         self._silent: dict[str, list[float]] = {}
-        """For each model whose last call brought no reply: when runs have since failed."""
+        """For each model that has stopped replying, the times at which runs failed."""
 
     def heard(self, model: str, *, replied: bool) -> None:
         if replied:

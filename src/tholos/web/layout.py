@@ -33,8 +33,8 @@ _STYLES = (
     "turns",
     "delphi",
     "screening",
-    "answering",
-    "organising",
+    "panelist",
+    "owner_tabs",
     "lab",
 )
 

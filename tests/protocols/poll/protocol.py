@@ -12,7 +12,7 @@ from tholos.runs.steps import FINISH, Ask, Decide
 def steps(run):
     if not run.panel:
         return cast(run)
-    if run.begun == sum(round.counted is not None for round in run.rounds):
+    if run.begun == len(run.closed_rounds):
         if run.begun < run.study.rounds.most:
             return [Decide(RoundBegun(round=run.begun + 1))]
         return [Decide(Stopped(reason="round_limit")), FINISH]

@@ -96,7 +96,7 @@ def _resting(run: Run, person: Person, stored: dict[str, Typed]) -> Response:
         for item in (own_answers.asked(run, round) if stored or round.responded(id) else [])
     ]
     return panelist_page(
-        "resting", run, person, round=round, is_open=bool(open_round(run)), said=said
+        "status", run, person, round=round, is_open=bool(open_round(run)), said=said
     )
 
 
@@ -116,7 +116,7 @@ def consent(site: Here, person: Holder, fields: Fields) -> Response:
 
 @router.get("/withdraw")
 def leaving_page(site: Here, person: Holder) -> Response:
-    return panelist_page("leaving", _study(site, person), person)
+    return panelist_page("withdraw", _study(site, person), person)
 
 
 @router.post("/withdraw")

@@ -14,7 +14,7 @@ from tholos.ratings.figures import given
 from tholos.runs.run import Round, Run
 from tholos.web.forms import Submitted
 from tholos.web.layout import go_to, page, with_query
-from tholos.web.paging import paged
+from tholos.web.pagination import paged
 from tholos.web.panelist.views import consent_view, form_view
 from tholos.web.people.frame import StudyId
 from tholos.web.people.rounds import round_named

@@ -18,7 +18,7 @@ from tholos.web import uploads
 from tholos.web.forms import Form, Submitted
 from tholos.web.layout import go_to, page
 from tholos.web.links import BaseUrl
-from tholos.web.paging import paged
+from tholos.web.pagination import paged
 from tholos.web.people.frame import StudyId
 from tholos.web.run.downloads import attachment
 from tholos.web.site import Here, Site
@@ -109,7 +109,7 @@ def erase(request: Request, site: Here, id: StudyId, panelist: str) -> Response:
 
 
 def listed_people(form: Form) -> list[Listed]:
-    """Return the people in the fields of `people/listing.html`. The sheet is not kept."""
+    """Return the people in the fields of `people/shared_fields.html`. The sheet is not kept."""
     with uploads.temporary(form.files("people_sheet")) as (folder, paths):
         listed = [each for path in paths for each in read_people(path)]
     named = [Listed(where.removeprefix(str(folder))[1:], fields) for where, fields in listed]

@@ -14,7 +14,7 @@ from tholos.screening.report import caveats, prisma_blocks
 from tholos.screening.rows import suggestions
 from tholos.web.forms import Submitted
 from tholos.web.layout import go_to, page, with_query
-from tholos.web.paging import paged
+from tholos.web.pagination import paged
 from tholos.web.screening.frame import ScreeningId, frame
 from tholos.web.site import Here
 

@@ -11,7 +11,7 @@ from tholos.errors import InputError
 from tholos.study.sweep import Design, SweepLimits, labels, outline
 from tholos.sweeps.overview import find_sweep, overview, runs_and_standings
 from tholos.web.layout import go_to, page
-from tholos.web.paging import paged
+from tholos.web.pagination import paged
 from tholos.web.run import downloads
 from tholos.web.site import Here
 
