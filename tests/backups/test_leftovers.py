@@ -14,7 +14,7 @@ from tholos.store.leftovers import workspace
 
 KILLED = """
 import os, tholos
-from tholos.api import erasing
+from tholos.people.erasure import api as erasure
 from tholos.store.database import open_database
 from tholos.store.mirror import Mirror
 
@@ -40,8 +40,8 @@ def test_an_erasure_clears_up_after_a_killed_backup_or_restore(work, tmp_path):
 def test_the_next_start_finishes_a_killed_erasure(cli):
     with waiting_study() as panel:  # an open store keeps its write-ahead log, as under a server
         killed(
-            "erasing.scrub = die\nwith open_database() as database:\n"
-            f"    erasing.erase(Mirror(database, '{panel.id}'), 'p1')"
+            "erasure.scrub = die\nwith open_database() as database:\n"
+            f"    erasure.erase(Mirror(database, '{panel.id}'), 'p1')"
         )
         assert files_with(["Quill"], home()) != []
         cli("list")

@@ -9,7 +9,7 @@ from tests.people.test_verdicts import answer_in_words, rate_eight
 from tholos.people.feedback import feedback_on
 from tholos.web.layout import fragment
 from tholos.web.panelist.views import form_view
-from tholos.web.study.view import delphi_view
+from tholos.web.study.view import study_view
 
 SUM = "2*3 and 4*5, `a` and __b__"
 
@@ -63,6 +63,6 @@ def test_a_persons_words_are_shown_as_typed(server, items):
             typed = {"i1": {"value": "7", "text": SUM}} if items else {"question": {"text": SUM}}
             panel.submit(id, typed)
         run = panel.run
-        view = delphi_view(run) | {"outlines": {}}
-        assert fragment("delphi_round.html", run=run, round=run.rounds[0], **view).count(SUM) == 3
+        view = study_view(run)
+        assert fragment("study/round.html", run=run, round=run.rounds[0], **view).count(SUM) == 3
         assert written(panel, "html").count(SUM) == written(panel).count(SUM) == 3
