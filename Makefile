@@ -6,7 +6,7 @@ ASREVIEW := .venv/asreview/bin/python
 # The tests that call pure code, and those that open what each release stored.
 QUICK := $(addprefix tests/, documents files ratings references stats study surveys text \
 	evidence/test_quotes.py evidence/test_reading.py models/test_replies.py \
-	screening/test_parts.py screening/test_verdicts.py sweeps/test_files.py \
+	screening/test_parts.py sweeps/test_files.py \
 	store/test_formats.py store/test_released_stores.py store/test_snapshots.py)
 
 .PHONY: demo quick test axe lint bench
